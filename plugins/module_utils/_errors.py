@@ -1,0 +1,24 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The root of every error that the collection reports to a playbook's author."""
+
+from __future__ import annotations
+
+from typing import Any
+
+
+class KubeError(Exception):
+    """A failure told in one sentence. `fields` join the task's result."""
+
+    def __init__(self, message: str, **fields: Any) -> None:
+        super().__init__(message)
+        self.message = message
+        self.fields = fields
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class InputError(KubeError):
+    """The task's own options or files are wrong."""

@@ -1,0 +1,16 @@
+"""Where things are in this checkout, and the link that lets tools see it as an installed collection."""
+
+import contextlib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+COLLECTIONS = ROOT / ".build"
+COLLECTION = COLLECTIONS / "ansible_collections" / "kubeapi" / "ops"
+
+
+def link_collection() -> None:
+    """Link the parts one by one: a link to the whole checkout would hold itself."""
+    COLLECTION.mkdir(parents=True, exist_ok=True)
+    for name in ("plugins", "meta", "galaxy.yml"):
+        with contextlib.suppress(FileExistsError):
+            (COLLECTION / name).symlink_to(Path("../../../..", name))

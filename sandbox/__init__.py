@@ -1,0 +1,8 @@
+"""Real, throw-away Kubernetes clusters on loopback, for the demo, the tests and the benchmarks."""
+
+from .access import Access
+from .control_plane import ControlPlane
+from .errors import SandboxError
+from .versions import CURRENT, OLDEST, PREVIOUS
+
+__all__ = ["CURRENT", "OLDEST", "PREVIOUS", "Access", "ControlPlane", "SandboxError"]

@@ -1,0 +1,5 @@
+"""The Kubernetes releases that the project is tested on."""
+
+CURRENT = "1.34.3"
+PREVIOUS = "1.33.4"
+OLDEST = "1.17.5"

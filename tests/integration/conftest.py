@@ -1,0 +1,153 @@
+"""Fixtures for tests against real API servers through real Ansible. Each starts only when a test needs it.
+
+Clusters (tests/support/cluster.py)
+    cluster, old_cluster        Kubernetes 1.34.3 with controllers, and 1.17.5 without; shared by all tests
+    namespace, old_namespace    the name of a new namespace
+    own_cluster(version, controllers=False, flags=())   a cluster for this test alone, as for .restart_apiserver()
+
+    cluster.connection, .url, .token, .ca_file, .client_cert, .client_key, .kubeconfig
+    cluster.get(path, **query) (None on 404), .post, .put, .patch, .delete; .kubectl(*args, stdin=)
+    cluster.user(rules, namespace=None)     the connection of a new user with only these RBAC rules
+    with cluster.audit() as log: ...        then log.requests and log.writes, without the cluster object's own
+
+Single tasks, in a long-lived ansible-playbook (tests/support/driver.py)
+    ansible, shipped, over_ssh  the module runs in the worker, under another interpreter, or behind sshd
+    each_way                    the first two in turn; all three for a test marked `ssh`
+
+    ansible.run(module, args, check=False, diff=False, **task_keywords)     the result; it must not fail
+    ansible.fail(...)           must fail, without a crash;  .attempt(...) may do either
+    ansible.start(..., fails=False)         a future
+    ansible.task(task), .tasks(tasks)       as spelt in a playbook
+    ansible.on(cluster or dict or None)     with another kubeapi_connection than cluster.connection
+
+    A module's name without a dot is one of kubeapi.ops. Arguments are templated, unless they are Unsafe(text).
+
+Whole commands, in tmp_path and with no connection set (tests/support/commands.py)
+    playbook(plays or path, *cli_args, env=), adhoc(module, args, *cli_args, env=), command(name, *cli_args, env=)
+    Each returns .rc, .output, .stdout, .results and .result (the last).
+
+From tests.support: eventually(check), Unsafe, CASES.
+
+Environment
+    KUBEAPI_TEST_CLUSTERS       reuse the clusters of `./dev up`; for one test run at a time, as they share an audit log
+    KUBEAPI_TEST_ANSIBLE_BIN    the bin folder of another ansible-core
+    KUBEAPI_TEST_PYTHON         the interpreter of shipped modules
+"""
+
+import contextlib
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from devtools.clusters import REUSE_VARIABLE
+from sandbox import CURRENT, OLDEST, Access, ControlPlane
+from sandbox.sshd import SshServer
+from tests.support.cluster import Cluster
+from tests.support.commands import Commands
+from tests.support.driver import Ansible
+from tests.support.player import Players
+from tests.support.workspace import LOCAL, Workspace
+
+
+def pytest_generate_tests(metafunc):
+    if "each_way" in metafunc.fixturenames:
+        ways = {"local": "ansible", "shipped": "shipped"}
+        if metafunc.definition.get_closest_marker("ssh"):
+            ways["ssh"] = "over_ssh"
+        metafunc.parametrize("each_way", list(ways.values()), ids=list(ways), indirect=True)
+
+
+def _shared_cluster(version):
+    folders = filter(None, os.environ.get(REUSE_VARIABLE, "").split(os.pathsep))
+    running = {access.version: access for access in (Access(Path(folder)) for folder in folders)}
+    with contextlib.nullcontext(running[version]) if version in running else ControlPlane(version) as sandbox:
+        yield Cluster(sandbox)
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    yield from _shared_cluster(CURRENT)
+
+
+@pytest.fixture(scope="session")
+def old_cluster():
+    yield from _shared_cluster(OLDEST)
+
+
+@pytest.fixture
+def own_cluster():
+    with contextlib.ExitStack() as stack:
+
+        def start(version=CURRENT, controllers=False, flags=()):
+            return Cluster(stack.enter_context(ControlPlane(version, controllers, flags)))
+
+        yield start
+
+
+@pytest.fixture
+def namespace(cluster):
+    return cluster.new_namespace()
+
+
+@pytest.fixture
+def old_namespace(old_cluster):
+    return old_cluster.new_namespace()
+
+
+@pytest.fixture(scope="session")
+def other_python(tmp_path_factory):
+    """An interpreter that Ansible cannot take for its own."""
+    wrapper = tmp_path_factory.mktemp("interpreter") / "python"
+    python = os.environ.get("KUBEAPI_TEST_PYTHON") or sys.executable
+    wrapper.write_text(f'#!/bin/sh\nexec {shlex.quote(python)} "$@"\n')
+    wrapper.chmod(0o755)
+    return str(wrapper)
+
+
+def _driver(request, way, host_vars):
+    with contextlib.closing(Players(host_vars)) as players:
+        yield Ansible(players, way, lambda: request.getfixturevalue("cluster").connection)
+
+
+@pytest.fixture(scope="session")
+def ansible(request):
+    yield from _driver(request, "local", LOCAL)
+
+
+@pytest.fixture(scope="session")
+def shipped(request, other_python):
+    yield from _driver(request, "shipped", {**LOCAL, "ansible_python_interpreter": other_python})
+
+
+@pytest.fixture(scope="session")
+def over_ssh(request, other_python):
+    with SshServer() as server:
+        yield from _driver(request, "ssh", {**server.host_vars, "ansible_python_interpreter": other_python})
+
+
+@pytest.fixture
+def each_way(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def _commands(tmp_path):
+    return Commands(Workspace(tmp_path))
+
+
+@pytest.fixture
+def playbook(_commands):
+    return _commands.playbook
+
+
+@pytest.fixture
+def adhoc(_commands):
+    return _commands.adhoc
+
+
+@pytest.fixture
+def command(_commands):
+    return _commands.command

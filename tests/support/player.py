@@ -1,0 +1,96 @@
+"""A long-lived ansible-playbook process that runs tasks as they are handed to it, sparing each the start-up."""
+
+import socket
+import time
+
+from sandbox.processes import Processes
+
+from .workspace import ANSIBLE_BIN, Workspace
+
+STEPS = 250  # more steps make every start slower
+TASK_TIMEOUT = 600
+
+
+class Player:
+    """Each step of its play includes a file named by the next_step lookup, which knocks at a socket and waits.
+
+    So a knock also says that the step before is over and its results are recorded.
+    """
+
+    def __init__(self, host_vars):
+        self._processes = Processes("ansible")
+        folder = self._processes.folder
+        self._workspace = Workspace(folder, host_vars)
+        self._door = socket.socket(socket.AF_UNIX)
+        self._door.bind(str(folder / "door"))
+        self._door.listen()
+        self._door.settimeout(0.1)
+        steps = [
+            {"ansible.builtin.include_tasks": f"{{{{ lookup('next_step', '{folder}/door', '{folder}/{step}.yml') }}}}"}
+            for step in range(STEPS + 1)
+        ]
+        play = {"hosts": "all", "gather_facts": False, "ignore_errors": True, "ignore_unreachable": True}
+        command = [ANSIBLE_BIN / "ansible-playbook", self._workspace.write("play.yml", [{**play, "tasks": steps}])]
+        self._process = self._processes.start("ansible", command, self._workspace.environment())
+        self._output = self._processes.log("ansible").open(encoding="utf-8", errors="replace")
+        self._step, self._waiting = 0, None
+
+    @property
+    def is_used_up(self):
+        return self._step == STEPS
+
+    def play(self, tasks):
+        """Run a list of tasks, or its YAML text, and return their results."""
+        waiting = self._waiting or self._next_knock()
+        self._workspace.write(f"{self._step}.yml", tasks)
+        self._step += 1
+        waiting.close()
+        self._waiting = self._next_knock()
+        return self._workspace.take_results(self._output.read())
+
+    def close(self):
+        self._processes.close()
+        for resource in filter(None, (self._waiting, self._door, self._output)):
+            resource.close()
+
+    def _next_knock(self):
+        deadline = time.monotonic() + TASK_TIMEOUT
+        while self._process.poll() is None and time.monotonic() < deadline:
+            try:
+                return self._door.accept()[0]
+            except TimeoutError:
+                continue
+        raise AssertionError(f"ansible-playbook ended or hangs:\n{self._output.read()}")
+
+
+class Players:
+    """One player, and more only while tasks run side by side."""
+
+    def __init__(self, host_vars):
+        self._host_vars = host_vars
+        self._idle, self._all = [], []
+
+    def play(self, tasks):
+        player = self._take()
+        try:
+            results = player.play(tasks)
+        except BaseException:
+            player.close()
+            raise
+        if player.is_used_up:
+            player.close()
+        else:
+            self._idle.append(player)
+        return results
+
+    def close(self):
+        for player in self._all:
+            player.close()
+
+    def _take(self):
+        try:
+            return self._idle.pop()
+        except IndexError:
+            player = Player(self._host_vars)
+            self._all.append(player)
+            return player

@@ -1,0 +1,15 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""How much input is read before it is refused."""
+
+from __future__ import annotations
+
+MAX_BYTES = 64 * 1024 * 1024
+MAX_DEPTH = 200
+# What the aliases of one YAML text may add to it. They may also add at most MAX_BYTES characters.
+MAX_ALIASED_VALUES = 1_000_000
+
+TOO_LARGE = "is larger than the limit of 64 MiB"
+TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
+TOO_ALIASED = f"aliases expand to more than the limit of {MAX_ALIASED_VALUES:,} values or 64 MiB"

@@ -1,0 +1,62 @@
+"""The generator's command line."""
+
+import argparse
+import sys
+
+from . import ROOT, GeneratorError, catalog
+from .modules import collect
+from .render import drift, render, write
+
+_OPENAPI = "/openapi/v2"
+_LAST_GROUP = "/apis/apiextensions.k8s.io/"
+
+
+def add_release(release: str) -> None:
+    # Rendering needs no server, and so none of the sandbox's dependencies.
+    from sandbox import ControlPlane, SandboxError
+
+    try:
+        with ControlPlane(release, controllers=False) as server:
+            # The document is merged from three servers in one process, and this group's is the last to come.
+            server.processes.wait_until(lambda: _LAST_GROUP in str(server.peek(_OPENAPI)), "kube-apiserver")
+            document = server.peek(_OPENAPI)
+    except SandboxError as error:
+        raise GeneratorError(str(error)) from error
+    catalog.save(release, catalog.extract(document))
+
+
+def update() -> None:
+    modules = collect()
+    written = write(render(modules, ROOT), ROOT)
+    print(f"{len(modules)} modules; {len(written)} files updated.")
+
+
+def check() -> None:
+    if outdated := drift(render(collect(), ROOT), ROOT):
+        names = "".join(f"\n  {file.relative_to(ROOT)}" for file in outdated[:10])
+        raise GeneratorError(f"Run `python -m generator render`. Files out of date ({len(outdated)}):{names}")
+    print("The generated files are up to date.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m generator", description="Generate the swagger_k8s_* modules.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    adding = commands.add_parser("catalog", help="start a Kubernetes release, add its operations, and render")
+    adding.add_argument("version", help="such as 1.34.3")
+    adding.set_defaults(check=False)
+    rendering = commands.add_parser("render", help="write the modules and their indexes from the catalog, offline")
+    rendering.add_argument("--check", action="store_true", help="write nothing, and fail if a file is out of date")
+    arguments = parser.parse_args()
+    try:
+        if arguments.command == "catalog":
+            add_release(arguments.version)
+        if arguments.check:
+            check()
+        else:
+            update()
+    except GeneratorError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

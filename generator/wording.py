@@ -1,0 +1,141 @@
+"""What the documentation says about an operation as a whole."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.resource import Resource
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.conversion.versions import (
+    Removal,
+    removal,
+    successors,
+)
+
+from . import GeneratorError
+from .modules import Module
+
+_SUMMARIES = {
+    "create": "Create {one}",
+    "replace": "Replace {one}",
+    "patch": "Patch {one}",
+    "delete": "Delete {one}",
+    "read": "Read {one}",
+    "list": "List {kind} objects",
+    "delete_collection": "Delete {kind} objects in bulk",
+}
+_PARTS = {"ephemeralcontainers": "ephemeral containers", "finalize": "finalizers", "resize": "container resources"}
+
+_BEHAVIOUR = {
+    "create": "An object that is already there with every value asked for is left alone. One that differs fails the "
+    "task, which names the fields; see O(if_exists).",
+    "replace": "The task gives the whole object: a field that it leaves out is removed or reset, except for what the "
+    "server and its controllers own. No C(resourceVersion) is needed, but one that is given must still be current.",
+    "patch": "Changes the fields that the task gives and keeps the others. Reports a change only if the content moved.",
+    "delete": "An object that is already gone is not a change. Dependents are deleted in the background by default.",
+    "delete_collection": "Deletes every object that the selectors match, and B(all of them) if there is no selector. "
+    "It is not a change when nothing matches.",
+    "read": "Fails with the reason C(NotFound) if the object does not exist.",
+    "list": "Returns all pages, unless O(limit) asks for one or O(watch) for events.",
+    "get": "Takes only the connection options, and changes nothing.",
+}
+_REPLACE_PART = "Changes this part alone: labels, annotations and the rest stay as they are. A repeat is not a change."
+_REVIEW = (
+    "The server answers in C(result.status) and stores nothing: the task never changes, and runs in check mode too."
+)
+
+# The creates that are actions or questions, by the kind of their body.
+_ACTIONS = {
+    "Binding": ("Assign {pod} to a node", "Does what a scheduler does. A pod can be assigned only once."),
+    "Eviction": ("Evict {pod}", "Deletes the pod if its disruption budgets allow it. An absent pod is not a change."),
+    "DeploymentRollback": ("Roll back {one}", "Asks the controller to return to the pod template of an old revision."),
+    "TokenRequest": ("Request a token for {one}", "Each run issues a new token, in C(result.status.token)."),
+    "TokenReview": ("Ask whom a token belongs to", _REVIEW),
+    "SelfSubjectReview": ("Ask who the caller is", _REVIEW),
+    "SelfSubjectRulesReview": ("Ask what the caller may do in a namespace", _REVIEW),
+    "SelfSubjectAccessReview": ("Ask whether the caller may do something", _REVIEW),
+    "SubjectAccessReview": ("Ask whether a user may do something", _REVIEW),
+    "LocalSubjectAccessReview": ("Ask whether a user may do something in a namespace", _REVIEW),
+}
+_SERVER_PATHS = {
+    "/api/": "Get the versions of the core API group",
+    "/apis/": "Get the API groups that the server has",
+    "/version/": "Get the server's Kubernetes version",
+    "/.well-known/openid-configuration/": "Get the OpenID configuration of the service account issuer",
+    "/openid/v1/jwks/": "Get the public keys that verify service account tokens",
+}
+
+
+def summary(module: Module, name: str | None = None) -> str:
+    """What the module does, to any object or to the one called `name`."""
+    operation, resource = module.operation, module.operation.resource
+    if resource is None:
+        return _path_summary(module)
+    one = f"the {resource.kind} {name}" if name else a(resource.kind)
+    if action := _action(module):
+        return action[0].format(one=one, pod=f"the Pod {name}" if name else "a Pod")
+    if resource.subresource:
+        one = f"the {_PARTS.get(resource.subresource, resource.subresource)} of {one}"
+    scope = " in all namespaces" if operation.all_namespaces else ""
+    return _SUMMARIES[operation.verb].format(one=one, kind=resource.kind) + scope
+
+
+def behaviour(module: Module) -> str:
+    operation = module.operation
+    if action := _action(module):
+        return action[1]
+    if operation.verb == "replace" and operation.resource and operation.resource.subresource:
+        return _REPLACE_PART
+    return _BEHAVIOUR[operation.verb]
+
+
+def availability(module: Module) -> list[str]:
+    """Which releases serve the operation, and what happens on those that came after it."""
+    others = f", but not by {releases(module.not_served_by)}" if module.not_served_by else ""
+    notes = [f"Served by Kubernetes {releases(module.served_by)}{others}."]
+    resource = module.operation.resource
+    if not (resource and (end := ending(resource))):
+        return notes
+    notes[0] += f" No release from {end.release} on serves it by default."
+    if later := successors(resource):
+        notes.append(
+            f"A server without C({resource.api_version}) is asked in C({later[0].api_version}), with a warning. The "
+            "task and its result keep the old version's shape; see O(convert)."
+        )
+    if last := extinction(resource):
+        notes.append(f"No version succeeds it from {last.release} on, so the task fails there. Use {last.replacement}.")
+    return notes
+
+
+def extinction(resource: Resource) -> Removal | None:
+    """How the newest version of the resource was removed, if it was."""
+    return ending((*successors(resource), resource)[0])
+
+
+def ending(resource: Resource) -> Removal | None:
+    """How the resource was removed. A payload such as DeploymentRollback can end while its parent goes on."""
+    return (resource.payload and removal(*resource.payload)) or removal(resource.api_version, resource.kind)
+
+
+def releases(versions: Iterable[str]) -> str:
+    *rest, last = dict.fromkeys(version.rpartition(".")[0] for version in versions)
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def a(kind: str) -> str:
+    return f"an {kind}" if kind[0] in "AEIO" else f"a {kind}"
+
+
+def _action(module: Module) -> tuple[str, str] | None:
+    resource = module.operation.resource
+    return _ACTIONS.get(resource.type_fields["kind"]) if resource else None
+
+
+def _path_summary(module: Module) -> str:
+    if module.path in _SERVER_PATHS:
+        return _SERVER_PATHS[module.path]
+    if module.api_group is None:
+        raise GeneratorError(f"{module.path} is a new path: describe it in generator/wording.py.")
+    subject = module.path.strip("/").partition("/")[2]
+    if subject == module.api_group:
+        return f"Get the versions of the API group {subject}"
+    return f"Get the resources of the API version {subject}"

@@ -26,7 +26,7 @@ def upgrade(obj: Json, api_version: str, *, defaults: bool = True) -> Json:
 
 
 def downgrade(obj: Json, api_version: str) -> Json:
-    """An object or a list of them in the shape of an earlier version. Any other reply, such as a Status, stays as is."""
+    """An object or a list in the shape of an earlier version. Any other reply, such as a Status, stays as it is."""
     result: Json = clone(obj)
     new, kind = str(dig(obj, "apiVersion")), str(dig(obj, "kind"))
     item_kind = kind.removesuffix("List")

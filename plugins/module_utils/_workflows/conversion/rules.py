@@ -101,7 +101,7 @@ class Move(Rule):
 
 @dataclass(frozen=True)
 class Default(Rule):
-    """What the old version took for a field that was left out. A callable `value` gets the mapping; None is no value."""
+    """What the old version took for an omitted field. A callable `value` gets the mapping and may give None."""
 
     name: str
     value: Any

@@ -2,7 +2,9 @@
 
 from .access import Access
 from .control_plane import ControlPlane
+from .delay import DelayingProxy
 from .errors import SandboxError
+from .node import Node
 from .versions import CURRENT, OLDEST, PREVIOUS
 
-__all__ = ["CURRENT", "OLDEST", "PREVIOUS", "Access", "ControlPlane", "SandboxError"]
+__all__ = ["CURRENT", "OLDEST", "PREVIOUS", "Access", "ControlPlane", "DelayingProxy", "Node", "SandboxError"]

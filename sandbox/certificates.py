@@ -12,7 +12,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 
 class Authority:
-    """The authority whose ca.crt and ca.key are in `folder`. It writes NAME.crt and NAME.key, and returns both paths."""
+    """The authority whose ca.crt and ca.key are in `folder`. It issues STEM.crt and STEM.key, and returns both."""
 
     def __init__(self, folder: Path) -> None:
         self.ca_file = folder / "ca.crt"

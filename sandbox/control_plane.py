@@ -61,7 +61,7 @@ class ControlPlane(Access):
         try:
             self._start()
         except BaseException:
-            self.processes.close()
+            self.__exit__()
             raise
         return self
 

@@ -9,6 +9,18 @@ from typing import Self
 from .processes import Processes, free_ports
 from .programs import program
 
+PRIVATE_MOUNTS = """
+mount --bind passwd /etc/passwd
+if [ ! -d /var/empty ]; then
+  mkdir var
+  mount -t tmpfs -o mode=755 tmpfs var
+  for folder in /var/*/; do mkdir ".$folder"; mount --rbind "$folder" ".$folder"; done
+  mkdir -m 755 var/empty
+  mount --rbind var /var
+fi
+exec "$@"
+"""
+
 
 class SshServer:
     """Runs inside a `with` block, where `host_vars` make an Ansible host of it. Reads nothing from ~/.ssh."""
@@ -78,5 +90,4 @@ def _launcher(folder: Path) -> list[str]:
     if os.geteuid() != 0:
         return []
     (folder / "passwd").write_text(Path("/etc/passwd").read_text() + "sshd:x:65534:65534::/var/empty:/bin/false\n")
-    script = "mount --bind passwd /etc/passwd && mount -t tmpfs -o mode=755 tmpfs /var && mkdir /var/empty /var/tmp"
-    return ["unshare", "--mount", "sh", "-c", f'{script} && exec "$@"', "sh"]
+    return ["unshare", "--mount", "sh", "-ec", PRIVATE_MOUNTS, "sh"]

@@ -4,6 +4,8 @@ Clusters (tests/support/cluster.py)
     cluster, old_cluster        Kubernetes 1.34.3 with controllers, and 1.17.5 without; shared by all tests
     namespace, old_namespace    the name of a new namespace
     own_cluster(version, controllers=False, flags=())   a cluster for this test alone, as for .restart_apiserver()
+    node, node_namespace        a cluster that runs pods, with .name, .image and .image2; use ansible.on(node)
+    own_node(flags=())          the same for this test alone
 
     cluster.connection, .url, .token, .ca_file, .client_cert, .client_key, .kubeconfig
     cluster.get(path, **query) (None on 404), .post, .put, .patch, .delete; .kubectl(*args, stdin=)
@@ -26,7 +28,13 @@ Whole commands, in tmp_path and with no connection set (tests/support/commands.p
     playbook(plays or path, *cli_args, env=), adhoc(module, args, *cli_args, env=), command(name, *cli_args, env=)
     Each returns .rc, .output, .stdout, .results and .result (the last).
 
-From tests.support: eventually(check), Unsafe, CASES.
+Faults (tests/support/proxy.py and faults.py)
+    faulty, faulty_for(cluster)     a proxy in front of `cluster`, or of another; use ansible.on(faulty)
+    faulty.inject(faults.status(429, retry_after=1), "POST", "/configmaps", times=2, skip=0)
+    faulty.inject_randomly([faults.reset(), faults.cut()], share=0.2, seed=1)
+    faulty.seen, .requests(method, path), .drop_connections(), .clear()
+
+From tests.support: faults, eventually(check), Unsafe, CASES.
 
 Environment
     KUBEAPI_TEST_CLUSTERS       reuse the clusters of `./dev up`; for one test run at a time, as they share an audit log
@@ -43,12 +51,13 @@ from pathlib import Path
 import pytest
 
 from devtools.clusters import REUSE_VARIABLE
-from sandbox import CURRENT, OLDEST, Access, ControlPlane
+from sandbox import CURRENT, OLDEST, Access, ControlPlane, Node
 from sandbox.sshd import SshServer
 from tests.support.cluster import Cluster
 from tests.support.commands import Commands
 from tests.support.driver import Ansible
 from tests.support.player import Players
+from tests.support.proxy import FaultyProxy
 from tests.support.workspace import LOCAL, Workspace
 
 
@@ -95,6 +104,36 @@ def namespace(cluster):
 @pytest.fixture
 def old_namespace(old_cluster):
     return old_cluster.new_namespace()
+
+
+@pytest.fixture(scope="session")
+def node():
+    with Node() as sandbox:
+        yield Cluster(sandbox)
+
+
+@pytest.fixture
+def own_node():
+    with contextlib.ExitStack() as stack:
+        yield lambda flags=(): Cluster(stack.enter_context(Node(flags=flags)))
+
+
+@pytest.fixture
+def node_namespace(node):
+    name = node.new_namespace()
+    yield name
+    node.delete(f"/api/v1/namespaces/{name}")  # the node has room for only so many pods
+
+
+@pytest.fixture
+def faulty_for():
+    with contextlib.ExitStack() as stack:
+        yield lambda cluster: stack.enter_context(contextlib.closing(FaultyProxy(cluster)))
+
+
+@pytest.fixture
+def faulty(faulty_for, cluster):
+    return faulty_for(cluster)
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,117 @@
+"""The faults that FaultyProxy can inject. With `forwarded=True` the real server acts on the request first."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+
+JSON = ("Content-Type", "application/json")
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    act: Callable  # is given the proxy's Exchange
+    fits: Callable = lambda seen: True  # which requests it can happen to
+
+
+def reply(code, body=b"", headers=None, forwarded=False):
+    """Any reply at all, such as a redirect."""
+    content = body if isinstance(body, bytes) else body.encode()
+    return _after(forwarded, f"reply {code}", lambda exchange: exchange.reply(code, (headers or {}).items(), content))
+
+
+def status(code, retry_after=None, forwarded=False, reason=None, message="the proxy refused this request"):
+    """A failure in the API server's own format."""
+    headers = dict([JSON] if retry_after is None else [JSON, ("Retry-After", str(retry_after))])
+    reason = reason or {500: "InternalError", 504: "Timeout"}.get(code) or HTTPStatus(code).phrase.replace(" ", "")
+    return reply(code, json.dumps(_status(code, reason, message)), headers, forwarded)
+
+
+def html_page(code=502, forwarded=False):
+    """A load balancer's error page."""
+    title = f"{code} {HTTPStatus(code).phrase}"
+    page = f"<html>\r\n<head><title>{title}</title></head>\r\n<body><h1>{title}</h1></body>\r\n</html>\r\n"
+    return reply(code, page, {"Content-Type": "text/html"}, forwarded)
+
+
+def reset(forwarded=False):
+    return _after(forwarded, "reset", lambda exchange: exchange.reset())
+
+
+def stall(forwarded=False):
+    """No reply, until the client gives up."""
+    return _after(forwarded, "stall", lambda exchange: exchange.hang())
+
+
+def cut(then_stall=False):
+    """Half of the real reply, or of a watch's first event. Then the connection ends, or goes silent."""
+
+    def act(exchange):
+        response = exchange.forward()
+        body = response.readline() if exchange.is_endless else response.read()
+        half = body[: len(body) // 2]
+        exchange.send_head(response.status, response.getheaders(), None if exchange.is_endless else len(body))
+        (exchange.send_chunk if exchange.is_endless else exchange.wfile.write)(half)
+        exchange.close_connection = True
+        if then_stall:
+            exchange.hang()
+
+    return Fault("cut", act, lambda seen: "Upgrade" not in seen.headers)
+
+
+def cut_stream(after_bytes):
+    """A WebSocket that ends when this many bytes have passed, both ways and the handshake's reply counted."""
+    return Fault("cut stream", lambda exchange: exchange.tunnel(after_bytes), lambda seen: "Upgrade" in seen.headers)
+
+
+def before(callback):
+    """Call `callback()` and then forward the request, as when another writer gets in first."""
+
+    def act(exchange):
+        callback()
+        exchange.pass_through()
+
+    return Fault("before", act)
+
+
+def expired_continue():
+    """410 for a page other than the first. As from a real server, it holds a token with which to go on regardless."""
+
+    def act(exchange):
+        body = _status(410, "Expired", "the continue token is too old")
+        body["metadata"] = {"continue": exchange.seen.query["continue"]}
+        exchange.reply(410, [JSON], json.dumps(body).encode())
+
+    return Fault("expired continue", act, lambda seen: "continue" in seen.query)
+
+
+def expired_watch():
+    """A watch that opens with 200 and then reports, in an ERROR event, that its resource version is too old."""
+
+    def act(exchange):
+        event = {"type": "ERROR", "object": _status(410, "Expired", "too old resource version")}
+        exchange.send_head(200, [JSON], length=None)
+        exchange.send_chunk(json.dumps(event).encode() + b"\n")
+        exchange.send_chunk(b"")
+
+    return Fault("expired watch", act, lambda seen: seen.query.get("watch") in ("true", "1"))
+
+
+def _after(forwarded, name, act):
+    def forward_first(exchange):
+        exchange.forward_and_discard()
+        act(exchange)
+
+    return Fault(f"{name} after forwarding", forward_first) if forwarded else Fault(name, act)
+
+
+def _status(code, reason, message):
+    return {
+        "kind": "Status",
+        "apiVersion": "v1",
+        "status": "Failure",
+        "code": code,
+        "reason": reason,
+        "message": message,
+    }

@@ -1,6 +1,7 @@
 """Where things are in this checkout, and the link that lets tools see it as an installed collection."""
 
 import contextlib
+import os
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -14,3 +15,8 @@ def link_collection() -> None:
     for name in ("plugins", "meta", "galaxy.yml"):
         with contextlib.suppress(FileExistsError):
             (COLLECTION / name).symlink_to(Path("../../../..", name))
+
+
+def ansible_environment() -> dict[str, str]:
+    """The environment in which Ansible's tools find this checkout, and no installed release of it."""
+    return {**os.environ, "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS)}

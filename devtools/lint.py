@@ -1,0 +1,47 @@
+"""The checks that need no server."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from functools import partial
+
+from .checkout import ROOT, ansible_environment
+from .plugin_files import plugin_files
+from .steps import Step, Verdict, run, timed
+from .validate_modules import PLUGIN_TYPES, validate_modules
+
+SOURCE_PACKAGES = ("devtools", "sandbox", "generator", "demo")
+ANSIBLE_CONTENT = ("galaxy.yml", "meta", "changelogs", "demo", "docs", "playbooks", "roles")
+
+
+def lint(everything: bool) -> list[Step]:
+    """Run all checks, two at a time and the slowest first, and show each as it ends."""
+    checks: dict[str, Callable[[], Verdict]] = {
+        "ansible-lint": partial(_ansible_lint, everything),
+        "validate-modules": partial(validate_modules, everything),
+        "mypy": _mypy,
+        "generator --check": partial(run, [sys.executable, "-m", "generator", "render", "--check"]),
+        "ruff check": partial(run, ["ruff", "check", "--output-format=concise"]),
+        "ruff format": partial(run, ["ruff", "format", "--check", "--output-format=concise"]),
+    }
+    print(f"Checking: {', '.join(checks)}", flush=True)
+    with ThreadPoolExecutor(2) as pool:
+        futures = [pool.submit(timed, name, check) for name, check in checks.items()]
+        for future in as_completed(futures):
+            step = future.result()
+            print(step if step.verdict.passed else f"{step}\n{step.verdict.output.rstrip()}\n", flush=True)
+    return [future.result() for future in futures]
+
+
+def _ansible_lint(everything: bool) -> Verdict:
+    plugins = [path for folder in PLUGIN_TYPES for path in plugin_files(folder, everything)]
+    content = [name for name in ANSIBLE_CONTENT if (ROOT / name).exists()]
+    return run(["ansible-lint", "--strict", "--nocolor", "-f", "pep8", *content, *plugins], ansible_environment())
+
+
+def _mypy() -> Verdict:
+    packages = [
+        "ansible_collections.kubeapi.ops.plugins",
+        *(name for name in SOURCE_PACKAGES if (ROOT / name).exists()),
+    ]
+    return run(["mypy", *(f"--package={name}" for name in packages)])

@@ -56,7 +56,7 @@ class Channel:
         return self._headers(self._credentials.get())
 
     def open_socket(self, timeout: float) -> socket.socket:
-        """A socket to the server, past the proxy and the TLS handshake. Fails with an `OSError`."""
+        """A socket to the server, past the proxy and the TLS handshake. The network's faults are `OSError`s."""
         connection = self.connection
         context = self._context(self._credentials.get().certificate)
         return dial(connection.address, connection.proxy, connection.trust, context, timeout, tunnel=True)

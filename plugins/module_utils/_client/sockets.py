@@ -12,13 +12,16 @@ import ssl
 from contextlib import ExitStack
 from typing import cast
 
+from .._errors import KubeError
 from .address import Address
 from .credentials import basic
 from .tls import Trust, make_proxy_context
 
+_LOGIN_ADVICE = "put the right user:password@ in the proxy's URL"
+
 
 class ProxyFailure(OSError):
-    """The proxy, not the server, could not be reached or refused."""
+    """The proxy, not the server, is at fault, and may recover."""
 
 
 def dial(
@@ -63,8 +66,11 @@ def _through(proxy: Address, server: Address, trust: Trust, timeout: float, tunn
                 _socks_tunnel(sock, proxy, server)
             elif tunnel:
                 _http_tunnel(sock, proxy, server)
+        except ssl.SSLCertVerificationError as error:
+            why = error.verify_message.rstrip(".")
+            raise _refusal(proxy, f"has a certificate that is not trusted ({why}): add its CA to ca_file") from None
         except OSError as error:
-            raise ProxyFailure(f"the proxy {proxy.url} failed: {error.strerror or error}") from error
+            raise ProxyFailure(f"{proxy.url}: {error.strerror or error}") from None
         on_failure.pop_all()
         return sock
 
@@ -78,8 +84,13 @@ def _http_tunnel(sock: socket.socket, proxy: Address, server: Address) -> None:
             reply.begin()
         except http.client.HTTPException:
             raise OSError("it did not answer in HTTP") from None
+    status = f"{reply.status} {http.client.responses.get(reply.status, '')}".rstrip()
+    if reply.status == 407:
+        raise _refusal(proxy, f"answered {status}: {_LOGIN_ADVICE}")
+    if reply.status >= 500 or reply.status in (408, 429):
+        raise OSError(f"it answered {status}")
     if reply.status // 100 != 2:
-        raise OSError(f"it answered {reply.status} {http.client.responses.get(reply.status, '')}".rstrip())
+        raise _refusal(proxy, f"refused a tunnel to {server.host_and_port} ({status}): check proxy and NO_PROXY")
 
 
 def _socks_tunnel(sock: socket.socket, proxy: Address, server: Address) -> None:
@@ -89,9 +100,9 @@ def _socks_tunnel(sock: socket.socket, proxy: Address, server: Address) -> None:
     if method == b"\x05\x02" and proxy.login:
         sock.sendall(b"\x01" + b"".join(map(_counted, proxy.login)))
         if _receive(sock, 2)[1]:
-            raise OSError("it refused the user name and password")
+            raise _refusal(proxy, f"refused the login: {_LOGIN_ADVICE}")
     elif method != b"\x05\x00":
-        raise OSError("it wants a login, or does not speak SOCKS5")
+        raise _refusal(proxy, f"wants a login, or does not speak SOCKS5: {_LOGIN_ADVICE}")
     ip = server.ip
     target = b"\x03" + _counted(server.host) if ip is None else (b"\x01" if ip.version == 4 else b"\x04") + ip.packed
     sock.sendall(b"\x05\x01\x00" + target + server.port.to_bytes(2, "big"))
@@ -116,3 +127,8 @@ def _receive(sock: socket.socket, size: int) -> bytes:
             raise OSError("it closed the connection")
         data += chunk
     return data
+
+
+def _refusal(proxy: Address, problem: str) -> KubeError:
+    """Not an `OSError`, because trying again will not help."""
+    return KubeError(f"The proxy {proxy.url} {problem}.")

@@ -75,7 +75,7 @@ def key_of(text: str, tag: str | None, bare: bool) -> str:
         return str(key).lower()
     if isinstance(key, int) and _INTEGER.fullmatch(text.replace("_", "")):
         return str(key)
-    return _float_key(float(key))
+    return _float_key(math.copysign(key, -1 if text.startswith("-") else 1))
 
 
 def _read(text: str, tag: str | None, bare: bool) -> Any:

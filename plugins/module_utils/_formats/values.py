@@ -76,16 +76,17 @@ def _plain(value: object, depth: int) -> Any:
         return _text(_spell(value))
     if depth >= MAX_DEPTH:
         raise _Refused(TOO_DEEP)
-    is_mapping = isinstance(value, Mapping)
-    copied = {}
-    for key, item in value.items() if isinstance(value, Mapping) else enumerate(value):
-        step = _key(key) if is_mapping else key
-        try:
-            copied[step] = _plain(item, depth + 1)
-        except _Refused as refused:
-            refused.steps.append(step)
-            raise
-    return copied if is_mapping else list(copied.values())
+    if isinstance(value, Mapping):
+        return {(name := _key(key)): _member(name, item, depth) for key, item in value.items()}
+    return [_member(index, item, depth) for index, item in enumerate(value)]
+
+
+def _member(step: str | int, value: object, depth: int) -> Any:
+    try:
+        return _plain(value, depth + 1)
+    except _Refused as refused:
+        refused.steps.append(step)
+        raise
 
 
 def _text(value: str) -> str:

@@ -20,6 +20,9 @@ from .values import SURROGATE
 
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _MARK_AFTER_SEPARATOR = re.compile("^(---.*\n)\ufeff", re.MULTILINE)
+# kubectl takes \' in double quotes and PyYAML does not, so a noncharacter stands in for that backslash while parsing.
+_STAND_IN = "\ufdd0"
+_STAND_IN_TAKEN = re.compile(r"\ufdd0|\\u(?:0000)?fdd0", re.IGNORECASE)
 _UNFINISHED = object()
 
 
@@ -44,6 +47,9 @@ def read_yaml(text: str, source: str, *, lone_keys: bool = True) -> list[Any]:
 
 
 def _syntax_error(error: Any, source: str) -> ParseError:
+    if "nesting depth" in error.problem:
+        # Newer C parsers have a higher limit of their own, which they can reach while looking ahead.
+        return LimitError(source, _place(error.problem_mark), f"this {TOO_DEEP}")
     # The C parser's problems are fixed phrases. Those of the Python parser quote the text.
     problem = error.problem if hasattr(yaml, "CBaseLoader") else "unexpected text"
     if error.context and error.context_mark:
@@ -57,6 +63,9 @@ def _place(mark: Any) -> tuple[int, int]:
 
 class _Reader:
     def __init__(self, text: str, source: str, lone_keys: bool) -> None:
+        self.stands_in = "\\'" in text and not _STAND_IN_TAKEN.search(text)
+        if self.stands_in:
+            text = "\\\\".join(part.replace("\\'", f"{_STAND_IN}'") for part in text.split("\\\\"))
         self.next_event = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(text).get_event
         self.source = source
         self.lone_keys = lone_keys
@@ -95,8 +104,9 @@ class _Reader:
             self.anchors[event.anchor] = event
         if event.style == '"' and SURROGATE.search(event.value):
             raise self.error(event, "an escape stands for no Unicode character")
+        text = event.value.replace(_STAND_IN, "" if event.style == '"' else "\\") if self.stands_in else event.value
         try:
-            return read(event.value, event.tag, not event.style)
+            return read(text, event.tag, not event.style)
         except ScalarError as error:
             raise self.error(event, str(error)) from None
 

@@ -1,0 +1,112 @@
+"""Credential plugins."""
+
+import pytest
+
+from sandbox.certificates import Authority
+from tests.support.connecting import (
+    EXEC_V1,
+    WHOAMI,
+    Plugin,
+    data_of,
+    kubeconfig,
+    kubectl_user,
+    refusal,
+    script,
+    user_of,
+    whoami,
+    write,
+)
+
+PAST, FUTURE = "2001-01-01T00:00:00Z", "2999-01-01T00:00:00.123456789+02:00"
+
+
+def using(cluster, config):
+    return {"kubeconfig": kubeconfig(cluster, {"exec": config})}
+
+
+def names_in_a_loop(ansible, options, items):
+    result = ansible.on(None).run(WHOAMI, options, loop=list(range(items)))
+    return [user_of(item)["username"] for item in result["results"]]
+
+
+@pytest.mark.parametrize("api_version", [EXEC_V1, EXEC_V1 + "beta1"])
+def test_a_plugin_is_told_what_kubectl_tells_it(api_version, ansible, cluster, tmp_path):
+    plugin = Plugin(tmp_path, {"token": cluster.token}, api_version=api_version)
+    config = {
+        **plugin.config,
+        "command": "./bin/plugin",
+        "args": ["a b; $HOME"],
+        "env": [{"name": "FROM_CONFIG", "value": "x"}],
+        "provideClusterInfo": True,
+    }
+    extension = {"name": "client.authentication.k8s.io/exec", "extension": {"audience": "a"}}
+    path = write(tmp_path / "config", kubeconfig(cluster, {"exec": config}, {"extensions": [extension]}))
+    assert whoami(ansible, {"kubeconfig": path}) == kubectl_user(cluster, path)["username"] == "admin"
+    ours, kubectls = plugin.runs
+    assert ours == kubectls
+    assert ours[0]["spec"]["cluster"]["certificate-authority-data"] == data_of(cluster.ca_file)
+
+
+def test_a_plugin_is_found_and_run_with_the_tasks_environment(each_way, cluster, tmp_path):
+    plugin = Plugin(tmp_path, {"token": cluster.token})
+    environment = {"PATH": f"{tmp_path}/bin:/usr/bin:/bin", "FROM_TASK": "y"}
+    assert whoami(each_way, using(cluster, {**plugin.config, "command": "plugin"}), environment=environment) == "admin"
+    assert [run[3] for run in plugin.runs] == ["y"]
+
+
+def test_a_plugin_runs_once_for_all_items_of_a_loop(ansible, cluster, tmp_path):
+    plugin = Plugin(tmp_path, {"token": cluster.token, "expirationTimestamp": FUTURE})
+    assert names_in_a_loop(ansible, using(cluster, plugin.config), 3) == ["admin"] * 3
+    assert len(plugin.runs) == 1
+
+
+def test_an_expired_certificate_is_replaced_on_a_new_connection(ansible, cluster, tmp_path):
+    def status(name, expiry):
+        chain, key = Authority(cluster.folder).client(tmp_path / name, name)
+        return {"clientCertificateData": chain.read_text(), "clientKeyData": key.read_text(), **expiry}
+
+    plugin = Plugin(tmp_path, status("ann", {"expirationTimestamp": PAST}), status("bob", {}))
+    assert names_in_a_loop(ansible, using(cluster, plugin.config), 3) == ["ann", "bob", "bob"]
+    assert len(plugin.runs) == 2
+
+
+def test_a_rejected_token_is_renewed(each_way, cluster, tmp_path):
+    plugin = Plugin(tmp_path, {"token": "revoked"}, {"token": cluster.token})
+    assert whoami(each_way, using(cluster, plugin.config)) == "admin"
+    assert len(plugin.runs) == 2
+
+
+def test_a_token_is_renewed_only_once(ansible, cluster, tmp_path):
+    plugin = Plugin(tmp_path, {"token": "revoked"}, {"token": "revoked-too"}, {"token": cluster.token})
+    assert ansible.on(None).fail(WHOAMI, using(cluster, plugin.config))["status_code"] == 401
+    assert len(plugin.runs) == 2
+
+
+def test_a_missing_plugin_shows_its_install_hint(ansible, cluster):
+    config = {"apiVersion": EXEC_V1, "command": "absent-plugin", "installHint": "Ask the\nplatform team."}
+    assert "absent-plugin was not found: Ask the platform team." in refusal(ansible, using(cluster, config))
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('echo hunter2; echo "login expired for $CLIENT_SECRET" >&2; exit 3', "exit code 3: login expired for ****"),
+        ("echo token=hunter2", "did not print JSON"),
+        ("""echo '{"apiVersion": "other", "status": {"token": "hunter2"}}'""", f"did not answer in {EXEC_V1}"),
+        (f"""echo '{{"apiVersion": "{EXEC_V1}", "status": {{"clientKeyData": "hunter2"}}}}'""", "neither a token"),
+    ],
+    ids=["fails", "no JSON", "other version", "half a certificate"],
+)
+def test_a_failing_plugin_is_explained_without_its_secrets(text, words, ansible, cluster, tmp_path):
+    env = [{"name": "CLIENT_SECRET", "value": "hunter2"}]
+    config = {"apiVersion": EXEC_V1, "command": script(tmp_path / "plugin", text), "env": env}
+    message = refusal(ansible, using(cluster, config))
+    assert words in message
+    assert "hunter2" not in message
+
+
+def test_a_plugin_that_hangs_is_stopped(ansible, cluster, tmp_path):
+    config = {"apiVersion": EXEC_V1, "command": script(tmp_path / "plugin", "sleep 900")}
+    assert "did not finish within request_timeout" in refusal(
+        ansible, {**using(cluster, config), "request_timeout": 0.2}
+    )

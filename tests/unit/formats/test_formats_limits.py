@@ -1,0 +1,70 @@
+import subprocess
+import sys
+
+import pytest
+
+from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats import documents, fragments
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats.values import plain
+from devtools.checkout import COLLECTIONS
+
+# In a process of its own, so that a crash or a runaway fails one test and not the run.
+CAPPED = """
+import resource, sys
+if sys.platform == "linux":
+    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_CPU, (10, 10))
+from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats import documents, files, fragments
+
+def doubling(first, step):
+    return f"a0: &a0 {first}\\n" + "".join(f"a{n + 1}: &a{n + 1} {step}\\n".replace("@", f"*a{n}") for n in range(60))
+
+try:
+    eval(sys.argv[1])
+except InputError as error:
+    print(error)
+"""
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("files.read_text('/dev/zero')", "64 MiB"),
+        ("files.decode(b'a' * (2**26 + 1), 'in')", "64 MiB"),
+        ("documents.load_all('é' * (2**25 + 1), 'in')", "64 MiB"),
+        ("fragments.parse('a' * (2**26 + 1), 'in')", "64 MiB"),
+        ("documents.load_all('[' * 2**26, 'in')", "200 levels"),
+        ("documents.load_all('a: ' + '[' * 2**25, 'in')", "200 levels"),
+        ("documents.load_all('- ' * 2**25, 'in')", "200 levels"),
+        ("fragments.parse('{a =>' * 2**23, 'in')", "200 levels"),
+        ("documents.load_all(doubling('[]', '[' * 9 + '@' + ']' * 9), 'in')", "200 levels"),
+        ("documents.load_all(doubling('{}', '[@, @]'), 'in')", "aliases expand"),
+        ("documents.load_all(doubling('{}', '{a: {<<: @}, b: {<<: @}}'), 'in')", "aliases expand"),
+        ("documents.load_all('- &a ' + 'x' * 2**20 + '\\n- *a' * 65, 'in')", "aliases expand"),
+        ("documents.load_all('- &a {? ' + 'x' * 2**20 + '}' + '\\n- *a' * 65, 'in')", "aliases expand"),
+        ("documents.load_all('[' + '9' * 2**24 + ']', 'in')", "not a finite number"),
+    ],
+)
+def test_input_over_a_limit_is_refused_within_a_gibibyte_and_ten_seconds_of_work(call, words):
+    done = subprocess.run([sys.executable, "-c", CAPPED, call], cwd=COLLECTIONS, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert words in done.stdout
+
+
+@pytest.mark.parametrize(
+    "nested",
+    [
+        pytest.param(lambda depth: "[" * depth + "]" * depth, id="json"),
+        pytest.param(lambda depth: "".join(f"{' ' * level}a:\n" for level in range(depth)), id="yaml"),
+        pytest.param(lambda depth: "{a => " * depth + "1" + "}" * depth, id="puppet"),
+    ],
+)
+def test_the_depth_limit_is_exactly_200(nested):
+    assert plain(fragments.parse(nested(200), "spec"), "spec")
+    with pytest.raises(InputError, match="200 levels"):
+        fragments.parse(nested(201), "spec")
+
+
+def test_a_text_of_exactly_64_mib_is_read():
+    assert len(documents.load_all('"' + "a" * (2**26 - 2) + '"', "in")[0]) == 2**26 - 2

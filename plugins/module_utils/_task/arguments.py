@@ -1,0 +1,146 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Checks and parses a task's arguments before Ansible's validator can bend them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Callable
+
+from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+
+from .._client.resource import segment
+from .._errors import InputError
+from .._formats.fragments import parse
+from .._formats.values import Respelled
+from .options import CONNECTION, Options
+from .task import Runnable
+
+_MAX_MANAGER_BYTES = 128
+
+
+def argument_spec(module: Runnable) -> Options:
+    return {**CONNECTION, **module.options}
+
+
+def validate(module: Runnable, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The module's parameters: typed, under their own names, with defaults."""
+    spec = argument_spec(module)
+    outcome = ArgumentSpecValidator(spec, **module.rules).validate(prepare(spec, arguments))
+    if outcome.unsupported_parameters:
+        raise InputError(_unsupported(sorted(outcome.unsupported_parameters), spec))
+    if outcome.error_messages:
+        raise InputError(outcome.error_messages[0].rstrip(".") + ".")
+    params: dict[str, Any] = outcome.validated_parameters
+    for name, value in params.items():
+        if value is not None and name in _CHECKS and spec[name]["type"] != "raw":
+            _CHECKS[name](name, value)
+    return params
+
+
+def canonical(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments that are set, with each alias under its option's name."""
+    names = {alias: name for name, option in spec.items() for alias in option.get("aliases", ())}
+    merged: dict[str, Any] = {}
+    for given, value in arguments.items():
+        name = names.get(given, given)
+        if value is not None and merged.setdefault(name, value) != value:
+            raise InputError(f"{name} and its alias {spec[name]['aliases'][0]} disagree: set only one of them.")
+    return merged
+
+
+def prepare(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: _prepare(name, spec[name], value) if name in spec else value
+        for name, value in canonical(spec, arguments).items()
+    }
+
+
+def _prepare(name: str, option: Mapping[str, Any], value: Any) -> Any:
+    if value == "" and name not in _MAY_BE_EMPTY:
+        raise InputError(f"{name} must not be an empty string: give it a value or leave it out.")
+    kind = option["type"]
+    if kind in ("str", "path"):
+        return _text(name, value)
+    if kind == "dict":
+        return _mapping(name, value)
+    if kind == "list":
+        return _items(name, option.get("elements", "raw"), value)
+    if kind in ("int", "float") and isinstance(value, bool):
+        raise InputError(f"{name} must be a number, not a boolean.")
+    return value
+
+
+def _text(name: str, value: Any) -> str:
+    """Ansible would turn the number 1.10 into "1.1", and a list of selectors into its Python spelling."""
+    if isinstance(value, (dict, list)):
+        raise InputError(f"{name} must be a string, not a {type(value).__name__}.")
+    if isinstance(value, (bool, float, Respelled)):
+        raise InputError(f"{name} must be a string, and YAML read it as something else: put it in quotes.")
+    return str(value)
+
+
+def _mapping(name: str, value: Any) -> dict[str, Any]:
+    value = parse(value, name) if isinstance(value, str) else value
+    if not isinstance(value, dict):
+        raise InputError(f"{name} must be a dict, or one written as JSON, YAML or in Puppet's notation.")
+    return value
+
+
+def _items(name: str, elements: str, value: Any) -> Any:
+    if isinstance(value, str):
+        if elements == "dict" or (elements == "str" and value.lstrip().startswith(("[", "- "))):
+            value = parse(value, name)
+        elif elements == "str":
+            return value  # Ansible splits it at commas.
+    items = value if isinstance(value, list) else [value]
+    if elements == "raw":
+        return items
+    convert = _mapping if elements == "dict" else _text
+    return [convert(f"{name}[{index}]", item) for index, item in enumerate(items)]
+
+
+def _unsupported(names: list[str], spec: Options) -> str:
+    from difflib import get_close_matches
+
+    near = [match for name in names for match in get_close_matches(name, spec, n=1)]
+    advice = f"did you mean {', '.join(near)}?" if near else f"it takes {', '.join(sorted(spec))}."
+    return f"Unsupported parameters for this module: {', '.join(names)}; {advice}"
+
+
+def _check_selector(name: str, value: str) -> None:
+    if not value.replace(",", "").strip():
+        raise InputError(f"{name} is blank, which would match every object: give it a value or leave it out.")
+
+
+def _check_manager(name: str, value: str) -> None:
+    if not value.isprintable() or len(value.encode()) > _MAX_MANAGER_BYTES:
+        raise InputError(f"{name} must be printable text of at most {_MAX_MANAGER_BYTES} bytes.")
+
+
+def _at_least(least: int) -> Callable[[str, float], None]:
+    def check(name: str, value: float) -> None:
+        if value < least:
+            raise InputError(f"{name} must be {least} or more.")
+
+    return check
+
+
+# Options for which no text is a value of its own, not a variable that came out empty.
+_MAY_BE_EMPTY = frozenset({"content", "stdin"})
+_CHECKS: dict[str, Callable[[str, Any], object]] = {
+    "name": segment,
+    "namespace": segment,
+    "pod": segment,
+    "subresource": segment,
+    "label_selector": _check_selector,
+    "field_selector": _check_selector,
+    "field_manager": _check_manager,
+    # The server reads a limit of 0 as no limit, in a collection delete too.
+    "limit": _at_least(1),
+    "timeout_seconds": _at_least(1),
+    "grace_period_seconds": _at_least(0),
+    "wait_timeout": _at_least(0),
+    "replicas": _at_least(0),
+}

@@ -1,0 +1,45 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""How objects and changes show in a task's result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from .._workflows.change import Change
+from .._workflows.diff import render
+from .._workflows.fallback import AS_ASKED, Version
+from .._workflows.masking import masked
+from .task import Task
+
+
+def presented(task: Task, obj: dict[str, Any], *, reveal: bool = False) -> dict[str, Any]:
+    """An object for a result. Only a task that reads a Secret reveals its values."""
+    metadata = obj.get("metadata")
+    if isinstance(metadata, dict) and "managedFields" in metadata and not task.params.get("managed_fields"):
+        obj = {**obj, "metadata": {key: value for key, value in metadata.items() if key != "managedFields"}}
+    return obj if reveal else masked(obj)
+
+
+def report_change(task: Task, change: Change, version: Version = AS_ASKED) -> None:
+    task.result["changed"] = task.result["changed"] or change.changed
+    task.result["result"] = presented(task, version.restore(change.reply))
+    report_diff(task, [change], version)
+
+
+def report_diff(task: Task, changes: Sequence[Change], version: Version = AS_ASKED) -> None:
+    """One change gives one diff, and several a list of them."""
+    if task.diff_mode:
+        diffs = [render(change, version.restore) for change in changes if change.changed]
+        if diffs:
+            task.result["diff"] = diffs[0] if len(changes) == 1 else diffs
+
+
+def wait_for_changes(task: Task, changes: Sequence[Change]) -> list[dict[str, Any]]:
+    """Wait until what was written is ready and what was deleted is gone."""
+    from .._workflows.goals import goals_after
+    from .._workflows.wait import wait
+
+    return wait(task.client, goals_after(task.client, changes), task.params["wait_timeout"], task.progress)

@@ -1,0 +1,52 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The entry point of a module that Ansible shipped to a host."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from .._errors import KubeError
+from .arguments import argument_spec, prepare
+from .execute import execute, failure
+from .task import Runnable, Task
+
+# The argument in which the action plugin sends what it read from the controller's files, and secret variables.
+PARCEL = "_kubeapi_parcel"
+
+
+class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
+    """Parses fragments before Ansible validates them, and logs no arguments: any of them may hold a Secret."""
+
+    parcel: dict[str, Any]
+    params: dict[str, Any]
+
+    def _load_params(self) -> None:
+        super()._load_params()
+        self.parcel = self.params.pop(PARCEL, {})
+        try:
+            self.params = prepare(self.argument_spec, self.params)
+        except KubeError as error:
+            self.fail_json(**failure(error), invocation={})
+
+    def _log_invocation(self) -> None:
+        self.log("Invoked")
+
+
+def run_module(module: Runnable) -> None:
+    ansible = _DiscreetModule(argument_spec=argument_spec(module), supports_check_mode=True, **module.rules)
+    environ = {**os.environ, **ansible.parcel.get("environ", {})}
+    task = Task(
+        ansible.params, environ, os.getcwd(), ansible.check_mode, ansible._diff, inputs=ansible.parcel.get("inputs")
+    )
+    result = execute(module, task)
+    for warning in result.pop("warnings", ()):
+        ansible.warn(warning)
+    # `execute` has masked the messages. Ansible would also rewrite any value in the reply that contains the token.
+    ansible.no_log_values.clear()
+    finish = ansible.fail_json if result.get("failed") else ansible.exit_json
+    finish(**result, invocation={})

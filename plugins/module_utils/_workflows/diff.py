@@ -1,0 +1,39 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Renders a change for `--diff`."""
+
+from __future__ import annotations
+
+import json
+from typing import Callable
+
+from .._client.endpoint import Object
+from .._libraries import yaml
+from .change import Change
+from .content import BOOKKEEPING, without_metadata
+from .masking import masked
+
+# A dry run makes these up, and they say nothing of what the task does.
+_NOISE = (*BOOKKEEPING, "uid", "creationTimestamp")
+
+
+def render(change: Change, restore: Callable[[Object], Object]) -> dict[str, str]:
+    before, after = (None if obj is None else restore(obj) for obj in (change.before, change.after))
+    with_status = before is not None and after is not None
+    return {
+        "before_header": change.request.subject,
+        "after_header": change.request.subject,
+        "before": _text(before and masked(before, after, "old value"), with_status),
+        "after": _text(after and masked(after, before, "new value"), with_status),
+    }
+
+
+def _text(obj: Object | None, with_status: bool) -> str:
+    if obj is None:
+        return ""
+    shown = json.loads(json.dumps(without_metadata(obj, _NOISE)))
+    if not with_status:
+        shown.pop("status", None)
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return str(yaml.dump(shown, Dumper=dumper, allow_unicode=True, width=200))

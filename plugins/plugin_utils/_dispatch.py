@@ -1,0 +1,101 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Chooses between running a module here and shipping it, and gives both ways the same arguments."""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+from ansible import constants
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._client.connection import ENVIRONMENT
+from ..module_utils._errors import KubeError
+from ..module_utils._formats.values import plain
+from ..module_utils._libraries import MISSING
+from ..module_utils._task.arguments import argument_spec, canonical, validate
+from ..module_utils._task.execute import execute, failure
+from ..module_utils._task.shipped import PARCEL
+from ..module_utils._task.task import Runnable, Task
+from ._connection_options import from_variable, with_files
+from ._files import ControllerFiles
+
+
+class Dispatch(ActionBase):
+    _supports_check_mode = True
+    _supports_async = True
+
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        task_vars = task_vars or {}
+        super().run(tmp, task_vars)
+        module = self._module()
+        environment: dict[str, Any] = {}
+        self._compute_environment_string(environment)
+        environment = {str(name): str(value) for name, value in environment.items()}
+        files = ControllerFiles(self, task_vars, {**os.environ, **environment})
+        try:
+            arguments = self._arguments(module, task_vars, files)
+            # Checked here for both ways: Ansible's own complaints on a host would quote the values.
+            params = validate(module, arguments)
+            inputs = None if params.get("remote_src") else module.read(params, files)
+        except KubeError as error:
+            return failure(error)
+        if not self._runs_here(task_vars):
+            tokens = {name: environment[name] for name in ENVIRONMENT["token"] if name in environment}
+            return self._ship({**arguments, PARCEL: {"inputs": inputs, "environ": tokens}}, task_vars)
+        modes = bool(self._task.check_mode), bool(self._task.diff)
+        return execute(module, Task(params, files.environ, files.base_dir, *modes, self._progress, inputs))
+
+    def _compute_environment_string(self, raw_environment_out: dict[str, Any] | None = None) -> str:
+        """Ansible puts the environment on a command line, which -vvv and `ps` show. Tokens travel in the parcel."""
+        environment = {} if raw_environment_out is None else raw_environment_out
+        super()._compute_environment_string(environment)
+        shown = {name: value for name, value in environment.items() if name not in ENVIRONMENT["token"]}
+        return str(self._connection._shell.env_prefix(**shown))
+
+    def _module(self) -> Runnable:
+        found = self._shared_loader_obj.module_loader.find_plugin_with_context(
+            self._task.action, collection_list=self._task.collections
+        )
+        module: Runnable = import_module(f"..modules.{found.resolved_fqcn.rpartition('.')[2]}", __package__).MODULE
+        return module
+
+    def _arguments(self, module: Runnable, task_vars: dict[str, Any], files: ControllerFiles) -> dict[str, Any]:
+        given = {str(name): plain(value, str(name)) for name, value in self._task.args.items()}
+        variable = self._templar.template(task_vars.get("kubeapi_connection"))
+        arguments = {**from_variable(variable), **canonical(argument_spec(module), given)}
+        return with_files(arguments, files, is_local=self._connection.transport == "local")
+
+    def _runs_here(self, task_vars: dict[str, Any]) -> bool:
+        if self._connection.transport != "local" or self._connection.become or self._task.async_val:
+            return False
+        if self._task.delegate_to:
+            task_vars = task_vars.get("ansible_delegated_vars", {}).get(self._task.delegate_to, {})
+        setting = constants.config.get_config_value("INTERPRETER_PYTHON", variables=task_vars)
+        interpreter = str(self._templar.template(setting))
+        if interpreter.startswith("auto"):
+            return not MISSING  # The Python that Ansible discovers may have what this one lacks.
+        return _is_this_python(interpreter)
+
+    def _ship(self, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
+        result: dict[str, Any] = self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=wrap_async)
+        if not wrap_async:
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        result.pop("invocation", None)
+        return result
+
+    def _progress(self, message: str) -> None:
+        if not self._task.no_log:
+            Display().display(f"{self._task.get_name()}: {message}", color=constants.COLOR_VERBOSE)
+
+
+def _is_this_python(interpreter: str) -> bool:
+    """Virtual environments link to one program, so the folder must be the same too."""
+    same_folder = os.path.realpath(os.path.dirname(interpreter)) == os.path.realpath(os.path.dirname(sys.executable))
+    return same_folder and os.path.realpath(interpreter) == os.path.realpath(sys.executable)

@@ -1,0 +1,68 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The controller's files, found and decrypted as `copy` and `template` do it."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from ansible import template as templating
+from ansible.errors import AnsibleError, AnsibleFileNotFound
+from ansible.parsing.vault import is_encrypted
+from ansible.plugins.action import ActionBase
+
+from ..module_utils._errors import InputError
+from ..module_utils._formats.values import plain
+from ..module_utils._task.inputs import Files
+
+
+class ControllerFiles(Files):
+    def __init__(self, action: ActionBase, task_vars: dict[str, Any], environ: Mapping[str, str]) -> None:
+        super().__init__(os.path.abspath(action._loader.get_basedir()), environ)
+        self._action = action
+        self._task_vars = task_vars
+
+    def locate(self, path: str, folder: str = "files") -> str | None:
+        try:
+            return str(self._action._find_needle(folder, path))
+        except (AnsibleFileNotFound, ValueError):
+            return None
+
+    def is_vaulted(self, path: str) -> bool:
+        if not os.path.isfile(path) or not os.access(path, os.R_OK):
+            return False
+        with open(path, "rb") as file:
+            return bool(is_encrypted(file.read(32)))
+
+    def read(self, path: str) -> bytes:
+        data = super().read(path)
+        if not data.startswith(b"$ANSIBLE_VAULT;"):
+            return data
+        try:
+            return bytes(self._action._loader._vault.decrypt(data))
+        except AnsibleError as error:
+            raise InputError(f"{path} is vaulted, and cannot be decrypted: {error.message.rstrip('.')}.") from None
+
+    def render(self, option: str, path: str) -> str:
+        found = self.locate(path, "templates")
+        if found is None:
+            raise InputError(f"{option}: there is no file {path!r}.")
+        roots = [*self._action._task.get_search_path(), self.base_dir]
+        search = [
+            os.path.dirname(found),
+            *(os.path.join(root, folder) for root in roots for folder in ("templates", "")),
+        ]
+        templar = self._action._templar.copy_with_new_env(searchpath=search, available_variables=self._task_vars)
+        text = self.text(found)
+        try:
+            if hasattr(templating, "trust_as_template"):  # From ansible-core 2.19 on.
+                rendered = templar.template(templating.trust_as_template(text), escape_backslashes=False)
+            else:
+                rendered = templar.do_template(text, escape_backslashes=False, convert_data=False)
+        except AnsibleError as error:
+            raise InputError(f"{option}: {found} cannot be rendered: {error.message.rstrip('.')}.") from None
+        return rendered if isinstance(rendered, str) else json.dumps(plain(rendered, option))

@@ -1,6 +1,7 @@
 """The generator's command line."""
 
 import argparse
+import json
 import sys
 
 from . import ROOT, GeneratorError, catalog
@@ -22,7 +23,8 @@ def add_release(release: str) -> None:
             document = server.peek(_OPENAPI)
     except SandboxError as error:
         raise GeneratorError(str(error)) from error
-    catalog.save(release, catalog.extract(document))
+    # Old servers label their JSON as plain text.
+    catalog.save(release, catalog.extract(json.loads(document) if isinstance(document, str) else document))
 
 
 def update() -> None:

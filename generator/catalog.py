@@ -68,10 +68,11 @@ def save(release: str, operations: Iterable[Facts], folder: Path = CATALOG) -> N
     """Add a release. Each has a file of its own, so that a new one can take nothing away from the others."""
     if not re.fullmatch(r"\d+\.\d+\.\d+", release):
         raise GeneratorError(f"{release!r} is not a Kubernetes release such as 1.34.3.")
+    ordered = sorted(operations, key=lambda facts: (facts.path, facts.method))
     with (folder / f"{release}.tsv").open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file, delimiter="\t", lineterminator="\n")
         table.writerow(_COLUMNS)
-        for facts in sorted(operations, key=lambda facts: (facts.path, facts.method)):
+        for facts in ordered:
             fields = ",".join(f"{name}:{type_}" for name, type_ in facts.fields.items())
             row = (facts.operation, facts.method, facts.path, facts.api_version, facts.kind, ",".join(facts.query))
             table.writerow(cell or "-" for cell in (*row, fields))

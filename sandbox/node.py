@@ -127,7 +127,7 @@ class Node(ControlPlane):
         for name in ("bin", "cni"):
             (folder / name).mkdir()
         for name in DEBIAN_PROGRAMS:
-            found = (path for path in debian.rglob(name) if path.is_file() and os.access(path, os.X_OK))
+            found = (path for path in debian.rglob(name) if path.parent.name in ("bin", "sbin", "cni"))
             shutil.copy(next(found), folder / "bin")
         shutil.copy(program("kubelet", self.version), folder / "bin")
         shutil.copytree(

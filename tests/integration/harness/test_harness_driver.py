@@ -1,8 +1,11 @@
 """The Ansible driver reports what really happened: every other test relies on that."""
 
+import contextlib
+
 import pytest
 
-from tests.support import Unsafe, eventually
+from tests.support import Unsafe, eventually, player
+from tests.support.workspace import LOCAL
 
 
 @pytest.mark.ssh
@@ -34,6 +37,8 @@ def test_a_failure_a_success_and_a_crash_are_told_apart(ansible):
     driver = ansible.on(None)
     assert driver.fail("ansible.builtin.fail", {"msg": "no"})["msg"] == "no"
     driver.fail("ansible.builtin.debug", {"msg": "{{ undefined_name }}"})
+    driver.fail("ansible.builtin.slurp", {"src": "/no/such/file"})
+    driver.fail("ansible.builtin.ping", {"no_such_option": 1})
     with pytest.raises(AssertionError, match="failed: no"):
         driver.run("ansible.builtin.fail", {"msg": "no"})
     with pytest.raises(AssertionError, match="did not fail"):
@@ -47,6 +52,13 @@ def test_the_driver_outlives_a_task_that_ends_the_play(ansible):
     with pytest.raises(AssertionError, match="no_such_module"):
         driver.run("ansible.builtin.no_such_module")
     assert driver.run("ansible.builtin.debug", {"msg": "on"})["msg"] == "on"
+
+
+def test_a_new_process_takes_over_when_the_steps_are_used_up(monkeypatch):
+    monkeypatch.setattr(player, "STEPS", 2)
+    with contextlib.closing(player.Players(LOCAL)) as players:
+        results = [players.play([{"ansible.builtin.debug": {"msg": word}}])[0] for word in "abc"]
+    assert [result["msg"] for result in results] == ["a", "b", "c"]
 
 
 def test_a_test_can_act_while_a_task_waits(ansible, tmp_path):

@@ -133,10 +133,12 @@ def _runtime(modules: Sequence[Module], written_by_hand: Sequence[str]) -> str:
 
 
 def _ignores(modules: Iterable[Module]) -> str:
+    """The checker refuses an option named `message`, and then misses it in the argument spec."""
     return "".join(
-        f"plugins/modules/{module.name}.py validate-modules:invalid-argument-name # `message` is the API's own name\n"
+        f"plugins/modules/{module.name}.py validate-modules:{code} # the API names a field message\n"
         for module in modules
         if "message" in module.operation.options
+        for code in ("invalid-argument-name", "nonexistent-parameter-documented")
     )
 
 

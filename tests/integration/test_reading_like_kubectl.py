@@ -25,10 +25,7 @@ def both(tmp_path):
     """What we and kubectl read from the same bytes; None for a refusal."""
 
     def read(data):
-        command = [
-            program("kubectl", CURRENT),
-            *["patch", "--local", "-f", "-", "--type", "json", "-p", "[]", "-o", "json"],
-        ]
+        command = [program("kubectl", CURRENT), "patch", "--local", "-f-", "--type=json", "-p[]", "-ojson"]
         done = subprocess.run(command, input=data, capture_output=True, env={"HOME": str(tmp_path)})
         theirs = None if done.returncode else canonical("[" + done.stdout.decode().replace("\n}\n{", "\n},{") + "]")
         try:

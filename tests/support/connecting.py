@@ -70,7 +70,8 @@ class Plugin:
         replies = ({"apiVersion": api_version, "kind": "ExecCredential", "status": status} for status in statuses)
         write(folder / "replies", "".join(json.dumps(reply) + "\n" for reply in replies))
         text = f"""cd '{folder}'; PATH=/usr/bin:/bin
-            printf '[%s, "%s", "%s", "%s"]\\n' "$KUBERNETES_EXEC_INFO" "$1" "$FROM_CONFIG" "$FROM_TASK" >> runs
+            info=$(printenv KUBERNETES_EXEC_INFO)
+            printf '[%s, "%s", "%s", "%s"]\\n' "$info" "$1" "$FROM_CONFIG" "$FROM_TASK" >> runs
             head -n $(wc -l < runs) replies | tail -n 1"""
         command = script(folder / "bin" / "plugin", text)
         self.config = {"apiVersion": api_version, "command": command, "interactiveMode": "Never"}

@@ -73,7 +73,7 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
     identity = _own_identity(given)
     if address.scheme == "https":
         trust = _trust(given, profile.cluster, environ)
-        identity = identity or _configured_identity(profile, address, trust, environ)
+        identity = identity or _configured_identity(profile, address, trust, place, environ)
     else:
         # Like kubectl, show a plain HTTP server nothing from a kubeconfig.
         trust = _trust(given, Section("", place), environ)
@@ -144,7 +144,8 @@ def _profile(given: Section, environ: Mapping[str, str]) -> Profile:
         return profile
     if configs:
         raise InputError(f"kube_api is required, or a context, as none is current: {known_contexts(configs)}.")
-    raise InputError("kube_api is required: set it or KUBE_API, or provide a kubeconfig.")
+    missing = environ.get("KUBECONFIG") and " (no file that KUBECONFIG names exists)"
+    raise InputError(f"kube_api is required: set it or KUBE_API, or provide a kubeconfig{missing or ''}.")
 
 
 def _address(given: Section, cluster: Section) -> Address:
@@ -199,7 +200,9 @@ def _own_identity(given: Section) -> Identity | None:
     return Identity(token and clean_token(token, "token"), certificate=certificate) if token or certificate else None
 
 
-def _configured_identity(profile: Profile, address: Address, trust: Trust, environ: Mapping[str, str]) -> Identity:
+def _configured_identity(
+    profile: Profile, address: Address, trust: Trust, place: Place, environ: Mapping[str, str]
+) -> Identity:
     user = profile.user
     token, name = user.text("token"), user.text("username")
     chain, key = user.pem("client-certificate"), user.pem("client-key")
@@ -213,7 +216,7 @@ def _configured_identity(profile: Profile, address: Address, trust: Trust, envir
         return identity
     if (plugin := user.section("exec")).fields:
         cluster = _cluster_info(profile.cluster, address, trust) if plugin.flag("provideClusterInfo") else None
-        return Identity(plugin=_plugin(plugin, cluster, environ))
+        return Identity(plugin=_plugin(plugin, cluster, place, environ))
     if (provider := user.section("auth-provider")).fields:
         token = provider.section("config").text("id-token")
         if token is None:
@@ -222,7 +225,7 @@ def _configured_identity(profile: Profile, address: Address, trust: Trust, envir
     return identity
 
 
-def _plugin(config: Section, cluster: str | None, environ: Mapping[str, str]) -> ExecPlugin:
+def _plugin(config: Section, cluster: str | None, place: Place, environ: Mapping[str, str]) -> ExecPlugin:
     command, api_version = config.text("command"), config.text("apiVersion") or ""
     if command is None:
         raise InputError(f"{config.source}: command is required.")
@@ -233,7 +236,7 @@ def _plugin(config: Section, cluster: str | None, environ: Mapping[str, str]) ->
     return ExecPlugin(
         command=config.place.path(command) if os.sep in command else command,
         api_version=api_version,
-        directory=config.place.directory,
+        directory=place.directory,
         args=config.texts("args"),
         inherited=tuple(sorted(environ.items())),
         env=tuple((entry.text("name") or "", entry.text("value") or "") for entry in config.sections("env")),

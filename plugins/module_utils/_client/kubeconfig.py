@@ -103,7 +103,10 @@ def named_configs(kubeconfig: Any, place: Place) -> list[Section]:
 
 
 def default_configs(environ: Mapping[str, str], place: Place) -> list[Section]:
-    return [_read(path, place) for path in _existing(environ.get("KUBECONFIG") or "~/.kube/config", place)]
+    path_list = environ.get("KUBECONFIG") or "~/.kube/config"
+    # A relative KUBECONFIG that works for kubectl starts at the shell's folder, which need not be the playbook's.
+    shell = Place(environ.get("PWD") or place.directory, place.home)
+    return [_read(path, place) for path in _existing(path_list, place) or _existing(path_list, shell)]
 
 
 def select(configs: list[Section], context: str | None) -> Profile | None:

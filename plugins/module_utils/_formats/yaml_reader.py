@@ -24,6 +24,12 @@ _MARK_AFTER_SEPARATOR = re.compile("^(---.*\n)\ufeff", re.MULTILINE)
 _STAND_IN = "\ufdd0"
 _STAND_IN_TAKEN = re.compile(r"\ufdd0|\\u(?:0000)?fdd0", re.IGNORECASE)
 _UNFINISHED = object()
+# Causes that are hard to see, looked for on the line of a syntax error and the one before it.
+_HINTS = {
+    r"^ *\t": "indent with spaces, not tabs",
+    r":\xa0|^ *\xa0": "replace the no-break space with an ordinary one",
+    r"^[ \t]*/[/*]": "only # starts a comment",
+}
 
 
 def read_yaml(text: str, source: str, *, lone_keys: bool = True) -> list[Any]:
@@ -41,20 +47,23 @@ def read_yaml(text: str, source: str, *, lone_keys: bool = True) -> list[Any]:
     try:
         return _Reader(text, source, lone_keys).documents()
     except yaml.MarkedYAMLError as error:
-        raise _syntax_error(error, source) from None
+        raise _syntax_error(error, text, source) from None
     except (ValueError, OverflowError):
         raise InputError(f"{source} is not valid YAML: an escape in it stands for no Unicode character.") from None
 
 
-def _syntax_error(error: Any, source: str) -> ParseError:
+def _syntax_error(error: Any, text: str, source: str) -> ParseError:
     if "nesting depth" in error.problem:
         # Newer C parsers have a higher limit of their own, which they can reach while looking ahead.
         return LimitError(source, _place(error.problem_mark), f"this {TOO_DEEP}")
     # The C parser's problems are fixed phrases. Those of the Python parser quote the text.
     problem = error.problem if hasattr(yaml, "CBaseLoader") else "unexpected text"
-    if error.context and error.context_mark:
+    if error.context and error.context_mark and error.context_mark.line != error.problem_mark.line:
         problem += f" {error.context} that starts on line {error.context_mark.line + 1}"
-    return ParseError(source, _place(error.problem_mark), f"invalid YAML: {problem}")
+    line = error.problem_mark.line
+    nearby = "\n".join(text.split("\n", line + 1)[max(line - 1, 0) : line + 1])
+    hints = "".join(f"; {hint}" for pattern, hint in _HINTS.items() if re.search(pattern, nearby, re.MULTILINE))
+    return ParseError(source, _place(error.problem_mark), f"invalid YAML: {problem}{hints}")
 
 
 def _place(mark: Any) -> tuple[int, int]:

@@ -68,6 +68,15 @@ def test_the_first_source_wins(connect, options, environ, host, token):
     assert (connection.server, connection.identity.token) == (f"https://{host}", token)
 
 
+def test_a_relative_kubeconfig_variable_may_start_at_the_shells_folder(connect, tmp_path):
+    assert connect({}, {"KUBECONFIG": "config", "PWD": str(tmp_path / ".kube")}).server == "https://home.test"
+
+
+def test_a_kubeconfig_variable_that_leads_nowhere_is_named(connect):
+    with pytest.raises(InputError, match="kube_api is required.*no file that KUBECONFIG names exists"):
+        connect({}, {"KUBECONFIG": "absent", "KUBERNETES_SERVICE_HOST": ""})
+
+
 def test_a_named_server_is_shown_no_service_account(connect):
     assert connect({"kube_api": "task"}, {"KUBECONFIG": "absent"}).identity == Identity()
 

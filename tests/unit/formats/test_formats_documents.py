@@ -87,6 +87,18 @@ def test_what_json_cannot_hold_is_refused(text, either_parser):
     assert refusal(text).startswith("in.yaml")
 
 
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        ("a:\n\tb: 1", "not tabs"),
+        ("a:\xa01\nb: 2", "no-break space"),
+        ('{\n// why\n"a": 1}', "only # starts a comment"),
+    ],
+)
+def test_an_error_that_is_hard_to_see_is_named(text, hint):
+    assert hint in refusal(text)
+
+
 def test_lists_are_replaced_by_their_items():
     text = """
         kind: List

@@ -32,8 +32,7 @@ def unreachable(error: BaseException, doing: str, server: str, timeout: float) -
         advice = "use a name that it lists in kube_api" if "match" in why else "set ca_file to the cluster's CA"
         return failure(f"the TLS certificate of {server} is not trusted ({why}); {advice}", passing=False)
     if found(requests.exceptions.ProxyError) and not found(ConnectionResetError):
-        said = f"the proxy did not connect to {server} ({root}); check proxy, HTTPS_PROXY and NO_PROXY"
-        return failure(said, passing="failed: 40" not in root)
+        return failure(f"the proxy did not connect to {server} ({root}); check proxy, HTTPS_PROXY and NO_PROXY")
     if found(urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.NewConnectionError):
         return failure(f"{server} is unreachable ({root}); check kube_api and the network")
     if found(socket.timeout, TimeoutError, urllib3.exceptions.ReadTimeoutError):

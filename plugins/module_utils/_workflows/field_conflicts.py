@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from .._client.endpoint import Endpoint, Object
@@ -24,9 +24,15 @@ _KEY = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|[^,\]]*)')
 
 
 def send_apply(
-    endpoint: Endpoint, asked: Object, live: Object | None, query: Mapping[str, Any], dry_run: bool, option: str
+    endpoint: Endpoint,
+    asked: Object,
+    live: Object | None,
+    query: Mapping[str, Any],
+    dry_run: bool,
+    option: str,
+    adopted: Collection[str] = (),
 ) -> Reply:
-    """`option` is the name by which the module forces conflicts."""
+    """`option` is the name by which the module forces conflicts. Those with the `adopted` managers need no force."""
     name = asked["metadata"]["name"]
     body = with_metadata(asked, resourceVersion=version_of(live))
 
@@ -37,7 +43,8 @@ def send_apply(
     try:
         return send(bool(query.get("force")), dry_run)
     except FieldConflict as error:
-        causes = [cause for cause in error.causes if _owner(cause) not in _earlier_selves(live, query["fieldManager"])]
+        ours = {*_earlier_selves(live, query["fieldManager"]), *adopted}
+        causes = [cause for cause in error.causes if _owner(cause) not in ours]
     if causes and live is not None:
         # The server compares before it normalises, so it also sees a conflict between 1000m and 1.
         preview = send(True, True).value

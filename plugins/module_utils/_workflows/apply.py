@@ -1,0 +1,86 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Server-side apply of one whole object."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from .._client.endpoint import Endpoint, Object
+from .._client.errors import Forbidden, NoNamespace
+from .._client.transport import Client, Reply
+from . import ownership
+from .change import Change
+from .content import SERVER_SET, same_content, with_metadata, without_metadata
+from .create import foreseen
+from .field_conflicts import send_apply
+from .masking import folded
+from .request import MANAGER, Request
+from .update import MERGE_PATCH, Write, read_for_patch, update, version_of
+
+# Whoever made the object with one of these described all of it, as the manifest does now.
+_FORERUNNERS = (MANAGER, "kubectl-client-side-apply")
+# Stands for an object that has not been read yet, as None stands for one that is absent.
+UNREAD: Object = {}
+
+
+def apply_object(client: Client, request: Request, known: Object | None = UNREAD) -> Change:
+    """`known` is what a list has shown of the object, which saves reading it."""
+    endpoint, query = request.endpoint(client), request.write_query()
+    manager = query["fieldManager"]
+    manifest = without_metadata(folded(request.body), SERVER_SET)
+    manifest = with_metadata(manifest, name=request.name, namespace=request.namespace)
+    unread = [] if known is UNREAD else [known]
+
+    def send(live: Object | None, dry_run: bool) -> Reply:
+        taken = ownership.adoptable(live, (manager, *_FORERUNNERS)) if live else []
+        if live and taken:
+            if dry_run:
+                return _preview_adoption(endpoint, manifest, live, taken, query)
+            # The server removes only fields that were applied, so first make them that.
+            patch = with_metadata(
+                {}, resourceVersion=version_of(live), managedFields=ownership.adopted(live, taken, manager)
+            )
+            live = endpoint.send("PATCH", request.name, patch, content_type=MERGE_PATCH).value
+        return send_apply(endpoint, manifest, live, query, dry_run, "force_conflicts")
+
+    def needed(live: Object, preview: Object) -> bool:
+        """Without the ownership, a field that later leaves the manifest would stay."""
+        owns_the_same = ownership.applied_fields(live, manager) == ownership.applied_fields(preview, manager)
+        return not (same_content(live, preview) and owns_the_same)
+
+    def plan(live: Object | None) -> Write | None:
+        if live is None:
+            return Write(lambda dry_run: send(live, dry_run), certain=True)
+        adopts = bool(ownership.adoptable(live, (manager, *_FORERUNNERS)))
+        if not adopts and ownership.is_settled(manifest, live, manager):
+            return None
+        # A dry run costs one request. It spares a write where the difference is one that admission makes again.
+        return Write(lambda dry_run: send(live, dry_run), certain=adopts, needed=needed)
+
+    def read() -> Object | None:
+        return unread.pop() if unread else read_for_patch(endpoint, str(request.name))
+
+    try:
+        return replace(update(client, replace(request, body=manifest), plan, read), request=request)
+    except NoNamespace as error:
+        if not request.dry_run:
+            raise error.advise("create the namespace first") from None
+        client.warn(f"The namespace {request.namespace} is not there yet, so nothing in it is validated.")
+        return foreseen(request, manifest)
+
+
+def _preview_adoption(endpoint: Endpoint, manifest: Object, live: Object, taken: list[Object], query: Object) -> Reply:
+    """Two dry runs cannot build on each other, so the fields that would leave are taken out here."""
+    owners = [entry["manager"] for entry in taken]
+    preview = send_apply(endpoint, manifest, live, query, True, "force_conflicts", owners).value
+    others = [entry for entry in ownership.entries(preview) if entry not in ownership.adoptable(preview, owners)]
+    dropped, kept = (ownership.union(*(entry.get("fieldsV1") or {} for entry in group)) for group in (taken, others))
+    kept = ownership.union(kept, {"f:metadata": {}})
+    trimmed = ownership.without(preview, dropped, kept)
+    # Some of them were defaults, which the server puts back.
+    with suppress(Forbidden):
+        return endpoint.send("PUT", manifest["metadata"]["name"], trimmed, dry_run=True)
+    return Reply(200, preview)

@@ -13,7 +13,7 @@ from ..module_utils._formats.fragments import parse
 from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import canonical
 from ..module_utils._task.options import CONNECTION
-from ._files import ControllerFiles
+from ._files import LoaderFiles
 
 VARIABLE = "kubeapi_connection"
 
@@ -31,7 +31,7 @@ def from_variable(value: Any) -> dict[str, Any]:
     return options
 
 
-def with_files(arguments: dict[str, Any], files: ControllerFiles, *, is_local: bool) -> dict[str, Any]:
+def with_files(arguments: dict[str, Any], files: LoaderFiles, *, is_local: bool) -> dict[str, Any]:
     """Paths are those of the host that runs the module. But only the controller can open a vaulted file."""
 
     def located(value: Any, as_kubeconfig: bool) -> Any:

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ansible import template as templating
 from ansible.errors import AnsibleError, AnsibleFileNotFound
+from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import is_encrypted
 from ansible.plugins.action import ActionBase
 
@@ -20,15 +21,17 @@ from ..module_utils._formats.values import plain
 from ..module_utils._task.inputs import Files
 
 
-class ControllerFiles(Files):
-    def __init__(self, action: ActionBase, task_vars: dict[str, Any], environ: Mapping[str, str]) -> None:
-        super().__init__(os.path.abspath(action._loader.get_basedir()), environ)
-        self._action = action
-        self._task_vars = task_vars
+class LoaderFiles(Files):
+    """The files of any plugin: looked for along a search path, and decrypted."""
+
+    def __init__(self, loader: DataLoader, search_path: Sequence[str], environ: Mapping[str, str]) -> None:
+        super().__init__(os.path.abspath(loader.get_basedir()), environ)
+        self._loader = loader
+        self._search_path = list(search_path)
 
     def locate(self, path: str, folder: str = "files") -> str | None:
         try:
-            return str(self._action._find_needle(folder, path))
+            return str(self._loader.path_dwim_relative_stack(self._search_path, folder, path))
         except (AnsibleFileNotFound, ValueError):
             return None
 
@@ -43,15 +46,24 @@ class ControllerFiles(Files):
         if not data.startswith(b"$ANSIBLE_VAULT;"):
             return data
         try:
-            return bytes(self._action._loader._vault.decrypt(data))
+            return bytes(self._loader._vault.decrypt(data))
         except AnsibleError as error:
             raise InputError(f"{path} is vaulted, and cannot be decrypted: {error.message.rstrip('.')}.") from None
+
+
+class ControllerFiles(LoaderFiles):
+    """The files of a task, which may be templates too."""
+
+    def __init__(self, action: ActionBase, task_vars: dict[str, Any], environ: Mapping[str, str]) -> None:
+        super().__init__(action._loader, action._task.get_search_path(), environ)
+        self._action = action
+        self._task_vars = task_vars
 
     def render(self, option: str, path: str) -> str:
         found = self.locate(path, "templates")
         if found is None:
             raise InputError(f"{option}: there is no file {path!r}.")
-        roots = [*self._action._task.get_search_path(), self.base_dir]
+        roots = [*self._search_path, self.base_dir]
         search = [
             os.path.dirname(found),
             *(os.path.join(root, folder) for root in roots for folder in ("templates", "")),

@@ -25,9 +25,12 @@ def argument_spec(module: Runnable) -> Options:
 
 
 def validate(module: Runnable, arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """The module's parameters: typed, under their own names, with defaults."""
-    spec = argument_spec(module)
-    outcome = ArgumentSpecValidator(spec, **module.rules).validate(prepare(spec, arguments))
+    return validate_options(argument_spec(module), arguments, **module.rules)
+
+
+def validate_options(spec: Options, arguments: Mapping[str, Any], **rules: Any) -> dict[str, Any]:
+    """The parameters: typed, under their own names, with defaults."""
+    outcome = ArgumentSpecValidator(spec, **rules).validate(prepare(spec, arguments))
     if outcome.unsupported_parameters:
         raise InputError(_unsupported(sorted(outcome.unsupported_parameters), spec))
     if outcome.error_messages:

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -34,8 +35,7 @@ class Task:
 
     @cached_property
     def client(self) -> Client:
-        connection = resolve({name: self.params.get(name) for name in CONNECTION}, self.environ, self.base_dir)
-        return Client(connection, _channel(connection), self.warn)
+        return connect(self.params, self.environ, self.base_dir, self.warn)
 
     @property
     def namespace(self) -> str:
@@ -51,9 +51,19 @@ class Task:
         return self.client.secrets.mask(value) if "client" in vars(self) else value
 
 
+def connect(
+    params: Mapping[str, Any], environ: Mapping[str, str], base_dir: str, warn: Callable[[str], None]
+) -> Client:
+    connection = resolve({name: params.get(name) for name in CONNECTION}, environ, base_dir)
+    return Client(connection, _channel(connection, os.getpid()), warn)
+
+
 @lru_cache(maxsize=16)
-def _channel(connection: Connection) -> Channel:
-    """A task's loop items share a process, and so one TLS connection and one run of a credential plugin."""
+def _channel(connection: Connection, process: int) -> Channel:
+    """A task's loop items share a process, and so one TLS connection and one run of a credential plugin.
+
+    Workers must not share the socket of an inventory or lookup plugin that ran before they were forked.
+    """
     return Channel(connection)
 
 

@@ -1,0 +1,61 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The client of the inventory, lookup and connection plugins, made by the rules that hold for modules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.module_utils.basic import missing_required_lib
+from ansible.parsing.dataloader import DataLoader
+from ansible.utils.display import Display
+
+from ..module_utils._client.transport import Client
+from ..module_utils._errors import KubeError
+from ..module_utils._formats.values import plain
+from ..module_utils._libraries import MISSING
+from ..module_utils._task.arguments import canonical, validate_options
+from ..module_utils._task.options import CONNECTION, Options
+from ..module_utils._task.task import connect
+from ._connection_options import VARIABLE, from_variable, with_files
+from ._files import LoaderFiles
+
+
+def plugin_client(
+    options: Mapping[str, Any], variables: Mapping[str, Any], loader: DataLoader, templar: Any = None
+) -> Client:
+    """Takes the connection options among `options`, and the others from the variable `kubeapi_connection`.
+
+    Relative paths are looked for along the variable `ansible_search_path`, then beside the playbook.
+    """
+    files = LoaderFiles(loader, variables.get("ansible_search_path") or (), os.environ)
+    with ansible_errors():
+        if MISSING:
+            raise KubeError(missing_required_lib(" and ".join(MISSING)))
+        variable = variables.get(VARIABLE)
+        arguments = {**from_variable(templar.template(variable) if templar else variable), **among(CONNECTION, options)}
+        params = validate_options(CONNECTION, with_files(arguments, files, is_local=True))
+        client = connect(params, os.environ, files.base_dir, lambda text: Display().warning(client.secrets.mask(text)))
+    return client
+
+
+def among(spec: Options, options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of `spec` that are set, as plain values and under their own names."""
+    names = {*spec, *(alias for option in spec.values() for alias in option.get("aliases", ()))}
+    return canonical(spec, {str(name): plain(value, name) for name, value in options.items() if name in names})
+
+
+@contextmanager
+def ansible_errors(client: Client | None = None, kind: type[AnsibleError] = AnsibleError) -> Iterator[None]:
+    """Raises a KubeError as one of Ansible's, without the credentials and Secret values that `client` has seen."""
+    try:
+        yield
+    except KubeError as error:
+        # Ansible may print the chain of errors, so the cause is masked too.
+        error.message = client.secrets.mask(error.message) if client else error.message
+        raise kind(error.message) from None

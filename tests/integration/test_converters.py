@@ -1,21 +1,25 @@
-"""The converters alone, judged by what 1.17.5 does with the old form and 1.34.3 with the new."""
+"""The converters below Ansible, judged by what 1.17.5 does with the old form and 1.34.3 with the new."""
 
 import contextlib
 import secrets
 
 import pytest
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.channel import Channel
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.connection import resolve
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.transport import Client
 from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.conversion.objects import (
     downgrade,
-    needs_live,
     upgrade,
-    upgrade_patch,
 )
 from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.conversion.versions import (
     LINEAGES,
     old_resource,
     successors,
 )
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.fallback import on_served_version
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.patch import patch as send_patch
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.request import Request
 from tests.support import eventually
 from tests.support.old_objects import (
     COLUMN,
@@ -120,6 +124,18 @@ def test_the_current_server_holds_what_the_old_one_held(cluster, old_cluster, na
     same_meaning(downgrade(reply, old.api_version), original)
 
 
+def patch_as_old(cluster, obj, patch, patch_type):
+    """Whether the patch verb, asked in the object's removed version, changed it."""
+    connection = resolve(cluster.connection, {}, ".")
+    client = Client(connection, Channel(connection), warn=print)
+    request = Request(resource_of(obj), NAMESPACE, obj["metadata"]["name"], patch, patch_type=patch_type)
+    changes = []
+    on_served_version(
+        client, "patch", request, lambda served, _version: changes.append(send_patch(client, served)), convert=True
+    )
+    return changes[0].changed
+
+
 def operation(op, path, *value):
     return {"op": op, "path": path, **({"value": value[0]} if value else {})}
 
@@ -179,10 +195,25 @@ def test_an_upgraded_patch_does_what_the_old_one_did(cluster, old_cluster, name,
     with stored(old_cluster, old, obj) as path:
         original = old_cluster.patch(path, patch, patch_type)
     with stored(cluster, new, upgrade(obj, new.api_version)) as path:
-        live = cluster.get(path) if needs_live(patch, old) else None
-        upgraded = upgrade_patch(patch, old, new, strategic=patch_type == "strategic", live=live)
-        reply = cluster.patch(path, upgraded, patch_type, fieldValidation="Strict")
+        patch_as_old(cluster, obj, patch, patch_type)
+        reply = cluster.get(path)
     same_meaning(downgrade(reply, old.api_version), original)
+
+
+def test_apply_gives_a_whole_object_the_old_defaults(cluster):
+    obj = sample("daemonset")
+    path = successors(resource_of(obj))[0].path(NAMESPACE, obj["metadata"]["name"])
+    assert [patch_as_old(cluster, obj, obj, "apply") for _time in range(2)] == [True, False]
+    assert cluster.get(path)["spec"]["updateStrategy"] == {"type": "OnDelete"}
+    cluster.delete(path)
+
+
+def test_apply_of_a_fragment_leaves_the_stored_settings(cluster):
+    obj = sample("deployment")
+    current = {**upgrade(sample("deployment-beta2"), "apps/v1"), "metadata": obj["metadata"]}
+    with stored(cluster, successors(resource_of(obj))[0], current) as path:
+        patch_as_old(cluster, obj, {**obj, "spec": {"paused": True}}, "apply")
+        assert holds(cluster.get(path)["spec"], {"paused": True, "revisionHistoryLimit": 10})
 
 
 def test_a_loose_schema_keeps_its_checks_and_prunes_nothing(cluster, namespace):

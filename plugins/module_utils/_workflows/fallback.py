@@ -17,6 +17,7 @@ from .._client.transport import Client
 from .._errors import KubeError
 from .conversion.versions import removal, successors
 from .request import Request
+from .update import read_for_patch
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def on_served_version(
         f"The server does not serve {resource.kind} in {resource.api_version}, so {successor.api_version} was used "
         f"in its place: move to kubeapi.ops.{module_name(verb, successor, request)}."
     )
-    attempt(upgraded(verb, request, successor), Version(resource))
+    attempt(upgraded(verb, request, successor, _stored(client, verb, request, successor)), Version(resource))
 
 
 def served_successor(client: Client, resource: Resource, doing: str, *, convert: bool) -> Resource:
@@ -80,7 +81,7 @@ def served_successor(client: Client, resource: Resource, doing: str, *, convert:
         raise unserved(f"the server does not serve {resource.api_version}").advise(
             f"use {successor.api_version}, or leave convert on"
         )
-    if gone and not successors(resource):
+    if gone and (gone.replacement or not successors(resource)):
         said = (
             f"the server does not serve {kind}, which Kubernetes removed from {resource.api_version} in {gone.release}"
         )
@@ -92,16 +93,17 @@ def served_successor(client: Client, resource: Resource, doing: str, *, convert:
     raise unserved(f"the server does not serve {resource.kind} in {resource.api_version}").advise(has)
 
 
-def upgraded(verb: str, request: Request, successor: Resource) -> Request:
+def upgraded(verb: str, request: Request, successor: Resource, live: Object | None = None) -> Request:
     from .conversion.objects import upgrade, upgrade_patch
 
     body, asked = request.body, None
     api_version = successor.type_fields["apiVersion"]
     if verb == "patch" and request.patch_type != "apply":
-        body = upgrade_patch(body, request.resource, successor)
+        strategic = request.patch_type in (None, "strategic")
+        body = upgrade_patch(body, request.resource, successor, strategic=strategic, live=live)
     elif verb in ("create", "replace", "patch"):
         asked = upgrade(body, api_version, defaults=False)
-        body = asked if successor.subresource or verb == "patch" else upgrade(body, api_version)
+        body = asked if successor.subresource else upgrade(body, api_version)
     return replace(request, resource=successor, body=body, asked=asked)
 
 
@@ -122,6 +124,15 @@ def module_name(verb: str, resource: Resource, request: Request) -> str:
         "for_all_namespaces" if everywhere else "",
     ]
     return "_".join(filter(None, words))
+
+
+def _stored(client: Client, verb: str, request: Request, successor: Resource) -> Object | None:
+    """The object that a patch is for, in the few cases where its conversion depends on that."""
+    from .conversion.objects import needs_live
+
+    if verb != "patch" or request.patch_type == "apply" or not needs_live(request.body, request.resource):
+        return None
+    return read_for_patch(replace(request, resource=successor).endpoint(client), str(request.name))
 
 
 def _is_gone(client: Client, resource: Resource) -> bool:

@@ -332,3 +332,9 @@ def test_a_junk_patch_is_upgraded_or_refused_and_never_altered(case, op, value, 
             new = Resource(newest(original), original["kind"], "things")
             upgrade_patch(patch, resource, new, strategic=strategic, live=live)
         assert (patch, live) == before
+
+
+def test_a_path_into_a_value_that_became_text_is_refused():
+    scale = Resource(EXTENSIONS, "Deployment", "deployments", True, "scale", (EXTENSIONS, "Scale"))
+    with pytest.raises(InputError, match="/status/selector/app"):
+        upgrade_patch([{"op": "add", "path": "/status/selector/app", "value": "web"}], scale, successors(scale)[0])

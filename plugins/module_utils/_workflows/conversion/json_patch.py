@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from ..._errors import InputError
-from .rules import Json, Path, Rule, Write, dig, overlaps, upgrade_in_place
+from .rules import Json, Path, Rule, Write, as_list, dig, overlaps, upgrade_in_place
 
 
 def upgrade_operation(operation: Any, rules: tuple[Rule, ...], api_version: str) -> list[Any]:
@@ -33,7 +33,7 @@ def upgrade_operation(operation: Any, rules: tuple[Rule, ...], api_version: str)
 
     parent = dig(document, *steps[:-1])
     siblings = {key: value for key, value in parent.items() if key != steps[-1]} if isinstance(parent, dict) else {}
-    is_there = steps[-1] in parent if isinstance(parent, dict) else bool(parent)
+    is_there = steps[-1] in parent if isinstance(parent, dict) else steps[-1] == 0 and bool(as_list(parent))
     if not is_there or document != _nest(steps[:-1], parent) or (siblings and len(steps) == 1):
         raise _unmappable(operation["path"], api_version)
     value = parent[steps[-1]]

@@ -390,6 +390,12 @@ DEPENDS_ON_STORED: dict[str, tuple[Path, ...]] = {
 }
 
 
+def is_fragment(obj: Json) -> bool:
+    """A workload with no template can only be applied over a stored one, whose settings defaults must not replace."""
+    is_workload = obj.get("kind") in ("DaemonSet", "Deployment", "ReplicaSet", "StatefulSet")
+    return is_workload and not dig(obj, "spec", "template")
+
+
 def rules_between(kind: str, old: str, new: str) -> Rules:
     """Where `new` is itself a removed version, the differences from today's that both share are none between them."""
     shared = RULES.get((new, kind), ())

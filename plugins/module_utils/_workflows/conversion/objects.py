@@ -10,7 +10,7 @@ from typing import Any
 from ..._client.resource import Resource
 from ..._errors import InputError
 from .json_patch import upgrade_operation
-from .kinds import DEPENDS_ON_STORED, rules_between
+from .kinds import DEPENDS_ON_STORED, is_fragment, rules_between
 from .rules import Json, Path, Write, as_list, clone, dig, downgrade_in_place, upgrade_in_place
 from .versions import later_versions
 
@@ -21,7 +21,8 @@ def upgrade(obj: Json, api_version: str, *, defaults: bool = True) -> Json:
     if api_version != old and api_version not in later_versions(old, kind):
         raise InputError(f"A {kind} of {old} cannot be converted to {api_version}: check its apiVersion and kind.")
     result: Json = {**clone(obj), "apiVersion": api_version}
-    upgrade_in_place(result, rules_between(kind, old, api_version), Write(api_version, lambda path: defaults))
+    is_whole = defaults and not is_fragment(obj)
+    upgrade_in_place(result, rules_between(kind, old, api_version), Write(api_version, lambda path: is_whole))
     return result
 
 

@@ -962,11 +962,19 @@ action_groups:
     - swagger_k8s_replace_storage_v1beta1_csi_node
     - swagger_k8s_replace_storage_v1beta1_storage_class
     - swagger_k8s_replace_storage_v1beta1_volume_attachment
-  k8s: []
+  k8s:
+    - k8s_apply
+    - k8s_info
+    - k8s_request
+    - k8s_wait
 plugin_routing:
   modules:
-    swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: &run
+    k8s_apply: &run
       action_plugin: kubeapi.ops.run
+    k8s_info: *run
+    k8s_request: *run
+    k8s_wait: *run
+    swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy_binding: *run
     swagger_k8s_create_admissionregistration_v1_validating_webhook_configuration: *run

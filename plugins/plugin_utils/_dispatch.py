@@ -20,7 +20,7 @@ from ..module_utils._formats.values import plain
 from ..module_utils._libraries import MISSING
 from ..module_utils._task.arguments import argument_spec, canonical, validate
 from ..module_utils._task.execute import execute, failure
-from ..module_utils._task.shipped import PARCEL
+from ..module_utils._task.shipped import PARCEL, for_shipping
 from ..module_utils._task.task import Runnable, Task
 from ._connection_options import from_variable, with_files
 from ._files import ControllerFiles
@@ -47,7 +47,7 @@ class Dispatch(ActionBase):
             return failure(error)
         if not self._runs_here(task_vars):
             tokens = {name: environment[name] for name in ENVIRONMENT["token"] if name in environment}
-            return self._ship({**arguments, PARCEL: {"inputs": inputs, "environ": tokens}}, task_vars)
+            return self._ship({**for_shipping(arguments), PARCEL: {"inputs": inputs, "environ": tokens}}, task_vars)
         modes = bool(self._task.check_mode), bool(self._task.diff)
         return execute(module, Task(params, files.environ, files.base_dir, *modes, self._progress, inputs))
 

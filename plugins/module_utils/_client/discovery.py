@@ -66,6 +66,15 @@ def versions_of(client: Client, kind: str) -> list[str]:
     return [entry.resource.api_version for entry in _all_entries(client, []) if entry.resource.kind == kind]
 
 
+def deletable(client: Client) -> list[Resource]:
+    """One version of each kind whose objects are stored."""
+    found: dict[tuple[str, str], Resource] = {}
+    for entry in _all_entries(client, []):
+        if "list" in entry.verbs and "delete" in entry.verbs:
+            found.setdefault((entry.resource.group, entry.resource.kind), entry.resource)
+    return list(found.values())
+
+
 def resolve(client: Client, name: str, api_version: str | None = None) -> Resource:
     """The resource that a user means by a kind, plural or short name, with or without `.group`."""
     word, dummy, group = name.lower().partition(".")

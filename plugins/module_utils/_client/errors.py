@@ -114,6 +114,8 @@ def refusal(doing: str, code: int, data: bytes, retry_after: str | None = None) 
     delay = float(retry_after) if retry_after and retry_after.isdecimal() else None
     if code == 429:
         passing = not any(cause.get("reason") == "DisruptionBudget" for cause in causes)
+    elif code == 403:
+        passing = "status unknown for quota" in said  # A new quota, until its controller has counted.
     else:
         passing = code in (502, 503, 504) or (
             code >= 500 and bool(delay is not None or not status or "Timeout" in reason or _PASSING_500.search(said))

@@ -25,7 +25,7 @@ def unreachable(error: BaseException, doing: str, server: str, timeout: float) -
     def failure(said: str, *, sent: bool = False, passing: bool = True) -> Unreachable:
         return Unreachable(f"Cannot {doing}: {said}.", sent=sent, passing=passing)
 
-    root = getattr(chain[-1], "strerror", None) or str(chain[-1]) or type(chain[-1]).__name__
+    root = root_cause(error)
     untrusted = found(ssl.SSLCertVerificationError)
     if untrusted:
         why = str(getattr(untrusted, "verify_message", None) or untrusted).rstrip(".")
@@ -41,6 +41,11 @@ def unreachable(error: BaseException, doing: str, server: str, timeout: float) -
     if any(word in handshake for word in ("VERSION", "CERTIFICATE", "UNKNOWN_CA", "HANDSHAKE", "RECORD_LAYER")):
         return failure(f"TLS with {server} failed ({handshake}); check kube_api and client_cert", passing=False)
     return failure(f"the connection to {server} broke ({root})", sent=True)
+
+
+def root_cause(error: BaseException) -> str:
+    root = _chain(error)[-1]
+    return getattr(root, "strerror", None) or str(root) or type(root).__name__
 
 
 def _chain(error: BaseException) -> list[BaseException]:

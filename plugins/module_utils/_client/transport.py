@@ -81,21 +81,21 @@ class Client:
 
         def attempt() -> Reply:
             deadline = time.monotonic() + timeout
-            response = self._open(method, _target(path, query), headers, data, doing, timeout)
+            response = self._open(method, request_target(path, query), headers, data, doing, timeout)
             return self._reply(response, self._read(response, doing, deadline), doing, "*/*" not in accept)
 
-        return self._retrying(attempt, harmless or method == "GET")
+        return self.retrying(attempt, harmless or method == "GET")
 
     def stream(
         self, path: str, *, doing: str, query: Mapping[str, Any], timeout: float, accept: str = JSON
     ) -> Iterator[bytes]:
         """The chunks of a GET as they come. `timeout` is the longest silence."""
-        target = _target(path, query)
-        response = self._retrying(lambda: self._open("GET", target, {"Accept": accept}, None, doing, timeout), True)
+        target = request_target(path, query)
+        response = self.retrying(lambda: self._open("GET", target, {"Accept": accept}, None, doing, timeout), True)
         with closing(response), self._network(doing, timeout):
             yield from response.iter_content(_CHUNK)
 
-    def _retrying(self, attempt: Callable[[], T], harmless: bool) -> T:
+    def retrying(self, attempt: Callable[[], T], harmless: bool) -> T:
         backoff = self.backoff()
         while True:
             try:
@@ -103,7 +103,7 @@ class Client:
             except (ApiError, Unreachable) as error:
                 if not error.passing:
                     raise
-                may_have_acted = error.sent if isinstance(error, Unreachable) else error.status_code != 429
+                may_have_acted = error.sent if isinstance(error, Unreachable) else error.status_code >= 500
                 if may_have_acted and not harmless:
                     raise Unconfirmed(error) from None
                 if not backoff.pause(error.retry_after):
@@ -132,17 +132,16 @@ class Client:
         return b"".join(chunks)
 
     def _reply(self, response: requests.Response, data: bytes, doing: str, needs_json: bool) -> Reply:
-        server = self.connection.server
-        if "json" in response.headers.get("Content-Type", ""):
-            try:
-                return Reply(response.status_code, json.loads(data))
-            except ValueError:
-                said = f"Cannot {doing}: the reply from {server} was cut short."
-                raise Unreachable(said, sent=True, passing=True) from None
-        if needs_json:
-            said = f"Cannot {doing}: {server} did not answer with JSON; check that kube_api names an API server."
-            raise Unreachable(said, sent=True, passing=False)
-        return Reply(response.status_code, data.decode(errors="replace"))
+        labelled = "json" in response.headers.get("Content-Type", "")
+        if not labelled and not needs_json:
+            return Reply(response.status_code, data.decode(errors="replace"))
+        try:
+            return Reply(response.status_code, json.loads(data))  # Old servers label some JSON as text.
+        except ValueError:
+            said = "cut its reply short" if labelled else "did not answer with JSON; check that it is an API server"
+            raise Unreachable(
+                f"Cannot {doing}: {self.connection.server} {said}.", sent=True, passing=labelled
+            ) from None
 
     @contextmanager
     def _network(self, doing: str, timeout: float) -> Iterator[None]:
@@ -152,7 +151,7 @@ class Client:
             raise unreachable(error, doing, self.connection.server, timeout) from None
 
 
-def _target(path: str, query: Mapping[str, Any] | None) -> str:
+def request_target(path: str, query: Mapping[str, Any] | None) -> str:
     # The server reads any word but "false" and "0" as true.
     values = {
         name: str(value).lower() if isinstance(value, bool) else value

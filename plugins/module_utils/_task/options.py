@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 Options = dict[str, dict[str, Any]]
@@ -82,6 +83,11 @@ def snake_case(name: str) -> str:
         f"_{letter.lower()}" if letter.isupper() and (before.islower() or after.islower()) else letter.lower()
         for before, letter, after in zip(padded, name, padded[2:])
     )
+
+
+def selectors(params: Mapping[str, Any]) -> dict[str, str]:
+    """The task's selectors, as a query."""
+    return {wire: params[snake_case(wire)] for wire in ("labelSelector", "fieldSelector") if params[snake_case(wire)]}
 
 
 def query_options(*wire_names: str) -> Options:

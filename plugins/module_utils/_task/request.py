@@ -142,7 +142,7 @@ def _agreed(field: str, options: Mapping[str, Any], metadata: Mapping[str, Any],
     given, stated = options.get(field), metadata.get(field)
     if given is not None and stated is not None and given != stated:
         raise InputError(f"{field} is {given!r} but {whose}metadata.{field} is {stated!r}: make them agree.")
-    return stated if given is None else given  # type: ignore[no-any-return]
+    return stated if given is None else given
 
 
 def _metadata(value: Any) -> dict[str, Any]:

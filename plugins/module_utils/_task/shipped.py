@@ -11,12 +11,22 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from .._errors import KubeError
+from .._formats.values import Respelled, plain
 from .arguments import argument_spec, prepare
 from .execute import execute, failure
 from .task import Runnable, Task
 
 # The argument in which the action plugin sends what it read from the controller's files, and secret variables.
 PARCEL = "_kubeapi_parcel"
+
+
+def for_shipping(value: Any) -> Any:
+    """Through JSON a playbook's 1.0 must arrive as it was written, or it could become the label "1"."""
+    if isinstance(value, dict):
+        return {key: for_shipping(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [for_shipping(item) for item in value]
+    return float(value) if isinstance(value, Respelled) else value
 
 
 class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
@@ -29,7 +39,7 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
         super()._load_params()
         self.parcel = self.params.pop(PARCEL, {})
         try:
-            self.params = prepare(self.argument_spec, self.params)
+            self.params = prepare(self.argument_spec, plain(self.params, "the arguments"))
         except KubeError as error:
             self.fail_json(**failure(error), invocation={})
 

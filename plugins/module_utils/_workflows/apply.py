@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,8 +27,10 @@ _FORERUNNERS = (MANAGER, "kubectl-client-side-apply")
 UNREAD: Object = {}
 
 
-def apply_object(client: Client, request: Request, known: Object | None = UNREAD) -> Change:
-    """`known` is what a list has shown of the object, which saves reading it."""
+def apply_object(
+    client: Client, request: Request, known: Object | None = UNREAD, coming: Collection[str] = ()
+) -> Change:
+    """`known` is what a list has shown of the object. `coming` names namespaces that a real run would make first."""
     endpoint, query = request.endpoint(client), request.write_query()
     manager = query["fieldManager"]
     manifest = without_metadata(folded(request.body), SERVER_SET)
@@ -68,7 +71,8 @@ def apply_object(client: Client, request: Request, known: Object | None = UNREAD
     except NoNamespace as error:
         if not request.dry_run:
             raise error.advise("create the namespace first") from None
-        client.warn(f"The namespace {request.namespace} is not there yet, so nothing in it is validated.")
+        if request.namespace not in coming:
+            client.warn(f"The namespace {request.namespace} is not there yet, so nothing in it is validated.")
         return foreseen(request, manifest)
 
 

@@ -58,7 +58,8 @@ def on_served_version(
         may_be_gone = isinstance(error, NotServed) or removal(resource.api_version, resource.kind)
         if not may_be_gone or not _is_gone(client, resource):
             raise
-        successor = served_successor(client, resource, error.doing, convert=convert)
+    doing = request.endpoint(client).doing(verb.removesuffix("_collection"), request.name)
+    successor = served_successor(client, resource, doing, convert=convert)
     client.warn(
         f"The server does not serve {resource.kind} in {resource.api_version}, so {successor.api_version} was used "
         f"in its place: move to kubeapi.ops.{module_name(verb, successor, request)}."

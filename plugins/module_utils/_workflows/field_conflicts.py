@@ -65,7 +65,8 @@ def _earlier_selves(live: Object | None, manager: str) -> set[str]:
     appliers = {
         entry["manager"] for entry in dig(live, "metadata", "managedFields") or [] if entry["operation"] == "Apply"
     }
-    return {manager} | ({MANAGER, PATCH_MANAGER} - appliers)
+    # "before-first-apply" stands for whoever wrote before the server kept track.
+    return {manager, "before-first-apply"} | ({MANAGER, PATCH_MANAGER} - appliers)
 
 
 def _owner(cause: Mapping[str, Any]) -> str:

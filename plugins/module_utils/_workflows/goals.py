@@ -18,14 +18,12 @@ from .._client.transport import Client
 from .._errors import InputError
 from .change import DELETED, Change
 from .content import Path, dig
-from .readiness import Pending, await_condition, conditions, is_built_in, readiness, stale
+from .readiness import Pending, await_condition, conditions, has_rule, is_built_in, readiness, stale
 
 # Gives None for an object that is as it should be.
 Test = Callable[[Object], Optional[Pending]]
 
 _STEP = re.compile(r"""\.?(?:\[(\d+)\]|\["([^"]*)"\]|\['([^']*)'\]|([^.\[\]]+))""")
-# The built-in groups with a dot in their name have no controller to wait for, beyond the rules in `readiness`.
-_NO_CONTROLLER = re.compile(r"[a-z]+\.k8s\.io|(rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,8 @@ def goals_after(client: Client, changes: Iterable[Change]) -> list[Goal]:
     for change in changes:
         request, resource = change.request, change.request.resource.parent
         if change.after is not None:
-            goals.append(Goal(resource, request.namespace, request.name, ready(client, resource), existed=True))
+            if has_rule(resource) or not is_built_in(resource):  # A ConfigMap is ready once it is written.
+                goals.append(Goal(resource, request.namespace, request.name, ready(client, resource), existed=True))
         elif change.before is not None or change.action == DELETED:
             test = gone(dig(change.before, "metadata", "uid"))
             goals.append(Goal(resource, request.namespace, request.name, test, absent=True))
@@ -57,17 +56,13 @@ def goals_after(client: Client, changes: Iterable[Change]) -> list[Goal]:
 
 
 def ready(client: Client, resource: Resource) -> Test:
-    if is_built_in(resource.group, resource.kind) or _NO_CONTROLLER.fullmatch(resource.group):
+    if is_built_in(resource):
         return readiness
     status = schema_of(client, resource).child("status")
     if "conditions" not in status.node.get("properties", {}):
         return readiness
     # Its schema promises conditions, so having none means that its controller has not come yet.
     return lambda obj: readiness(obj) if conditions(obj) else Pending("it has no conditions yet")
-
-
-def exists(obj: Object) -> Pending | None:
-    return None
 
 
 def gone(uid: str | None = None) -> Test:

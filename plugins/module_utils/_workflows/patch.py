@@ -105,7 +105,6 @@ def _json_plan(endpoint: Endpoint, request: Request) -> Plan:
 
         return Write(
             lambda dry_run: _send(endpoint, request, "json", body, dry_run),
-            certain=certainly_differs(expected, live),
             shows_in=shows_in,
         )
 

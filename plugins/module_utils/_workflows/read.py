@@ -6,14 +6,16 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Mapping
 from typing import Callable
 
-from .._client.endpoint import Object
-from .._client.errors import ApiError, Unreachable
-from .._client.transport import Client
+from .._client.endpoint import METADATA_ONLY, Endpoint, Object
+from .._client.errors import ApiError, Forbidden, Unreachable
+from .._client.transport import JSON, Client
 from .._client.watch import events
 from .._errors import InputError
 from .request import Request
+from .selectors import narrowed
 
 _ANY = "application/json, */*"
 _WATCH_SECONDS = 30
@@ -23,7 +25,7 @@ _WATCH_ONLY = ("allowWatchBookmarks", "sendInitialEvents")
 def read(client: Client, request: Request) -> Object | str:
     if request.resource.subresource == "log" and request.query.get("follow"):
         return _followed_log(client, request)
-    accept = _ANY if request.resource.subresource == "log" else "application/json"
+    accept = _ANY if request.resource.subresource == "log" else JSON
     found: Object | str = request.endpoint(client).send("GET", request.name, query=request.query, accept=accept).value
     return found
 
@@ -33,6 +35,30 @@ def list_objects(client: Client, request: Request, keep: Callable[[Object], Obje
     if "limit" in query and query.get("resourceVersion") == "0":
         raise InputError("limit does not go with resource_version 0, for which the server sends everything.")
     return request.endpoint(client).list(query, keep=keep)
+
+
+def find_objects(
+    endpoint: Endpoint,
+    name: str | None,
+    selectors: Mapping[str, str],
+    metadata_only: bool = False,
+    keep: Callable[[Object], Object] = dict,
+) -> list[Object]:
+    """The objects that have this name, if one is given, and match the selectors."""
+
+    def trimmed(obj: Object) -> Object:
+        return keep({key: obj[key] for key in ("apiVersion", "kind", "metadata")} if metadata_only else obj)
+
+    if name is not None and not selectors and (endpoint.namespace or not endpoint.resource.namespaced):
+        found = endpoint.find(name)  # It needs no right to list.
+        return [trimmed(found)] if found else []
+    query = selectors if name is None else narrowed(selectors, name)
+    try:
+        return endpoint.list(query, accept=METADATA_ONLY if metadata_only else JSON, keep=trimmed)[1]
+    except Forbidden as error:
+        if endpoint.resource.namespaced and endpoint.namespace is None:
+            error.advise("set namespace, or grant that right in all of them")
+        raise
 
 
 def watch_events(client: Client, request: Request) -> tuple[Object, list[tuple[str, Object]]]:

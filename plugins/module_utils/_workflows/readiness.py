@@ -5,11 +5,15 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import Any, Callable
 
 from .._client.endpoint import Object
+from .._client.resource import Resource
 from .content import dig
+
+_BUILT_IN_GROUP = re.compile(r"[a-z]*|([a-z]+|rbac\.authorization|flowcontrol\.apiserver)\.k8s\.io")
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,12 @@ def readiness(obj: Object) -> Pending | None:
     return stale(obj) or rule(obj)
 
 
-def is_built_in(obj_group: str, kind: str) -> bool:
-    return (_SAME_AS.get(obj_group, obj_group), kind) in _RULES or "." not in obj_group
+def has_rule(resource: Resource) -> bool:
+    return (_SAME_AS.get(resource.group, resource.group), resource.kind) in _RULES
+
+
+def is_built_in(resource: Resource) -> bool:
+    return bool(_BUILT_IN_GROUP.fullmatch(resource.group))
 
 
 def stale(obj: Object) -> Pending | None:

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from .._client.endpoint import Object
@@ -16,6 +17,13 @@ _OPERATORS = {
     "Exists": "{key}",
     "DoesNotExist": "!{key}",
 }
+
+
+def narrowed(selectors: Mapping[str, str], name: str) -> dict[str, str]:
+    """A query's selectors, for the objects of one name alone."""
+    escaped = name.replace("\\", "\\\\").replace(",", "\\,").replace("=", "\\=")
+    terms = filter(None, (f"metadata.name={escaped}", selectors.get("fieldSelector")))
+    return {**selectors, "fieldSelector": ",".join(terms)}
 
 
 def pod_selector(workload: Object) -> str | None:

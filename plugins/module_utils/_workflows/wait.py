@@ -18,6 +18,7 @@ from .._errors import KubeError
 from .diagnosis import diagnose
 from .goals import Goal
 from .readiness import Pending
+from .selectors import narrowed
 
 # A goal that is not met: the object in the way, if there is one, and why.
 Obstacle = tuple[Goal, Union[Object, None], Pending]
@@ -77,10 +78,7 @@ def _observe(
     done: threading.Event,
 ) -> None:
     first = group[0]
-    query = dict(first.selectors)
-    if len(group) == 1 and first.name is not None:
-        escaped = first.name.replace("\\", "\\\\").replace(",", "\\,").replace("=", "\\=")
-        query["fieldSelector"] = ",".join(filter(None, (f"metadata.name={escaped}", query.get("fieldSelector"))))
+    query = narrowed(first.selectors, first.name) if len(group) == 1 and first.name else first.selectors
     names = [goal.name for goal in group if goal.name is not None and not goal.selectors]
     outcome: KubeError | None = KubeError(f"Cannot wait for {first.resource.plural}: the server's reply is no list.")
     try:

@@ -1,0 +1,79 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Deletes an object and makes it again, where an apply would change a field that cannot change."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from typing import Callable
+
+from ..._client.endpoint import Object
+from ..._client.errors import AlreadyExists, ApiError
+from ..._client.transport import Client
+from ..._errors import KubeError
+from ..apply import apply_object
+from ..change import CONFIGURED, Change
+from ..content import SERVER_SET, dig, with_metadata, without_metadata
+from ..delete import delete
+from ..request import Request
+from .members import CRD
+
+_IMMUTABLE = re.compile(
+    r"immutable|may not (be )?change|cannot (be )?(change|update)|can not be (changed|updated)"
+    r"|updates to .* are forbidden|may not be updated|may not add or remove containers",
+    re.IGNORECASE,
+)
+# Deleting one of these destroys data, or every object in it.
+_NEVER = ("Namespace", CRD, "PersistentVolume", "PersistentVolumeClaim")
+
+
+def is_about_immutable_fields(error: ApiError) -> bool:
+    return error.status_code == 422 and any(_IMMUTABLE.search(cause.get("message", "")) for cause in error.causes)
+
+
+def recreate(
+    client: Client, request: Request, error: ApiError, *, allowed: bool, await_gone: Callable[[Change], object]
+) -> Change:
+    if request.resource.kind in _NEVER:
+        raise error.advise(f"recreate never deletes a {request.resource.kind}, as data would go with it")
+    if not allowed:
+        raise error.advise("set recreate to delete the object and create it again")
+    live = request.endpoint(client).get(str(request.name))
+    if dig(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
+        raise error.advise("recreate does not delete it, as its claims would go with it")
+    body = with_metadata(without_metadata(request.body, SERVER_SET), namespace=request.namespace)
+    _check_creation(client, request, body)
+    if request.dry_run:
+        return Change(request, CONFIGURED, _only(live, body), body, body)
+    deletion = delete(client, replace(request, body=None, query={}), live)
+    try:
+        await_gone(deletion)
+        made = apply_object(client, request, None)
+    except KubeError as failure:
+        failure.message += f" The old {request.resource.kind} has been deleted."
+        failure.fields["changed"] = True
+        raise
+    return replace(made, action=CONFIGURED, before=live)
+
+
+def _check_creation(client: Client, request: Request, body: Object) -> None:
+    """Nothing is deleted for an object that could not be made. The server finds a name taken after all else."""
+    try:
+        request.endpoint(client).send(
+            "POST", request.name, body, {**request.write_query(), "force": None}, dry_run=True
+        )
+    except AlreadyExists:
+        return
+    except ApiError as error:
+        held_by_the_old_one = "already allocated" in error.said or "exceeded quota" in error.said
+        if not held_by_the_old_one:
+            raise
+
+
+def _only(live: object, asked: object) -> Object:
+    """The live object's values for the fields asked for. Its defaults would show in a diff as being removed."""
+    if isinstance(live, dict) and isinstance(asked, dict):
+        return {key: _only(value, asked[key]) for key, value in live.items() if key in asked}
+    return live  # type: ignore[return-value]

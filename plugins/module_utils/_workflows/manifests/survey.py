@@ -1,0 +1,40 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reads many objects in few requests."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ..._client.endpoint import Object
+from ..._client.transport import Client
+from ..._errors import KubeError
+from ..parallel import each
+from .members import Member
+
+_WORTH_A_LIST = 3
+
+
+def survey(client: Client, members: Sequence[Member]) -> dict[object, Object | None]:
+    """The live objects by member key, with None for an absent one. One that could not be read is left out."""
+    groups: dict[object, list[Member]] = {}
+    for member in members:
+        groups.setdefault((member.request.resource, member.request.namespace), []).append(member)
+    batches = [group for group in groups.values() if len(group) >= _WORTH_A_LIST]
+    batches += [[member] for group in groups.values() if len(group) < _WORTH_A_LIST for member in group]
+    return {key: live for found in each(lambda batch: _read(client, batch), batches) for key, live in found.items()}
+
+
+def _read(client: Client, batch: list[Member]) -> dict[object, Object | None]:
+    endpoint = batch[0].request.endpoint(client)
+    with suppress(KubeError):  # The apply reads it again, and reports.
+        if len(batch) == 1:
+            return {batch[0].key: endpoint.find(str(batch[0].request.name))}
+        # The limit keeps a few objects in a crowded namespace from costing more than their own reads would.
+        page, items = endpoint.list({"limit": 4 * len(batch) + 50})
+        listed = {item["metadata"]["name"]: item for item in items}
+        whole = not page["metadata"].get("continue")
+        return {one.key: listed.get(one.request.name) for one in batch if whole or one.request.name in listed}
+    return {}

@@ -1,0 +1,181 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Applies, prunes or deletes whole manifests."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_apply
+short_description: Apply, prune or delete whole manifests of any kinds
+version_added: 1.0.0
+description:
+  - Makes the cluster hold the objects of a manifest, by server-side apply. A field that leaves the manifest leaves the
+    object. A repeat sends no write, and still mends drift.
+  - The order is worked out. Namespaces and CRDs go first and webhooks last, and objects that do not depend on each other
+    go side by side. After a failure the later stages are skipped.
+  - O(src), O(template), O(kustomize) and O(definition) can be combined.
+options:
+  src:
+    description:
+      - Files, folders and URLs that hold YAML or JSON. A folder gives its C(.yaml), C(.yml) and C(.json) files.
+      - Files are found as M(ansible.builtin.copy) finds them, and may be vaulted. They are not templated.
+    type: list
+    elements: raw
+  recursive:
+    description: Also read the subfolders of a folder in O(src).
+    type: bool
+    default: false
+  remote_src:
+    description: Read O(src) and O(kustomize) on the host that runs the task, not on the controller.
+    type: bool
+    default: false
+  definition:
+    description: An object, a list of objects, or YAML or JSON text.
+    type: raw
+  template:
+    description: Jinja templates, found as M(ansible.builtin.template) finds them, and rendered with the task's variables.
+    type: list
+    elements: raw
+  kustomize:
+    description: A folder to build with the program C(kustomize), or else C(kubectl).
+    type: str
+  namespace:
+    description:
+      - The namespace for objects that name none, and for the record of O(prune).
+      - Defaults to the kubeconfig context's, then to V(default).
+    type: str
+  state:
+    description: Whether the objects are to be there or not.
+    type: str
+    choices: [present, absent]
+    default: present
+  field_manager:
+    description: The name under which the server records the fields applied. Keep it the same from run to run.
+    type: str
+    default: kubeapi.ops
+  force_conflicts:
+    description: Take over fields that another manager has set to other values. Otherwise that fails the object.
+    type: bool
+    default: false
+  recreate:
+    description:
+      - Delete an object and create it again when a field that cannot change differs.
+      - Never done to a Namespace, a CRD, a PersistentVolume or a claim.
+    type: bool
+    default: false
+  prune:
+    description:
+      - A name for this set of objects. What the set applied before and no longer holds is deleted.
+      - The set is recorded in the ConfigMap C(applyset-NAME) in O(namespace). Nothing is pruned after a failure.
+      - With O(state=absent), the whole set and its record are deleted.
+    type: str
+  wait:
+    description: Return only when every object is ready, or gone.
+    type: bool
+    default: false
+  wait_timeout:
+    description: How many seconds O(wait) may take for all objects together.
+    type: int
+    default: 120
+  convert:
+    description: Convert objects in API versions that the server no longer has. With V(false) they fail the task.
+    type: bool
+    default: true
+  dry_run:
+    description: V(All) puts this one task in check mode.
+    type: str
+    choices: [All]
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: full
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: full
+extends_documentation_fragment: [kubeapi.ops._connection]
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Install the shop, delete what it no longer has, and wait until it runs
+  kubeapi.ops.k8s_apply:
+    src: manifests/shop
+    namespace: shop
+    prune: shop
+    wait: true
+
+- name: Apply one object
+  kubeapi.ops.k8s_apply:
+    definition:
+      apiVersion: v1
+      kind: ConfigMap
+      metadata: {name: settings, namespace: shop}
+      data: {colour: blue}
+"""
+
+RETURN = r"""
+objects:
+  description: What became of each object, in the order of the input, and then of the pruned ones.
+  returned: unless the input is refused
+  type: list
+  elements: dict
+  contains:
+    api_version:
+      description: The API version, as the input has it.
+      type: str
+    kind:
+      description: The kind.
+      type: str
+    namespace:
+      description: The namespace, or null for a kind that has none.
+      type: str
+    name:
+      description: The name.
+      type: str
+    action:
+      description: One of V(created), V(configured), V(unchanged), V(deleted), V(pruned), V(failed) and V(skipped).
+      type: str
+    msg:
+      description: Why it failed.
+      returned: for a failed object
+      type: str
+"""
+
+from ..module_utils._task import options
+from ..module_utils._task.apply import apply_manifests
+from ..module_utils._task.manifests import read_sources
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module
+
+MODULE = Module(
+    options={
+        "src": {"type": "list", "elements": "raw"},
+        "recursive": {"type": "bool", "default": False},
+        "definition": {"type": "raw"},
+        "template": {"type": "list", "elements": "raw"},
+        "kustomize": {"type": "str"},
+        "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
+        "field_manager": {"type": "str", "default": "kubeapi.ops"},
+        "force_conflicts": {"type": "bool", "default": False},
+        "recreate": {"type": "bool", "default": False},
+        "prune": {"type": "str"},
+        **options.REMOTE_SRC,
+        **options.NAMESPACE,
+        **options.WAIT,
+        **options.CONVERT,
+        **options.query_options("dryRun"),
+    },
+    rules={"required_one_of": [("src", "definition", "template", "kustomize")]},
+    read=read_sources,
+    run=apply_manifests,
+)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

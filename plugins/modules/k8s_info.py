@@ -1,0 +1,116 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reads objects of any kind."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_info
+short_description: Read objects of any kind
+version_added: 1.0.0
+description:
+  - Returns the objects that match, from all pages. An object that is not there gives an empty list.
+options:
+  kind:
+    description: A kind, its plural or a short name, such as V(Deployment), V(deploy) or V(widgets.example.org).
+    type: str
+    required: true
+  api_version:
+    description: The API version. Defaults to the one that the server prefers.
+    type: str
+  name:
+    description: Only the object of this name.
+    type: str
+  namespace:
+    description: Only this namespace. Without it, all namespaces are read.
+    type: str
+  label_selector:
+    description: Only the objects whose labels match, such as V(app=web,tier!=cache).
+    type: str
+  field_selector:
+    description: Only the objects whose fields match, such as V(status.phase=Running).
+    type: str
+  metadata_only:
+    description: Return only C(apiVersion), C(kind) and C(metadata) of each object, which is much less to fetch.
+    type: bool
+    default: false
+  convert:
+    description: If the server no longer has O(api_version), use the version that succeeded it.
+    type: bool
+    default: true
+  managed_fields:
+    description: Keep C(metadata.managedFields) in the result.
+    type: bool
+    default: false
+attributes:
+  check_mode:
+    description: Changes nothing, so it runs as usual.
+    support: full
+  diff_mode:
+    description: Changes nothing, so there is no diff.
+    support: N/A
+extends_documentation_fragment: [kubeapi.ops._connection]
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Find the web pods that are not running
+  kubeapi.ops.k8s_info:
+    kind: pods
+    namespace: shop
+    label_selector: app=web
+    field_selector: status.phase!=Running
+  register: stuck
+"""
+
+RETURN = r"""
+resources:
+  description: The objects, each with C(apiVersion) and C(kind).
+  returned: success
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._client.endpoint import Endpoint, Object
+from ..module_utils._task import options
+from ..module_utils._task.kinds import served_resource
+from ..module_utils._task.report import presented
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows.read import find_objects
+
+
+def run(task: Task) -> None:
+    params = task.params
+    resource, version = served_resource(task)
+
+    def shown(obj: Object) -> Object:
+        return presented(task, version.restore(obj), reveal=not params["metadata_only"])
+
+    endpoint = Endpoint(task.client, resource, params["namespace"])
+    selectors = options.selectors(params)
+    task.result["resources"] = find_objects(endpoint, params["name"], selectors, params["metadata_only"], shown)
+
+
+MODULE = Module(
+    options={
+        **options.KIND,
+        **options.NAME,
+        **options.NAMESPACE,
+        **options.SELECTORS,
+        "metadata_only": {"type": "bool", "default": False},
+        **options.CONVERT,
+        **options.MANAGED_FIELDS,
+    },
+    run=run,
+)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

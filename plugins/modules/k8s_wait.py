@@ -1,0 +1,180 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Waits for objects of any kind."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_wait
+short_description: Wait until objects are ready, have a condition or a value, exist or are gone
+version_added: 1.0.0
+description:
+  - Watches one object, or all that the selectors choose, and returns as soon as they are as asked. Without the right to
+    watch, it polls.
+  - Fails at once on what is final, such as a failed Job. A timeout says what was not ready and why.
+options:
+  kind:
+    description: A kind, its plural or a short name, such as V(Deployment), V(deploy) or V(widgets.example.org).
+    type: str
+    required: true
+  api_version:
+    description: The API version. Defaults to the one that the server prefers.
+    type: str
+  name:
+    description: The object to wait for. Without it, every object that matches counts, and there must be at least one.
+    type: str
+  namespace:
+    description: Defaults to the kubeconfig context's, then to V(default).
+    type: str
+  label_selector:
+    description: Only the objects whose labels match, such as V(app=web,tier!=cache).
+    type: str
+  field_selector:
+    description: Only the objects whose fields match, such as V(status.phase=Running).
+    type: str
+  state:
+    description:
+      - V(ready) follows the rules of the kind, or the conditions of a custom resource. V(present) asks only that the
+        object exists, and V(absent) that it does not.
+      - Defaults to V(ready), unless O(condition) or O(field) says what to wait for.
+    type: str
+    choices: [ready, present, absent]
+  condition:
+    description: Wait for the condition of this type, such as V(Available).
+    type: str
+  condition_status:
+    description: The status that O(condition) is to have, which is V(True), V(False) or V(Unknown). Defaults to V(True).
+    type: raw
+  field:
+    description: Wait for a field, such as V(status.phase), V(spec.ports[0].nodePort) or V(data["ca.crt"]).
+    type: str
+  value:
+    description: The value that O(field) is to have. Without it, any value but an empty one will do.
+    type: raw
+  wait_timeout:
+    description: How many seconds to wait before the task fails.
+    type: int
+    default: 120
+    aliases: [timeout]
+  convert:
+    description: If the server no longer has O(api_version), use the version that succeeded it.
+    type: bool
+    default: true
+  managed_fields:
+    description: Keep C(metadata.managedFields) in the result.
+    type: bool
+    default: false
+attributes:
+  check_mode:
+    description: Looks once and warns if it would have to wait, since the earlier tasks have changed nothing.
+    support: full
+  diff_mode:
+    description: Changes nothing, so there is no diff.
+    support: N/A
+extends_documentation_fragment: [kubeapi.ops._connection]
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Wait for the rollout
+  kubeapi.ops.k8s_wait:
+    kind: Deployment
+    namespace: shop
+    name: web
+
+- name: Wait until a custom resource is bound
+  kubeapi.ops.k8s_wait:
+    kind: tills.shop.example.org
+    namespace: shop
+    name: front
+    field: status.phase
+    value: Bound
+"""
+
+RETURN = r"""
+resources:
+  description: The objects as they were when the wait ended. The values of a Secret are masked.
+  returned: success
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._client.discovery import UnknownKind
+from ..module_utils._client.resource import Resource
+from ..module_utils._errors import InputError, KubeError
+from ..module_utils._task import options
+from ..module_utils._task.kinds import served_resource
+from ..module_utils._task.report import presented
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows import goals
+from ..module_utils._workflows.wait import wait
+
+
+def run(task: Task) -> None:
+    params, absent = task.params, task.params["state"] == "absent"
+    if absent and (params["condition"] or params["field"]):
+        raise InputError("state absent does not go with condition or field.")
+    task.result["resources"] = []
+    try:
+        resource, version = served_resource(task)
+    except UnknownKind as error:
+        if not absent and not task.check_mode:
+            raise
+        task.warn(error.message)
+        return
+    namespace = task.namespace if resource.namespaced else None
+    goal = goals.Goal(resource, namespace, params["name"], _test(task, resource), options.selectors(params), absent)
+    try:
+        found = wait(task.client, [goal], 0 if task.check_mode else params["wait_timeout"], task.progress)
+    except KubeError as error:
+        if not task.check_mode or "status_code" in error.fields or "causes" not in error.fields:
+            raise
+        task.warn(f"A real run would wait for {error.fields['causes'][0]['object']}.")
+        return
+    task.result["resources"] = [presented(task, version.restore(obj)) for obj in found]
+
+
+def _test(task: Task, resource: Resource) -> goals.Test:
+    params = task.params
+    if params["state"] == "absent":
+        return goals.gone()
+    tests = []
+    if params["condition"]:
+        status = "True" if params["condition_status"] is None else str(params["condition_status"])
+        tests.append(goals.has_condition(params["condition"], status))
+    if params["field"]:
+        tests.append(goals.has_value(params["field"], params["value"]))
+    if params["state"] == "ready" or not (tests or params["state"]):
+        tests.append(goals.ready(task.client, resource))
+    return lambda obj: next(filter(None, (test(obj) for test in tests)), None)
+
+
+MODULE = Module(
+    options={
+        **options.KIND,
+        **options.NAME,
+        **options.NAMESPACE,
+        **options.SELECTORS,
+        "state": {"type": "str", "choices": ["ready", "present", "absent"]},
+        "condition": {"type": "str"},
+        "condition_status": {"type": "raw"},
+        "field": {"type": "str"},
+        "value": {"type": "raw"},
+        "wait_timeout": {**options.WAIT_TIMEOUT["wait_timeout"], "aliases": ["timeout"]},
+        **options.CONVERT,
+        **options.MANAGED_FIELDS,
+    },
+    rules={"required_by": {"value": "field", "condition_status": "condition"}},
+    run=run,
+)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

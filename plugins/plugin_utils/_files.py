@@ -58,6 +58,7 @@ class ControllerFiles(LoaderFiles):
         super().__init__(action._loader, action._task.get_search_path(), environ)
         self._action = action
         self._task_vars = task_vars
+        self.on_task_host = action._connection.transport == "local"
 
     def render(self, option: str, path: str) -> str:
         found = self.locate(path, "templates")

@@ -16,6 +16,9 @@ from .._formats.files import decode, read_bytes
 class Files:
     """The files of the machine that the module runs on. The controller's subclass adds search paths and vault."""
 
+    # False on the controller, when the task runs on another machine.
+    on_task_host = True
+
     def __init__(self, base_dir: str, environ: Mapping[str, str]) -> None:
         self.base_dir = base_dir
         self.environ = environ
@@ -29,6 +32,10 @@ class Files:
         if found is None:
             raise InputError(f"{option}: there is no file {path!r}.")
         return found
+
+    def is_vaulted(self, path: str) -> bool:
+        """Whether `read` decrypts it."""
+        return False
 
     def read(self, path: str) -> bytes:
         return read_bytes(path)

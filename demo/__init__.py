@@ -1,0 +1,1 @@
+"""A tour of the collection on a throw-away cluster: `./dev demo`."""

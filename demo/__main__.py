@@ -1,0 +1,62 @@
+"""Starts a cluster and shows Ansible's own output for each step."""
+
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from devtools.checkout import ansible_environment
+from sandbox import CURRENT, ControlPlane, SandboxError
+
+PLAYS = ("ansible-playbook", "playbook.yml", "status.yml")
+STEPS = (
+    ("Install an application", ("ansible-playbook", "application.yml")),
+    ("Five operations in check mode: they foresee changes and write nothing", (*PLAYS, "--check")),
+    ("The same for real", PLAYS),
+    ("And again: nothing changes", PLAYS),
+    ("Upgrade the application and prune it", ("ansible-playbook", "application.yml", "-e", "version=v2", "--diff")),
+    (
+        "One ad-hoc command",
+        (
+            "ansible",
+            "localhost",
+            "-m",
+            "kubeapi.ops.swagger_k8s_read_coordination_v1_namespaced_lease",
+            "-a",
+            "namespace=default name=build",
+        ),
+    ),
+)
+
+
+def main() -> int:
+    print(f"Starting Kubernetes {CURRENT} on loopback", flush=True)
+    # Without controllers, which would write the Deployment's status themselves.
+    with ControlPlane(CURRENT, controllers=False) as cluster:
+        # None of the user's own connection settings may lead the demo to another cluster.
+        environment = {
+            **{name: value for name, value in ansible_environment().items() if not name.startswith(("KUBE", "K8S_"))},
+            "KUBE_API": cluster.url,
+            "KUBE_TOKEN": cluster.token,
+            "KUBE_CA_FILE": str(cluster.ca_file),
+            "ANSIBLE_CONFIG": str(Path(__file__).with_name("ansible.cfg")),
+            "ANSIBLE_INVENTORY": str(Path(__file__).with_name("inventory.ini")),
+        }
+        for title, command in STEPS:
+            print(f"\n=== {title}\n$ {shlex.join(command)}", flush=True)
+            program = Path(sys.executable).with_name(command[0])
+            done = subprocess.run(
+                [program, *command[1:]], cwd=Path(__file__).parent, env=environment, stdin=subprocess.DEVNULL
+            )
+            if done.returncode:
+                return done.returncode
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except SandboxError as error:
+        sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -2,6 +2,7 @@
 
 Clusters (tests/support/cluster.py)
     cluster, old_cluster        Kubernetes 1.34.3 with controllers, and 1.17.5 without; shared by all tests
+    quiet_cluster               1.34.3 without controllers, so that a status stays as a test wrote it
     namespace, old_namespace    the name of a new namespace
     own_cluster(version, controllers=False, flags=())   a cluster for this test alone, as for .restart_apiserver()
     node, node_namespace        a cluster that runs pods, with .name, .image and .image2; use ansible.on(node)
@@ -84,6 +85,12 @@ def cluster():
 @pytest.fixture(scope="session")
 def old_cluster():
     yield from _shared_cluster(OLDEST)
+
+
+@pytest.fixture(scope="session")
+def quiet_cluster():
+    with ControlPlane(CURRENT, controllers=False) as sandbox:
+        yield Cluster(sandbox)
 
 
 @pytest.fixture

@@ -964,15 +964,35 @@ action_groups:
     - swagger_k8s_replace_storage_v1beta1_volume_attachment
   k8s:
     - k8s_apply
+    - k8s_cluster_info
+    - k8s_config
+    - k8s_cp
+    - k8s_drain
+    - k8s_exec
     - k8s_info
+    - k8s_lock
+    - k8s_log
     - k8s_request
+    - k8s_rollout
+    - k8s_scale
+    - k8s_taint
     - k8s_wait
 plugin_routing:
   modules:
     k8s_apply: &run
       action_plugin: kubeapi.ops.run
+    k8s_cluster_info: *run
+    k8s_config: *run
+    k8s_cp: *run
+    k8s_drain: *run
+    k8s_exec: *run
     k8s_info: *run
+    k8s_lock: *run
+    k8s_log: *run
     k8s_request: *run
+    k8s_rollout: *run
+    k8s_scale: *run
+    k8s_taint: *run
     k8s_wait: *run
     swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy: *run

@@ -1,8 +1,10 @@
 """A one-node cluster with a real kubelet, containerd and runc. No Docker and no registry."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -101,6 +103,15 @@ class Node(ControlPlane):
         if self._node:
             self._node.close()
         super().__exit__()
+
+    def drop_kubelet_connections(self) -> None:
+        """End the API server's connections to the kubelet, as a restart of the kubelet would."""
+        assert self._node
+        relay = self._node.running["kubelet-relay"].pid
+        for path in Path("/proc").glob("[0-9]*/status"):
+            with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+                if f"\nPPid:\t{relay}\n" in path.read_text(errors="replace"):  # it forks for each connection
+                    os.kill(int(path.parent.name), signal.SIGKILL)
 
     def _start(self) -> None:
         super()._start()

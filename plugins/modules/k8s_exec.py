@@ -1,0 +1,164 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Run a command in a container."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_exec
+short_description: Run a command in a container
+version_added: 1.0.0
+description:
+  - Runs a command in a running container, and fails if its exit code is not 0.
+  - The command is never started twice. If the stream drops, the task fails.
+options:
+  pod:
+    description: The name of the pod. One of this, O(label_selector) and O(workload) is required.
+    type: str
+  command:
+    description:
+      - The program and its arguments, as a list. No shell interprets them.
+      - A string is split into words at spaces, with quotes as in a shell.
+    type: raw
+    required: true
+  shell:
+    description: Give O(command), which must then be a string, to C(sh -c).
+    type: bool
+    default: false
+  stdin:
+    description: The command's input. It is sent as it is, with no newline added.
+    type: str
+  timeout:
+    description:
+      - Fail after this many seconds. By default there is no limit.
+      - Kubernetes has no way to stop the command, so it may go on.
+    type: float
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: partial
+    details: The task is skipped.
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: none
+requirements:
+  - websocket-client
+extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._pod]
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Clear the cache in one pod of the Deployment web
+  kubeapi.ops.k8s_exec:
+    namespace: shop
+    workload: deployment/web
+    command: [rm, -rf, /tmp/cache]
+
+- name: Load a schema
+  kubeapi.ops.k8s_exec:
+    namespace: shop
+    pod: db-0
+    container: postgres
+    command: psql --single-transaction shop
+    stdin: "{{ lookup('ansible.builtin.file', 'schema.sql') }}"
+    timeout: 300
+
+- name: Count the uploads
+  kubeapi.ops.k8s_exec:
+    namespace: shop
+    label_selector: app=web
+    command: ls /srv/uploads | wc -l
+    shell: true
+  register: uploads
+  changed_when: false
+"""
+
+RETURN = r"""
+rc:
+  description: The exit code, or -1 if the command did not start or its end was not seen.
+  returned: unless skipped
+  type: int
+stdout:
+  description: The output, without line breaks at its end. Bytes that are not UTF-8 are replaced.
+  returned: unless skipped
+  type: str
+stdout_lines:
+  description: The lines of RV(stdout).
+  returned: unless skipped
+  type: list
+  elements: str
+stderr:
+  description: The error output, in the same form as RV(stdout).
+  returned: unless skipped
+  type: str
+stderr_lines:
+  description: The lines of RV(stderr).
+  returned: unless skipped
+  type: list
+  elements: str
+pod:
+  description: The name of the pod.
+  returned: when a running container was found
+  type: str
+container:
+  description: The name of the container.
+  returned: when a running container was found
+  type: str
+"""
+
+from ..module_utils._client.streams import Command, Input, Interrupted
+from ..module_utils._errors import KubeError
+from ..module_utils._task.command_line import read_command
+from ..module_utils._task.pod_options import CHOICE, choice_rules, chosen_container
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+
+
+def run(task: Task) -> None:
+    if task.check_mode:
+        task.result.update(skipped=True, msg="The command would have run, but for check mode.")
+        return
+    task.result.update(rc=-1, **_output("stdout", b""), **_output("stderr", b""))
+    container, argv = chosen_container(task), task.inputs
+    stdin = Input.of((task.params["stdin"] or "").encode())
+    command = Command(container, argv, f"run {argv[0]!r} in {container}", stdin, task.params["timeout"])
+    try:
+        code = command.run()
+    except Interrupted:
+        task.result["changed"] = True
+        raise
+    finally:
+        task.result.update(**_output("stdout", command.stdout), **_output("stderr", command.stderr))
+    task.result.update(changed=True, rc=code)
+    if code:
+        raise KubeError(f"{argv[0]!r} ended with exit code {code} in {container}.")
+
+
+def _output(name: str, data: bytes | bytearray) -> dict[str, object]:
+    text = data.decode(errors="replace").rstrip("\r\n")
+    return {name: text, f"{name}_lines": text.splitlines()}
+
+
+MODULE = Module(
+    {
+        **CHOICE,
+        "pod": {"type": "str"},
+        "command": {"type": "raw", "required": True},
+        "shell": {"type": "bool", "default": False},
+        "stdin": {"type": "str"},
+        "timeout": {"type": "float"},
+    },
+    run,
+    read=read_command,
+    rules=choice_rules("pod"),
+)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,211 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Read or follow the log of a container."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_log
+short_description: Read or follow the log of a container
+version_added: 1.0.0
+description:
+  - Returns the log of one container, or of all containers of one pod.
+  - Can follow a log until a line matches a pattern, or until the container ends. It then first waits for the
+    container to start, and goes on where it was if the connection drops.
+options:
+  name:
+    description: The name of the pod. One of this, O(label_selector) and O(workload) is required.
+    type: str
+    aliases: [pod]
+  all_containers:
+    description: Read the log of every container that has one, init containers too.
+    type: bool
+    default: false
+  previous:
+    description: Read the log of the run before the container's last restart.
+    type: bool
+    default: false
+  tail_lines:
+    description: Begin this many lines before the end.
+    type: int
+  since_seconds:
+    description: Begin this many seconds ago.
+    type: int
+  limit_bytes:
+    description: Stop after about this many bytes. Not for a log that is followed.
+    type: int
+  timestamps:
+    description: Begin each line with the time it was written.
+    type: bool
+    default: false
+  follow:
+    description: Keep reading until the container ends.
+    type: bool
+    default: false
+  until:
+    description:
+      - Follow the log until this Python regular expression is found in a line. Lines that are already there count.
+      - The task fails if the container ends first.
+    type: str
+  timeout:
+    description: With O(follow) or O(until), fail after this many seconds.
+    type: float
+    default: 120
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: full
+    details: It changes nothing, so it runs as usual.
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: N/A
+    details: It changes nothing.
+extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._pod]
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: See why the pod crashed
+  kubeapi.ops.k8s_log:
+    namespace: shop
+    name: web-0
+    previous: true
+    tail_lines: 50
+  register: crash
+
+- name: Wait until the server listens
+  kubeapi.ops.k8s_log:
+    namespace: shop
+    workload: deployment/web
+    until: listening on port \d+
+    timeout: 60
+
+- name: Collect the whole output of a Job
+  kubeapi.ops.k8s_log:
+    namespace: shop
+    workload: job/migrate
+    follow: true
+  register: migration
+"""
+
+RETURN = r"""
+log:
+  description:
+    - The text. With O(until), it ends with the line that matched.
+    - With O(all_containers), each line begins with its container's name in brackets.
+  returned: success, and when following fails
+  type: str
+log_lines:
+  description: The lines of RV(log).
+  returned: with RV(log)
+  type: list
+  elements: str
+logs:
+  description: Each container's own text, by its name.
+  returned: with O(all_containers)
+  type: dict
+match:
+  description: The line that matched.
+  returned: with O(until)
+  type: str
+pod:
+  description: The name of the pod.
+  returned: success
+  type: str
+container:
+  description: The name of the container.
+  returned: success, without O(all_containers)
+  type: str
+"""
+
+import re
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils._errors import InputError
+from ..module_utils._task.options import query_options, snake_case
+from ..module_utils._task.pod_options import CHOICE, choice, choice_rules
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows.containers import choose_container, choose_pod
+from ..module_utils._workflows.logs import Follower, read_log, read_logs, require_log, started_container
+
+_NUMBERS = ("tailLines", "sinceSeconds", "limitBytes")
+_LEAST = {"tail_lines": 0, "since_seconds": 1, "limit_bytes": 1, "timeout": 1}
+_FLAG = {"type": "bool", "default": False}
+
+
+def run(task: Task) -> None:
+    params = task.params
+    _check(params)
+    query = {name: params[snake_case(name)] for name in (*_NUMBERS, "previous", "timestamps")}
+    if params["follow"] or params["until"]:
+        _follow(task, query)
+        return
+    pod = choose_pod(task.client, choice(task, params["name"]))
+    task.result["pod"] = pod["metadata"]["name"]
+    if params["all_containers"]:
+        logs = task.result["logs"] = read_logs(task.client, pod, query)
+        _report(task, "".join(f"[{name}] {line}\n" for name, log in logs.items() for line in log.splitlines()))
+    else:
+        container = choose_container(task.client, pod, params["container"])
+        task.result["container"] = container.name
+        require_log(pod, container)
+        _report(task, read_log(container, query))
+
+
+def _follow(task: Task, query: Mapping[str, Any]) -> None:
+    try:
+        until = re.compile(task.params["until"]) if task.params["until"] else None
+    except re.error as error:
+        raise InputError(f"until is not a regular expression: {error}.") from None
+    deadline = time.monotonic() + task.params["timeout"]
+    container = started_container(task.client, choice(task, task.params["name"]), deadline)
+    task.result.update(pod=container.pod, container=container.name)
+    follower = Follower(container, query, deadline)
+    try:
+        match = follower.follow(until)
+    finally:
+        _report(task, "".join(follower.lines))
+    if match is not None:
+        task.result["match"] = match
+
+
+def _check(params: Mapping[str, Any]) -> None:
+    for name, least in _LEAST.items():
+        if params[name] is not None and not params[name] >= least:
+            raise InputError(f"{name} must be {least} or more.")
+    if params["all_containers"] and params["container"]:
+        raise InputError("container does not go with all_containers.")
+    for name in ("all_containers", "previous", "limit_bytes"):
+        if params[name] and (params["follow"] or params["until"]):
+            raise InputError(f"{name} does not go with follow or until.")
+
+
+def _report(task: Task, log: str) -> None:
+    task.result.update(log=log, log_lines=log.splitlines())
+
+
+MODULE = Module(
+    {
+        **CHOICE,
+        **query_options(*_NUMBERS),
+        **dict.fromkeys(("all_containers", "previous", "timestamps", "follow"), _FLAG),
+        "name": {"type": "str", "aliases": ["pod"]},
+        "until": {"type": "str"},
+        "timeout": {"type": "float", "default": 120},
+    },
+    run,
+    rules=choice_rules("name"),
+)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

@@ -75,6 +75,12 @@ def deletable(client: Client) -> list[Resource]:
     return list(found.values())
 
 
+def served(client: Client) -> tuple[list[Entry], list[str]]:
+    """Every top-level resource, and the API versions that do not answer."""
+    broken: list[str] = []
+    return list(_all_entries(client, broken)), broken
+
+
 def resolve(client: Client, name: str, api_version: str | None = None) -> Resource:
     """The resource that a user means by a kind, plural or short name, with or without `.group`."""
     word, dummy, group = name.lower().partition(".")

@@ -51,6 +51,7 @@ class ApiError(KubeError):
         # Whether the same request may succeed later, and after how many seconds the server wants it.
         self.passing: bool = status.get("passing", False)
         self.retry_after: float | None = status.get("retry_after")
+        self.body: bytes = status.get("body", b"")
         super().__init__(f"Cannot {doing}: {said}.", status_code=status_code, reason=self.reason, causes=self.causes)
 
     def advise(self, advice: str) -> ApiError:
@@ -121,7 +122,7 @@ def refusal(doing: str, code: int, data: bytes, retry_after: str | None = None) 
             code >= 500 and bool(delay is not None or not status or "Timeout" in reason or _PASSING_500.search(said))
         )
     kind = _kind(code, reason, details, causes)
-    error = kind(doing, said, code, reason, causes=causes, passing=passing, retry_after=delay)
+    error = kind(doing, said, code, reason, causes=causes, passing=passing, retry_after=delay, body=data)
     if code == 413 or _TOO_LARGE.search(said):
         return error.advise("the object is larger than the server stores, so split it")
     if code == 401 or (code == 403 and " cannot " in said):

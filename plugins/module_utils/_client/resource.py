@@ -57,6 +57,10 @@ class Resource:
         return f"{self.kind} {scope}/{name}" if scope else f"{self.kind} {name}"
 
 
+PODS = Resource("v1", "Pod", "pods", namespaced=True)
+NODES = Resource("v1", "Node", "nodes")
+
+
 def version_path(api_version: str) -> str:
     group, slash, version = api_version.rpartition("/")
     if not slash:

@@ -88,21 +88,26 @@ def _load_system_roots(context: ssl.SSLContext, trust: Trust) -> None:
         context.load_verify_locations(capath=directory)
 
 
-def _load_certificate(context: ssl.SSLContext, certificate: Certificate) -> None:
+def check_certificate(certificate: Certificate, role: str) -> None:
+    """Fails unless both parts are PEM and belong together. `role` is the word by which errors call them."""
+    _load_certificate(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), certificate, role)
+
+
+def _load_certificate(context: ssl.SSLContext, certificate: Certificate, role: str = "client") -> None:
     try:
         with _as_file(f"{certificate.chain}\n".encode()) as chain, _as_file(f"{certificate.key}\n".encode()) as key:
-            context.load_cert_chain(chain, key, password=_refuse_passphrase)
+            context.load_cert_chain(chain, key, password=lambda: _refuse_passphrase(role))
     except ssl.SSLError as error:
         if error.reason in ("KEY_VALUES_MISMATCH", "KEY_TYPE_MISMATCH", "NO_CERTIFICATE_ASSIGNED"):
-            raise InputError("The client key does not belong to the client certificate.") from None
-        raise InputError("The client certificate or its key is not valid PEM, or is too weak for TLS.") from None
+            raise InputError(f"The {role} key does not belong to the {role} certificate.") from None
+        raise InputError(f"The {role} certificate or its key is not valid PEM, or is too weak for TLS.") from None
     except OSError as error:
-        raise InputError(f"Cannot load the client certificate: {error.strerror}.") from None
+        raise InputError(f"Cannot load the {role} certificate: {error.strerror}.") from None
 
 
-def _refuse_passphrase() -> NoReturn:
+def _refuse_passphrase(role: str) -> NoReturn:
     # OpenSSL would otherwise ask on the terminal.
-    raise InputError("The client key has a passphrase: remove it, and keep the key in Ansible Vault instead.")
+    raise InputError(f"The {role} key has a passphrase: remove it, and keep the key in Ansible Vault instead.")
 
 
 @contextmanager

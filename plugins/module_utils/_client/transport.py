@@ -37,6 +37,8 @@ class Reply:
     status: int
     # Parsed if the server sent JSON, else text.
     value: Any
+    # The Date header: the time by the server's clock.
+    date: str | None = None
 
 
 class Client:
@@ -136,7 +138,8 @@ class Client:
         if not labelled and not needs_json:
             return Reply(response.status_code, data.decode(errors="replace"))
         try:
-            return Reply(response.status_code, json.loads(data))  # Old servers label some JSON as text.
+            # Old servers label some JSON as text.
+            return Reply(response.status_code, json.loads(data), response.headers.get("Date"))
         except ValueError:
             said = "cut its reply short" if labelled else "did not answer with JSON; check that it is an API server"
             raise Unreachable(

@@ -146,4 +146,8 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
     "grace_period_seconds": _at_least(0),
     "wait_timeout": _at_least(0),
     "replicas": _at_least(0),
+    "revision": _at_least(0),
+    "duration": _at_least(1),
+    "pod_selector": _check_selector,
+    "node_selector": _check_selector,
 }

@@ -1,0 +1,215 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Make a ConfigMap or Secret from files and literals."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_config
+short_description: Make a ConfigMap or Secret from files and literals
+version_added: 1.0.0
+description:
+  - Builds the object as C(kubectl create configmap) and C(kubectl create secret) do, and applies it. A repeat changes
+    nothing, and a key that has left the input leaves the object.
+  - Files are found on the controller as M(ansible.builtin.copy) finds them, and vaulted ones are decrypted.
+  - A Secret's values show in no result, diff or error.
+options:
+  kind:
+    description: What to make.
+    type: str
+    required: true
+    choices: [ConfigMap, Secret]
+  name:
+    description: The name of the object.
+    type: str
+    required: true
+  namespace:
+    description: The namespace. Defaults to that of the kubeconfig's context, then to V(default).
+    type: str
+  files:
+    description:
+      - Paths. A file gives the key of its own name, or another when written as V(key=path). It may be binary.
+      - A directory gives a key for each regular file in it. Its subdirectories and symbolic links are left out.
+    type: list
+    elements: str
+  env_files:
+    description: Paths of files with a line C(NAME=value) for each key. Quotes are part of the value. A line with only a
+      name takes the value of that environment variable.
+    type: list
+    elements: str
+  literals:
+    description: Values by key. They must be strings, or in a ConfigMap whole numbers.
+    type: dict
+  type:
+    description: The type of a Secret. Defaults to the one that O(tls_cert) or O(registry_server) implies, else V(Opaque).
+    type: str
+  tls_cert:
+    description: The certificate chain of a TLS Secret, as a path or PEM text.
+    type: str
+  tls_key:
+    description: The private key of O(tls_cert), as a path or PEM text. The two are checked to belong together.
+    type: str
+  registry_server:
+    description: The image registry that a pull Secret is for.
+    type: str
+  registry_username:
+    description: The user at O(registry_server).
+    type: str
+  registry_password:
+    description: That user's password or access token.
+    type: str
+  registry_email:
+    description: That user's email address, for a registry that wants one.
+    type: str
+  labels:
+    description: The object's labels.
+    type: dict
+  annotations:
+    description: The object's annotations.
+    type: dict
+  immutable:
+    description: Forbid later changes to the values. Goes well with O(append_hash).
+    type: bool
+    default: false
+  append_hash:
+    description: End the name with the hash of the content that kubectl would use, so that new content is a new object
+      and rolls out the workloads that name it. Earlier objects are not deleted.
+    type: bool
+    default: false
+  field_manager:
+    description: The name under which the server records who owns the keys.
+    type: str
+    default: kubeapi.ops
+  force_conflicts:
+    description: Overwrite values that another manager has set, such as C(kubectl create) or C(kubectl edit).
+    type: bool
+    default: false
+  remote_src:
+    description: Read the files on the host that runs the module, not on the controller.
+    type: bool
+    default: false
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: full
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: full
+extends_documentation_fragment: kubeapi.ops._connection
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Settings from a folder, a file under another key, and a literal
+  kubeapi.ops.k8s_config:
+    kind: ConfigMap
+    namespace: shop
+    name: web
+    files: [conf.d, nginx.conf=nginx-production.conf]
+    literals:
+      LOG_LEVEL: info
+    append_hash: true
+  register: settings  # settings.name is what the pods mount
+
+- name: A TLS Secret, with a vaulted key
+  kubeapi.ops.k8s_config:
+    kind: Secret
+    namespace: shop
+    name: web-tls
+    tls_cert: web.crt
+    tls_key: web.key.vault
+
+- name: A pull Secret
+  kubeapi.ops.k8s_config:
+    kind: Secret
+    namespace: shop
+    name: pull
+    registry_server: images.example.org
+    registry_username: shop
+    registry_password: "{{ vault_registry_password }}"
+"""
+
+RETURN = r"""
+name:
+  description: The name of the object, with its hash if O(append_hash=true).
+  returned: success
+  type: str
+  sample: web-5f7kg2h8cb
+result:
+  description: The object. A Secret's values are masked.
+  returned: success
+  type: dict
+"""
+
+from ..module_utils._client.resource import Resource
+from ..module_utils._task.config_sources import read_values
+from ..module_utils._task.options import NAMESPACE, REMOTE_SRC, Options
+from ..module_utils._task.report import report_change
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows.config import apply_config, config_map_fields, hashed_name
+from ..module_utils._workflows.request import MANAGER, Request
+
+OPTIONS: Options = {
+    "kind": {"type": "str", "required": True, "choices": ["ConfigMap", "Secret"]},
+    "name": {"type": "str", "required": True},
+    **NAMESPACE,
+    "files": {"type": "list", "elements": "str"},
+    "env_files": {"type": "list", "elements": "str"},
+    "literals": {"type": "dict"},
+    "type": {"type": "str"},
+    "tls_cert": {"type": "str"},
+    "tls_key": {"type": "str", "no_log": True},
+    "registry_server": {"type": "str"},
+    "registry_username": {"type": "str"},
+    "registry_password": {"type": "str", "no_log": True},
+    "registry_email": {"type": "str"},
+    "labels": {"type": "dict"},
+    "annotations": {"type": "dict"},
+    "immutable": {"type": "bool", "default": False},
+    "append_hash": {"type": "bool", "default": False},
+    "field_manager": {"type": "str", "default": MANAGER},
+    "force_conflicts": {"type": "bool", "default": False},
+    **REMOTE_SRC,
+}
+RULES = {
+    "required_together": [("tls_cert", "tls_key"), ("registry_server", "registry_username", "registry_password")],
+    "required_by": {"registry_email": "registry_server"},
+    "mutually_exclusive": [("tls_cert", "registry_server")],
+}
+IMPLIED_TYPES = {"tls_cert": "kubernetes.io/tls", "registry_server": "kubernetes.io/dockerconfigjson"}
+
+
+def run(task: Task) -> None:
+    params, kind = task.params, task.params["kind"]
+    resource = Resource("v1", kind, f"{kind.lower()}s", namespaced=True)
+    implied = next((name for option, name in IMPLIED_TYPES.items() if params[option]), None)
+    fields = {
+        **resource.type_fields,
+        "metadata": {field: params[field] for field in ("labels", "annotations") if params[field]},
+        "immutable": params["immutable"],
+        **(
+            {"type": params["type"] or implied, "data": task.inputs}
+            if kind == "Secret"
+            else config_map_fields(task.inputs)
+        ),
+    }
+    body = {field: value for field, value in fields.items() if value}
+    name = task.result["name"] = hashed_name(params["name"], body) if params["append_hash"] else params["name"]
+    query = {"fieldManager": params["field_manager"], "force": params["force_conflicts"]}
+    report_change(
+        task, apply_config(task.client, Request(resource, task.namespace, name, body, query, task.check_mode))
+    )
+
+
+MODULE = Module(OPTIONS, run, read=read_values, rules=RULES)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,166 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Drain, cordon or uncordon a node."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_drain
+short_description: Drain, cordon or uncordon a node
+version_added: 1.0.0
+description:
+  - A drain cordons the node, evicts its pods all at once, as far as their disruption budgets allow, and waits until
+    they are gone. A timeout names the pods and budgets in the way, and leaves the node cordoned.
+  - If a pod needs O(ignore_daemonsets), O(force) or O(delete_emptydir_data), the task names every such pod and fails
+    before it changes anything.
+  - Mirror pods always stay. Pods that have finished always go.
+options:
+  name:
+    description: The name of the node.
+    type: str
+    required: true
+  state:
+    description: What to do.
+    type: str
+    default: drain
+    choices:
+      drain: Cordon the node and evict its pods.
+      cordon: Only keep new pods off the node.
+      uncordon: Let the node take pods again.
+  ignore_daemonsets:
+    description: Go on although DaemonSets have pods on the node. Those pods stay.
+    type: bool
+    default: false
+  force:
+    description: Also evict pods that no controller will replace.
+    type: bool
+    default: false
+  delete_emptydir_data:
+    description: Also evict pods with an C(emptyDir) volume, whose data is then lost.
+    type: bool
+    default: false
+  disable_eviction:
+    description: Delete the pods in place of evicting them. Disruption budgets are then not honoured.
+    type: bool
+    default: false
+  grace_period_seconds:
+    description: How long each pod gets to shut down. Defaults to the pod's own setting.
+    type: int
+    aliases: [grace_period]
+  pod_selector:
+    description: A label selector. Only the pods that match are looked at and evicted.
+    type: str
+  wait:
+    description: With V(false), the task ends once every eviction is accepted. That suits a dead node, whose pods never
+      finish shutting down.
+    type: bool
+    default: true
+  wait_timeout:
+    description: How many seconds to give the evictions and the pods' shutdown together before the task fails.
+    type: int
+    default: 300
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: full
+    details: It checks the guards and tries each eviction as a dry run. A budget that refuses one is a warning.
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: full
+extends_documentation_fragment: kubeapi.ops._connection
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Empty the node
+  kubeapi.ops.k8s_drain:
+    name: worker-3
+    ignore_daemonsets: true
+    delete_emptydir_data: true
+    wait_timeout: 900
+
+- name: Put it back in service
+  kubeapi.ops.k8s_drain:
+    name: worker-3
+    state: uncordon
+"""
+
+RETURN = r"""
+result:
+  description: The node.
+  returned: success
+  type: dict
+evicted:
+  description: The pods that this task evicted, each as C(namespace/name).
+  returned: once the node is cordoned for a drain, also on failure
+  type: list
+  elements: str
+ignored:
+  description: The pods of DaemonSets and the mirror pods, which stay.
+  returned: once the node is cordoned for a drain, also on failure
+  type: list
+  elements: str
+causes:
+  description: Each pod in the way as C(object), and why as C(message).
+  returned: when a guard refuses or the time runs out
+  type: list
+  elements: dict
+"""
+
+from ..module_utils._client.resource import NODES
+from ..module_utils._task.options import Options
+from ..module_utils._task.report import report_change, report_diff
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows.drain import Consent, Drain, cordon
+from ..module_utils._workflows.evictions import Evictor, pod_name
+from ..module_utils._workflows.request import Request
+
+OPTIONS: Options = {
+    "name": {"type": "str", "required": True},
+    "state": {"type": "str", "default": "drain", "choices": ["drain", "cordon", "uncordon"]},
+    "ignore_daemonsets": {"type": "bool", "default": False},
+    "force": {"type": "bool", "default": False},
+    "delete_emptydir_data": {"type": "bool", "default": False},
+    "disable_eviction": {"type": "bool", "default": False},
+    "grace_period_seconds": {"type": "int", "aliases": ["grace_period"]},
+    "pod_selector": {"type": "str"},
+    "wait": {"type": "bool", "default": True},
+    "wait_timeout": {"type": "int", "default": 300},
+}
+
+
+def run(task: Task) -> None:
+    client, params = task.client, task.params
+    request = Request(NODES, None, params["name"], dry_run=task.check_mode)
+    if params["state"] != "drain":
+        report_change(task, cordon(client, request, params["state"] == "cordon"))
+        return
+    consent = Consent(params["ignore_daemonsets"], params["force"], params["delete_emptydir_data"])
+    drain = Drain(client, params["name"], params["pod_selector"], consent)
+    drain.sort_out()
+    cordoned = cordon(client, request, True)
+    report_change(task, cordoned)
+    going, staying = drain.sort_out()  # Pods could still arrive until the cordon.
+    evictor = Evictor(client, params["grace_period_seconds"], params["disable_eviction"], task.check_mode)
+    try:
+        drain.evict(going, evictor, params["wait_timeout"], task.progress, wait=params["wait"])
+    finally:
+        evicted = sorted(evictor.changes)
+        task.result.update(
+            changed=cordoned.changed or bool(evicted), evicted=evicted, ignored=[*map(pod_name, staying)]
+        )
+        report_diff(task, [cordoned, *(evictor.changes[name] for name in evicted)])
+
+
+MODULE = Module(OPTIONS, run)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,198 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Restart, pause, resume, undo or inspect a rollout."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_rollout
+short_description: Restart, pause, resume, undo or inspect a rollout
+version_added: 1.0.0
+description:
+  - Does what C(kubectl rollout) does, for Deployments, DaemonSets and StatefulSets.
+options:
+  action:
+    description: What to do.
+    type: str
+    required: true
+    choices:
+      restart: Replace every pod. This always changes, so it belongs in a handler or behind a condition.
+      pause: Hold back the changes to a Deployment's pod template.
+      resume: Roll out what a pause held back.
+      undo: Go back to O(revision), and a repeat changes nothing. Without it, go back to the template before the
+        current one, and a repeat comes forward again.
+      status: Wait until the rollout is complete, or with O(wait=false) only tell whether it is.
+      history: List the revisions.
+  kind:
+    description: V(Deployment), V(DaemonSet) or V(StatefulSet), or a plural or short name of one.
+    type: str
+    default: Deployment
+  name:
+    description: The name of the workload.
+    type: str
+    required: true
+  namespace:
+    description: The namespace. Defaults to that of the kubeconfig's context, then to V(default).
+    type: str
+  revision:
+    description: The revision to go back to with O(action=undo), or the only one to list with O(action=history). V(0) is
+      the same as none.
+    type: int
+  wait:
+    description:
+      - Wait until the rollout is complete. A Deployment that passes its progress deadline fails at once.
+      - Defaults to V(true) for O(action=status), and otherwise to V(false). V(pause) and V(history) never wait.
+    type: bool
+  wait_timeout:
+    description: How many seconds to wait before the task fails.
+    type: int
+    default: 120
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: full
+    details: It does not wait in check mode.
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: full
+extends_documentation_fragment: kubeapi.ops._connection
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Restart the web pods, and go back if they do not come up
+  block:
+    - name: Restart
+      kubeapi.ops.k8s_rollout:
+        action: restart
+        namespace: shop
+        name: web
+        wait: true
+  rescue:
+    - name: Go back
+      kubeapi.ops.k8s_rollout:
+        action: undo
+        namespace: shop
+        name: web
+        wait: true
+
+- name: List the revisions of a StatefulSet
+  kubeapi.ops.k8s_rollout:
+    action: history
+    kind: StatefulSet
+    namespace: shop
+    name: db
+  register: db
+"""
+
+RETURN = r"""
+result:
+  description: The workload.
+  returned: success
+  type: dict
+ready:
+  description: Whether the rollout is complete.
+  returned: for O(action=status)
+  type: bool
+waiting_for:
+  description: What the rollout still lacks, or null.
+  returned: for O(action=status)
+  type: str
+  sample: 1 of 3 pods are updated
+revisions:
+  description: The revisions, oldest first.
+  returned: for O(action=history)
+  type: list
+  elements: dict
+  contains:
+    revision:
+      description: Its number.
+      type: int
+    name:
+      description: The ReplicaSet or ControllerRevision that keeps it.
+      type: str
+    created:
+      description: When it was first rolled out.
+      type: str
+    change_cause:
+      description: Its annotation C(kubernetes.io/change-cause), or null.
+      type: str
+    current:
+      description: Whether the workload has this pod template now.
+      type: bool
+    images:
+      description: The images of its containers.
+      type: list
+      elements: str
+    template:
+      description: Its pod template.
+      type: dict
+"""
+
+from collections.abc import Callable
+
+from ..module_utils._errors import InputError
+from ..module_utils._task.options import NAMESPACE, WAIT_TIMEOUT, Options
+from ..module_utils._task.report import presented, report_change, wait_for_changes
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows import rollout
+from ..module_utils._workflows.change import Change, unchanged
+from ..module_utils._workflows.readiness import readiness
+from ..module_utils._workflows.request import Request
+
+
+def look(task: Task, request: Request) -> Change:
+    return unchanged(request, request.endpoint(task.client).get(task.params["name"]))
+
+
+ACTIONS: dict[str, Callable[[Task, Request], Change]] = {
+    "restart": lambda task, request: rollout.restart(task.client, request),
+    "pause": lambda task, request: rollout.set_paused(task.client, request, True),
+    "resume": lambda task, request: rollout.set_paused(task.client, request, False),
+    "undo": lambda task, request: rollout.undo(task.client, request, task.params["revision"]),
+    "status": look,
+    "history": look,
+}
+OPTIONS: Options = {
+    "action": {"type": "str", "required": True, "choices": list(ACTIONS)},
+    "kind": {"type": "str", "default": "Deployment"},
+    "name": {"type": "str", "required": True},
+    **NAMESPACE,
+    "revision": {"type": "int"},
+    "wait": {"type": "bool"},
+    **WAIT_TIMEOUT,
+}
+
+
+def run(task: Task) -> None:
+    params, action = task.params, task.params["action"]
+    if params["revision"] and action not in ("undo", "history"):
+        raise InputError("revision goes only with the actions undo and history.")
+    resource = rollout.workload_resource(task.client, params["kind"])
+    request = Request(resource, task.namespace, params["name"], dry_run=task.check_mode)
+    change = ACTIONS[action](task, request)
+    report_change(task, change)
+    workload = change.reply
+    waits = action == "status" if params["wait"] is None else params["wait"]
+    if waits and action not in ("pause", "history") and not task.check_mode:
+        workload = wait_for_changes(task, [change])[0]
+        task.result["result"] = presented(task, workload)
+    if action == "status":
+        pending = readiness(workload)
+        task.result.update(ready=pending is None, waiting_for=pending and pending.reason)
+    if action == "history":
+        task.result["revisions"] = rollout.history(task.client, request, workload, params["revision"])
+
+
+MODULE = Module(OPTIONS, run)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Set the number of replicas of a workload."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_scale
+short_description: Set the number of replicas of a workload
+version_added: 1.0.0
+description:
+  - Scales any kind that has a C(scale) subresource, custom resources included, and changes nothing else in it.
+  - Without O(wait) it needs only the right to patch that subresource.
+options:
+  kind:
+    description: The kind, its plural or its short name, such as V(Deployment), V(sts) or V(pools.example.org).
+    type: str
+    required: true
+  api_version:
+    description: The API version. Defaults to the one that the server prefers.
+    type: str
+  name:
+    description: The name of the workload.
+    type: str
+    required: true
+  namespace:
+    description: The namespace. Defaults to that of the kubeconfig's context, then to V(default).
+    type: str
+  replicas:
+    description: How many replicas it is to have.
+    type: int
+    required: true
+  wait:
+    description: Wait until that many replicas are ready and the surplus pods are gone.
+    type: bool
+    default: false
+  wait_timeout:
+    description: How many seconds to wait before the task fails.
+    type: int
+    default: 120
+attributes:
+  check_mode:
+    description: Can tell what it would change without changing it.
+    support: full
+  diff_mode:
+    description: Can show what it changes when run with C(--diff).
+    support: full
+extends_documentation_fragment: kubeapi.ops._connection
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Stop the workers, and wait until their pods are gone
+  kubeapi.ops.k8s_scale:
+    kind: Deployment
+    namespace: shop
+    name: worker
+    replicas: 0
+    wait: true
+  register: stopped
+
+- name: Bring back as many as there were
+  kubeapi.ops.k8s_scale:
+    kind: Deployment
+    namespace: shop
+    name: worker
+    replicas: "{{ stopped.previous_replicas }}"
+"""
+
+RETURN = r"""
+result:
+  description: The Scale object.
+  returned: success
+  type: dict
+replicas:
+  description: The number of replicas that the workload asks for now.
+  returned: success
+  type: int
+previous_replicas:
+  description: The number that it asked for before this task.
+  returned: success
+  type: int
+"""
+
+from ..module_utils._client import discovery
+from ..module_utils._task.options import KIND, NAMESPACE, WAIT
+from ..module_utils._task.report import presented, report_change
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+from ..module_utils._workflows.request import Request
+from ..module_utils._workflows.scale import replicas_of, scale, wait_until_scaled
+
+OPTIONS = {
+    **KIND,
+    "name": {"type": "str", "required": True},
+    **NAMESPACE,
+    "replicas": {"type": "int", "required": True},
+    **WAIT,
+}
+
+
+def run(task: Task) -> None:
+    client, params = task.client, task.params
+    workload = discovery.resolve(client, params["kind"], params["api_version"])
+    resource = discovery.subresource_of(client, workload, "scale")
+    request = Request(
+        resource, task.namespace if resource.namespaced else None, params["name"], dry_run=task.check_mode
+    )
+    change = scale(client, request, params["replicas"])
+    report_change(task, change)
+    task.result.update(replicas=replicas_of(change.after), previous_replicas=replicas_of(change.before))
+    if params["wait"] and not task.check_mode:
+        task.result["result"] = presented(
+            task, wait_until_scaled(client, change, params["wait_timeout"], task.progress)
+        )
+
+
+MODULE = Module(OPTIONS, run)
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

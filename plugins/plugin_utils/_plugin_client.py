@@ -44,9 +44,13 @@ def plugin_client(
     return client
 
 
+def names_in(spec: Options) -> set[str]:
+    return {*spec, *(alias for option in spec.values() for alias in option.get("aliases", ()))}
+
+
 def among(spec: Options, options: Mapping[str, Any]) -> dict[str, Any]:
     """The options of `spec` that are set, as plain values and under their own names."""
-    names = {*spec, *(alias for option in spec.values() for alias in option.get("aliases", ()))}
+    names = names_in(spec)
     return canonical(spec, {str(name): plain(value, name) for name, value in options.items() if name in names})
 
 

@@ -1,0 +1,60 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the lookup plugins share."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+from ansible.errors import AnsibleLookupError
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils._client.endpoint import Endpoint
+from ..module_utils._client.resource import Resource
+from ..module_utils._client.transport import Client
+from ..module_utils._errors import InputError, KubeError
+from ..module_utils._formats.values import plain
+from ..module_utils._task.arguments import validate_options
+from ..module_utils._task.options import CONNECTION, NAMESPACE, Options
+from ..module_utils._workflows.config import decoded
+from ._plugin_client import ansible_errors, plugin_client
+
+
+class ClusterLookup(LookupBase):
+    # Besides the connection options.
+    OPTIONS: Options
+
+    def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
+        with ansible_errors(kind=AnsibleLookupError):
+            params = validate_options({**CONNECTION, **self.OPTIONS}, plain(kwargs, "the lookup's options"))
+            terms = plain(terms, "the lookup's terms")
+            if not all(term and isinstance(term, str) for term in terms):
+                raise InputError("Each term of the lookup must be a string that is not empty.")
+        client = plugin_client(params, variables or {}, self._loader, self._templar)
+        params["namespace"] = params["namespace"] or client.connection.namespace or "default"
+        with ansible_errors(client, AnsibleLookupError):
+            return [found for term in terms for found in self.find(client, term, params)]
+
+    def find(self, client: Client, term: str, params: dict[str, Any]) -> list[Any]:
+        raise NotImplementedError
+
+
+class ValueLookup(ClusterLookup):
+    RESOURCE: Resource
+    OPTIONS = {**NAMESPACE, "key": {"type": "str"}, "base64": {"type": "bool", "default": False}}
+
+    def find(self, client: Client, term: str, params: dict[str, Any]) -> list[Any]:
+        values = decoded(Endpoint(client, self.RESOURCE, params["namespace"]).get(term))
+        subject = self.RESOURCE.describe(params["namespace"], term)
+
+        def text(key: str) -> str:
+            if key not in values:
+                raise KubeError(f"{subject} has no key {key!r}; it has {', '.join(sorted(values)) or 'none'}.")
+            try:
+                return (base64.b64encode(values[key]) if params["base64"] else values[key]).decode()
+            except UnicodeDecodeError:
+                raise KubeError(f"The key {key} of {subject} is not text: set base64=true to read it.") from None
+
+        return [text(params["key"]) if params["key"] else {key: text(key) for key in values}]

@@ -1,0 +1,51 @@
+"""Runs the benchmarks, and on request publishes them in docs/speed.md."""
+
+import argparse
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from devtools.checkout import ROOT
+from sandbox import CURRENT, ControlPlane
+from tests.support.cluster import Cluster
+
+from .behaviour import BEHAVIOURS
+from .bench import Bench
+from .table import chart, table
+from .works import WORKS
+
+
+def main():
+    everything = [*WORKS, *BEHAVIOURS]
+    parser = argparse.ArgumentParser(prog="./dev bench", description="Measure the collection beside its peers.")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(everything)}; all by default")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--publish", action="store_true", help="write the table and the chart into docs/")
+    args = parser.parse_args()
+    if set(args.names) - set(everything) or (args.names and args.publish) or args.rounds < 1:
+        parser.error(f"give at least one round, and either --publish or some of: {', '.join(everything)}")
+
+    results, sentences = {}, []
+    for name in args.names or everything:
+        # A new cluster for each, so that none works among what another has left.
+        with ControlPlane(CURRENT, controllers=False) as sandbox, tempfile.TemporaryDirectory() as folder:
+            bench = Bench(Cluster(sandbox), Path(folder))
+            if name in BEHAVIOURS:
+                print(name, file=sys.stderr, flush=True)
+                sentences.append(f"- {BEHAVIOURS[name](bench)}")
+                continue
+            for number in range(1, args.rounds + 1):
+                print(f"{name}: round {number} of {args.rounds}", file=sys.stderr, flush=True)
+                results.setdefault(name, []).append(WORKS[name](bench))
+    report = "\n".join([table(results), "", *sentences])
+    print(report)
+    if args.publish:
+        page = ROOT / "docs" / "speed.md"
+        page.write_text(
+            re.sub(r"(?s)(?<=<!-- measured -->\n).*(?=<!-- end -->)", lambda _: f"{report}\n", page.read_text())
+        )
+        page.with_suffix(".svg").write_text(chart(results))
+
+
+main()

@@ -1,0 +1,157 @@
+"""The benchmarks. Each runs one round, checks that the work was done, and returns its measurements by name."""
+
+import json
+
+import yaml
+
+from sandbox import DelayingProxy
+from sandbox.sshd import SshServer
+from tests.support.objects import config_map, deployment, manifest, rule
+from tests.support.workspace import LOCAL
+
+CREATE = "kubeapi.ops.swagger_k8s_create_core_v1_namespaced_config_map"
+PEER = "kubernetes.core.k8s"
+RBAC = "rbac.authorization.k8s.io/v1"
+MIXED = [
+    *(f"/api/v1/namespaces/{{}}/{plural}" for plural in ("configmaps", "secrets", "serviceaccounts", "services")),
+    "/apis/apps/v1/namespaces/{}/deployments",
+    f"/apis/{RBAC}/namespaces/{{}}/roles",
+]
+
+
+def creation(bench, who, namespace, name):
+    body = config_map(name, namespace, key="value")
+    return (
+        {CREATE: {**bench.connection(), "body": body}}
+        if who == "ours"
+        else {PEER: {**bench.connection(), "definition": body}}
+    )
+
+
+def creating(bench, who, count, *cli_args, **keywords):
+    """A play of tasks that each create an object on each host."""
+    namespace = bench.cluster.new_namespace()
+    tasks = [creation(bench, who, namespace, f"{{{{ inventory_hostname }}}}-{number}") for number in range(count)]
+    timing = bench.play(tasks, *cli_args, **keywords)
+    assert bench.count(namespace) == len(timing.times("end"))
+    return timing
+
+
+def task(bench):
+    debug = bench.play([{"ansible.builtin.debug": {"msg": "{{ inventory_hostname }}"}}] * 60)
+    timings = {"ours": creating(bench, "ours", 60), "peer": creating(bench, "peer", 7), "debug": debug}
+    return {who: timing.each_further("end") for who, timing in timings.items()}
+
+
+def loop(bench):
+    def measure(who, count):
+        namespace = bench.cluster.new_namespace()
+        timing = bench.play([{**creation(bench, who, namespace, "item-{{ item }}"), "loop": list(range(count))}])
+        assert bench.count(namespace) == count
+        return timing.each_further("item")
+
+    return {"ours": measure("ours", 200), "peer": measure("peer", 7)}
+
+
+def shipped(bench):
+    with SshServer() as server:
+        host = {**server.host_vars, "ansible_python_interpreter": str(bench.bin / "python")}
+        inventory = bench.workspace.write("remote.yml", {"all": {"hosts": {"remote": host}}})
+        return {who: creating(bench, who, 7, "-i", inventory).each_further("end") for who in ("ours", "peer")}
+
+
+def hosts(bench):
+    inventory = bench.workspace.write(
+        "fifty.yml", {"all": {"hosts": {f"cluster-{number}": LOCAL for number in range(50)}}}
+    )
+    return {who: creating(bench, who, 1, "-i", inventory, "--forks=10").task_seconds for who in ("ours", "peer")}
+
+
+def start(bench):
+    measured = {}
+    for who, group in [("ours", "kubeapi.ops.all"), ("peer", "kubernetes.core.k8s")]:
+        measured[who] = creating(bench, who, 1).seconds
+        measured[f"{who} group"] = creating(
+            bench, who, 1, module_defaults={f"group/{group}": bench.connection()}
+        ).seconds
+        namespace = bench.cluster.new_namespace()
+        ((module, args),) = creation(bench, who, namespace, "one").items()
+        measured[f"{who} ad hoc"] = bench.time(
+            bench.bin / "ansible", "all", "-m", module, "-a", json.dumps(args)
+        ).seconds
+        assert bench.count(namespace) == 1
+    return measured
+
+
+def mixed(count):
+    """In ten objects: three ConfigMaps, two Deployments, two Secrets, a Service, a ServiceAccount and a Role."""
+    makers = [
+        *[lambda name: config_map(name, colour="blue", size="large")] * 3,
+        *[deployment] * 2,
+        *[lambda name: manifest("v1", "Secret", name, stringData={"password": "made-up"})] * 2,
+        lambda name: manifest("v1", "Service", name, spec={"selector": {"app": name}, "ports": [{"port": 80}]}),
+        lambda name: manifest("v1", "ServiceAccount", name),
+        lambda name: manifest(RBAC, "Role", name, rules=[rule("pods", "get")]),
+    ]
+    return yaml.dump_all([makers[number % 10](f"item-{number}") for number in range(count)], Dumper=yaml.CSafeDumper)
+
+
+def applying(bench, who, url, count):
+    """The timings of a first run and of a repeat."""
+    namespace, source = bench.cluster.new_namespace(), bench.workspace.write("mixed.yaml", mixed(count))
+
+    def run():
+        if who == "peer":
+            return bench.kubectl(url, "apply", "--server-side", "-n", namespace, "-f", source)
+        return bench.play([{"kubeapi.ops.k8s_apply": {**bench.connection(url), "namespace": namespace, "src": source}}])
+
+    first = run()
+    assert bench.count(namespace, *MIXED) == count
+    with bench.cluster.audit() as log:
+        repeat = run()
+    assert who == "peer" or (log.requests and not log.writes and not repeat.events[-1]["changed"])
+    return first, repeat
+
+
+def apply(bench, url=None):
+    url = url or bench.cluster.url
+    bench.kubectl(url, "get", "deployments")  # Fills kubectl's discovery cache.
+    ours, peer = (applying(bench, who, url, 500) for who in ("ours", "peer"))
+    return {
+        "ours": ours[0].task_seconds,
+        "ours again": ours[1].task_seconds,
+        "peer": peer[0].seconds,
+        "peer again": peer[1].seconds,
+    }
+
+
+def distant(bench):
+    with DelayingProxy(bench.cluster.port, round_trip=0.03) as proxy:
+        return apply(bench, proxy.url)
+
+
+def listing(bench):
+    measured = {}
+    for name, collection, size in [
+        ("ours", "kubeapi.ops", 20_000),
+        ("peer", "kubernetes.core", 20_000),
+        ("tenth", "kubeapi.ops", 2_000),
+    ]:
+        args = {**bench.connection(), "kind": "ConfigMap", "namespace": bench.filled(size)}
+        timing = bench.play([{f"{collection}.k8s_info": args}])
+        assert timing.events[-1]["count"] == size
+        measured |= {name: timing.task_seconds, f"{name} memory": timing.megabytes}
+    return measured
+
+
+def growth(bench):
+    whole, tenth = (applying(bench, "ours", bench.cluster.url, count)[0] for count in (5_000, 500))
+    return {
+        "ours": whole.task_seconds,
+        "tenth": tenth.task_seconds,
+        "ours memory": whole.megabytes,
+        "tenth memory": tenth.megabytes,
+    }
+
+
+WORKS = {work.__name__: work for work in (task, loop, shipped, start, hosts, apply, distant, listing, growth)}

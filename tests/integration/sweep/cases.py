@@ -1,0 +1,101 @@
+"""Which module runs on which server, and the arguments that its EXAMPLES give it."""
+
+import base64
+import functools
+import re
+from dataclasses import dataclass
+
+import yaml
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.conversion.versions import successors
+from generator import ROOT
+from generator.catalog import PREFIX, puppet_tasks, snake_case
+from generator.examples import NAMESPACE as NAMESPACE
+from generator.modules import Module, collect
+from sandbox import CURRENT, OLDEST
+
+MODULES = {module.name: module for module in collect()}
+# A log comes from a kubelet, which these servers lack.
+ON_A_NODE = "swagger_k8s_read_core_v1_namespaced_pod_log"
+
+_BY_OPERATION = {(m.operation.verb, m.operation.resource, m.operation.all_namespaces): m for m in MODULES.values()}
+
+
+@dataclass(frozen=True)
+class Case:
+    module: Module
+    release: str
+
+    def __str__(self):
+        return f"{self.module.name.removeprefix(PREFIX)}-{self.release}"
+
+    @property
+    def twin(self):
+        """The module that does the same in a version which the server has: the module itself, another, or None."""
+        operation = self.module.operation
+        if self.release in self.module.served_by:
+            return self.module
+        return operation.resource and self._served(operation.verb, operation.resource, operation.all_namespaces)
+
+    @property
+    def creator(self):
+        """The module whose example makes the object that this case acts on, in a version which the server has."""
+        resource = self.module.operation.resource
+        if resource and resource.kind == "Binding":
+            return MODULES["swagger_k8s_create_core_v1_namespaced_pod"]
+        return resource and self._served("create", resource.parent)
+
+    def _served(self, verb, resource, all_namespaces=False):
+        modules = (_BY_OPERATION.get((verb, each, all_namespaces)) for each in (resource, *successors(resource)))
+        return next((module for module in modules if module and self.release in module.served_by), None)
+
+
+def example(module, cluster):
+    """The arguments of the module's documented example, aimed at `cluster` and with its variables filled in."""
+    variables = {
+        "vault_token": cluster.token,
+        "token_to_check": cluster.users["user-0"],
+        "vault_password": "first-password",
+        "vault_new_password": "second-password",
+        "csr_base64": _signing_request(),
+    }
+    text = re.sub(r"\{\{ (\w+) \}\}", lambda match: variables[match[1]], _examples(module.name))
+    (task,) = yaml.load(text, Loader=yaml.CSafeLoader)
+    return task[f"kubeapi.ops.{module.name}"] | {"kube_api": cluster.url, "ca_file": cluster.ca_file}
+
+
+def body(module, cluster):
+    """The fields of the object that the module's example sends, by their names in the API."""
+    arguments = example(module, cluster)
+    return {name: arguments[snake_case(name)] for name in module.operation.fragments if snake_case(name) in arguments}
+
+
+@functools.cache
+def _examples(name):
+    source = (ROOT / "plugins/modules" / f"{name}.py").read_text()
+    return re.search(r'^EXAMPLES = r"""(.*?)^"""', source, re.DOTALL | re.MULTILINE)[1]
+
+
+@functools.cache
+def _signing_request():
+    builder = x509.CertificateSigningRequestBuilder().subject_name(x509.Name.from_rfc4514_string("CN=alice"))
+    request = builder.sign(ec.generate_private_key(ec.SECP256R1()), hashes.SHA256())
+    return base64.b64encode(request.public_bytes(serialization.Encoding.PEM)).decode()
+
+
+_CURRENT = [module for module in MODULES.values() if CURRENT in module.served_by and module.name != ON_A_NODE]
+_REMOVED = [module for module in MODULES.values() if CURRENT not in module.served_by]
+
+ON_CURRENT = [Case(module, CURRENT) for module in _CURRENT]
+ON_THEIR_OWN_RELEASE = [Case(module, module.served_by[-1]) for module in _REMOVED]
+# The old server has rules of its own for writes, and the Puppet tasks were made for it.
+WRITES_ON_OLDEST = [
+    Case(MODULES[name], OLDEST)
+    for name in puppet_tasks()
+    if CURRENT in MODULES[name].served_by and MODULES[name].method != "GET"
+]
+CONVERTED = [case for module in _REMOVED if (case := Case(module, CURRENT)).twin]
+ENDED = [case for module in _REMOVED if module.operation.resource and not (case := Case(module, CURRENT)).twin]

@@ -1,0 +1,34 @@
+"""No module is left out of the sweep or of the documentation."""
+
+import json
+
+from generator import ROOT
+
+from .cases import CONVERTED, ENDED, ON_A_NODE, ON_CURRENT, ON_THEIR_OWN_RELEASE
+
+ON_DISK = {file.stem for file in (ROOT / "plugins/modules").glob("swagger_k8s_*.py")}
+
+
+def test_every_module_runs_on_a_server_that_serves_it():
+    swept = {case.module.name for case in ON_CURRENT + ON_THEIR_OWN_RELEASE if case.release in case.module.served_by}
+    assert swept | {ON_A_NODE} == ON_DISK
+
+
+def test_every_removed_resource_is_converted_unless_its_kind_has_ended():
+    removed = {case.module.name for case in ON_THEIR_OWN_RELEASE if case.module.operation.resource}
+    assert {case.module.name for case in CONVERTED + ENDED} == removed
+    ended = {case.module.operation.resource.type_fields["kind"] for case in ENDED}
+    assert ended == {"AuditSink", "DeploymentRollback", "PodPreset", "PodSecurityPolicy"}
+
+
+def test_ansible_doc_lists_every_module_with_its_summary(command):
+    listed = json.loads(command("ansible-doc", "--list", "--json", "kubeapi.ops").stdout)
+    assert all(listed[f"kubeapi.ops.{name}"].split()[0].istitle() for name in ON_DISK)
+
+
+def test_ansible_doc_shows_the_options_of_the_kind_the_verb_and_the_connection(command):
+    shown = command("ansible-doc", "kubeapi.ops.swagger_k8s_create_apps_v1beta2_namespaced_daemon_set")
+    assert shown.rc == 0
+    assert "WARNING" not in shown.output
+    for text in ("spec", "if_exists", "kube_api", "check_mode", "apps/v1", "Create the DaemonSet web"):
+        assert text in shown.stdout

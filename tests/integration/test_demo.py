@@ -1,0 +1,16 @@
+"""`./dev demo`."""
+
+import re
+import subprocess
+import sys
+
+from devtools.checkout import ROOT
+
+
+def test_the_demo_installs_checks_changes_rests_and_prunes():
+    done = subprocess.run([sys.executable, "-m", "demo"], cwd=ROOT, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.findall(r"changed=(\d)", done.stdout) == ["1", "3", "5", "3", "5", "0", "0", "1"]
+    assert (
+        "Ingress: pruned" in done.stdout and "holderIdentity: runner-a" in done.stdout and "made-up" not in done.stdout
+    )

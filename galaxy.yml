@@ -20,6 +20,9 @@ build_ignore:
   - .*
   - "*.tar.gz"
   - "*/__pycache__"
+  - CONTRIBUTING.md
+  - changelogs/config.yaml
+  - changelogs/fragments
   - demo
   - dev
   - devtools

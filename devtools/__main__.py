@@ -3,13 +3,18 @@
 import argparse
 import os
 import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NoReturn
 
 from sandbox import SandboxError
 
 from .checkout import link_collection
 from .clusters import up
+from .matrix import LEGS, run_matrix
+from .promises import promise
 from .suite import PARTS, run_suite
+from .surface import surface
 
 # These commands hand all their arguments to a Python module.
 HANDED_ON = {
@@ -23,10 +28,16 @@ def python_module(module: str, *args: str) -> NoReturn:
     os.execv(sys.executable, [sys.executable, "-m", module, *args])
 
 
-def part(name: str) -> str:
-    if name not in PARTS:
-        raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(PARTS)}")
-    return name
+@dataclass(frozen=True)
+class OneOf:
+    """Before Python 3.12, argparse's own `choices` refuses an empty list of arguments."""
+
+    choices: Sequence[str]
+
+    def __call__(self, name: str) -> str:
+        if name not in self.choices:
+            raise argparse.ArgumentTypeError(f"{name!r} is not one of {', '.join(self.choices)}")
+        return name
 
 
 def command_line() -> argparse.ArgumentParser:
@@ -36,12 +47,24 @@ def command_line() -> argparse.ArgumentParser:
         commands.add_parser(name, help=summary)
 
     command = commands.add_parser("test", help="run all checks and tests, or some parts")
-    command.add_argument("parts", nargs="*", type=part, metavar="PART", help=", ".join(PARTS))
+    command.add_argument("parts", nargs="*", type=OneOf(PARTS), metavar="PART", help=", ".join(PARTS))
     command.set_defaults(run=lambda args: run_suite(args.parts))
 
     command = commands.add_parser("lint", help="run the checks that need no server")
-    command.add_argument("--all", action="store_true", help="every generated module, not one of each shape")
+    command.add_argument("--all", action="store_true", help="every generated module, and ansible-test sanity")
     command.set_defaults(run=lambda args: run_suite(["lint"], everything=args.all))
+
+    command = commands.add_parser(
+        "matrix",
+        help="run the integration tests on other releases of ansible-core, Python and Kubernetes",
+        epilog="Other arguments go to pytest, as in: ./dev matrix --leg oldest-ansible tests/integration/test_read.py",
+        allow_abbrev=False,
+    )
+    command.add_argument("--leg", action="append", choices=LEGS, help="only this leg; may be repeated")
+    command.set_defaults(run=lambda args: run_matrix(args.leg, args.for_pytest), for_pytest=())
+
+    command = commands.add_parser("promise", help="add new modules, options and results to the record of promises")
+    command.set_defaults(run=lambda args: promise(surface(parser)))
 
     command = commands.add_parser("up", help="keep the test clusters running, for test runs to reuse")
     command.set_defaults(run=lambda args: up())
@@ -60,7 +83,11 @@ def main(argv: list[str]) -> int:
     link_collection()
     if argv and argv[0] in HANDED_ON:
         python_module(HANDED_ON[argv[0]][0], *argv[1:])
-    args = command_line().parse_args(argv or ["--help"])
+    parser = command_line()
+    args, others = parser.parse_known_args(argv or ["--help"])
+    if others and "for_pytest" not in args:
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    args.for_pytest = others
     try:
         return int(args.run(args))
     except SandboxError as error:

@@ -5,22 +5,37 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 
+from sandbox.programs import program
+
 from .checkout import ROOT, ansible_environment
+from .environments import NEWEST_ANSIBLE, OLDEST_ANSIBLE
+from .layers import check_layers
 from .plugin_files import plugin_files
+from .sanity import ansible_test, antsibull_docs
 from .steps import Step, Verdict, run, timed
 from .validate_modules import PLUGIN_TYPES, validate_modules
 
 SOURCE_PACKAGES = ("devtools", "sandbox", "generator", "demo")
 ANSIBLE_CONTENT = ("galaxy.yml", "meta", "changelogs", "demo", "docs", "playbooks", "roles")
+# Each ansible-core has checks of its own. For those of the oldest and the newest, one module of each shape is enough.
+_THOROUGH = {
+    "sanity": partial(ansible_test, None, True),
+    "antsibull-docs": partial(antsibull_docs, True),
+    "sanity, oldest": partial(ansible_test, OLDEST_ANSIBLE, False),
+    "sanity, newest": partial(ansible_test, NEWEST_ANSIBLE, False),
+}
 
 
 def lint(everything: bool) -> list[Step]:
     """Run all checks, two at a time and the slowest first, and show each as it ends."""
     checks: dict[str, Callable[[], Verdict]] = {
+        **(_THOROUGH if everything else {}),
         "ansible-lint": partial(_ansible_lint, everything),
         "validate-modules": partial(validate_modules, everything),
         "mypy": _mypy,
         "generator --check": partial(run, [sys.executable, "-m", "generator", "render", "--check"]),
+        "layers": check_layers,
+        "actionlint": _actionlint,
         "ruff check": partial(run, ["ruff", "check", "--output-format=concise"]),
         "ruff format": partial(run, ["ruff", "format", "--check", "--output-format=concise"]),
     }
@@ -37,6 +52,10 @@ def _ansible_lint(everything: bool) -> Verdict:
     plugins = [path for folder in PLUGIN_TYPES for path in plugin_files(folder, everything)]
     content = [name for name in ANSIBLE_CONTENT if (ROOT / name).exists()]
     return run(["ansible-lint", "--strict", "--nocolor", "-f", "pep8", *content, *plugins], ansible_environment())
+
+
+def _actionlint() -> Verdict:
+    return run([program("actionlint"), *sorted(ROOT.glob(".github/workflows/*.yml"))])
 
 
 def _mypy() -> Verdict:

@@ -30,10 +30,10 @@ def timed(name: str, work: Callable[[], Verdict]) -> Step:
     return Step(name, work(), time.monotonic() - start)
 
 
-def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None) -> Verdict:
+def run(command: Sequence[str | Path], env: Mapping[str, str] | None = None, cwd: Path = ROOT) -> Verdict:
     done = subprocess.run(
         command,
-        cwd=ROOT,
+        cwd=cwd,
         env=env,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,

@@ -12,7 +12,7 @@ from .lint import lint
 from .steps import Verdict, timed
 
 PARTS = ("lint", "unit", "integration", "sweep", "node")
-WORKERS = 2
+IN_PARALLEL = ("--numprocesses=2", "--dist=loadgroup")
 
 
 def run_suite(asked: Sequence[str], everything: bool = False) -> int:
@@ -36,7 +36,7 @@ def run_suite(asked: Sequence[str], everything: bool = False) -> int:
 def _pytest(markers: Sequence[str]) -> Verdict:
     print(f"Testing: {', '.join(markers)}", flush=True)
     command = [sys.executable, "-m", "pytest", "-m", " or ".join(markers), "--durations=10"]
-    command += [f"--numprocesses={WORKERS}", "--dist=loadgroup", f"--color={'yes' if sys.stdout.isatty() else 'no'}"]
+    command += [*IN_PARALLEL, f"--color={'yes' if sys.stdout.isatty() else 'no'}"]
     output = io.BytesIO()
     with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as pytest:
         while pytest.stdout and (data := pytest.stdout.read(1 << 16)):

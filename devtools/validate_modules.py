@@ -1,4 +1,4 @@
-"""The validate-modules check of `ansible-test sanity`, run directly, because ansible-test itself needs the internet."""
+"""The validate-modules check of `ansible-test sanity`, run directly, which is quick enough for every test run."""
 
 import json
 import subprocess

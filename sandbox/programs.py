@@ -1,8 +1,11 @@
 """Programs from conda-forge, installed into the user's cache on first use. Needs no conda on the machine."""
 
 import asyncio
+import multiprocessing
 import re
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from .cache import cache_folder, cached
@@ -38,7 +41,17 @@ def program(name: str, version: str | None = None) -> Path:
 def environment(*specs: str) -> Path:
     """The prefix in which these packages are installed together, as in `environment("python=3.9", "requests")`."""
     name = "+".join(re.sub(r"[^\w.]+", "-", spec) for spec in specs)
-    return cached(name, lambda prefix: asyncio.run(_install(specs, prefix)))
+    return cached(name, partial(_install_in_a_child, specs))
+
+
+def _install_in_a_child(specs: tuple[str, ...], prefix: Path) -> None:
+    """Rattler's threads can crash a Python that shuts down. A forked child ends without shutting down."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        child.submit(_run_install, specs, prefix).result()
+
+
+def _run_install(specs: tuple[str, ...], prefix: Path) -> None:
+    asyncio.run(_install(specs, prefix))
 
 
 async def _install(specs: tuple[str, ...], prefix: Path) -> None:

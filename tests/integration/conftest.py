@@ -41,6 +41,7 @@ Environment
     KUBEAPI_TEST_CLUSTERS       reuse the clusters of `./dev up`; for one test run at a time, as they share an audit log
     KUBEAPI_TEST_ANSIBLE_BIN    the bin folder of another ansible-core
     KUBEAPI_TEST_PYTHON         the interpreter of shipped modules
+    KUBEAPI_TEST_KUBERNETES     the release of `cluster`, `quiet_cluster` and `own_cluster`
 """
 
 import contextlib
@@ -61,6 +62,8 @@ from tests.support.player import Players
 from tests.support.proxy import FaultyProxy
 from tests.support.workspace import LOCAL, Workspace
 
+KUBERNETES = os.environ.get("KUBEAPI_TEST_KUBERNETES") or CURRENT
+
 
 def pytest_generate_tests(metafunc):
     if "each_way" in metafunc.fixturenames:
@@ -79,7 +82,7 @@ def _shared_cluster(version):
 
 @pytest.fixture(scope="session")
 def cluster():
-    yield from _shared_cluster(CURRENT)
+    yield from _shared_cluster(KUBERNETES)
 
 
 @pytest.fixture(scope="session")
@@ -89,7 +92,7 @@ def old_cluster():
 
 @pytest.fixture(scope="session")
 def quiet_cluster():
-    with ControlPlane(CURRENT, controllers=False) as sandbox:
+    with ControlPlane(KUBERNETES, controllers=False) as sandbox:
         yield Cluster(sandbox)
 
 
@@ -97,7 +100,7 @@ def quiet_cluster():
 def own_cluster():
     with contextlib.ExitStack() as stack:
 
-        def start(version=CURRENT, controllers=False, flags=()):
+        def start(version=KUBERNETES, controllers=False, flags=()):
             return Cluster(stack.enter_context(ControlPlane(version, controllers, flags)))
 
         yield start

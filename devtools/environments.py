@@ -1,0 +1,39 @@
+"""Other releases of Python and ansible-core than those in .venv, installed into the user's cache on first use."""
+
+import hashlib
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from sandbox import SandboxError
+from sandbox.cache import cached
+from sandbox.programs import program
+
+from .checkout import ROOT
+from .steps import run
+
+
+@dataclass(frozen=True)
+class Environment:
+    python_version: str
+    requirements: tuple[str, ...]
+
+    def bin(self) -> Path:
+        digest = hashlib.sha256(" ".join(self.requirements).encode()).hexdigest()[:8]
+        return cached(f"venv-{self.python_version}-{digest}", self._install) / "bin"
+
+    def _install(self, folder: Path) -> None:
+        python = program("python", self.python_version)
+        print(f"Installing {', '.join(self.requirements)} into {folder} (once)", file=sys.stderr, flush=True)
+        pip = [str(folder / "bin" / "python"), "-m", "pip", "install", "--disable-pip-version-check"]
+        for command in ([str(python), "-m", "venv", str(folder)], [*pip, *self.requirements]):
+            if not (verdict := run(command)).passed:
+                raise SandboxError(f"Could not make {folder}:\n{verdict.output}")
+
+
+LIBRARIES = tuple(line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#"))
+
+OLDEST_ANSIBLE = Environment("3.10", ("ansible-core==2.16.20", *LIBRARIES))
+NEWEST_ANSIBLE = Environment("3.14", ("ansible-core==2.22.0", *LIBRARIES))
+# A host with the oldest Python and the oldest libraries that the collection supports.
+OLDEST_HOST = Environment("3.9", tuple(line.replace(">=", "==") for line in LIBRARIES))

@@ -1,0 +1,71 @@
+"""Checks the layers of docs/architecture.md: imports point down, and the lowest layers are a plain library."""
+
+import ast
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from .checkout import ROOT
+from .steps import Verdict
+
+# From the bottom up. A file is in the layer with the longest name that leads to it.
+LAYERS = (
+    ("module_utils",),
+    ("module_utils._formats",),
+    ("module_utils._client",),
+    ("module_utils._workflows",),
+    ("module_utils._task",),
+    ("plugin_utils",),
+    ("action", "connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
+)
+_RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
+_BOUNDARY = _RANKS["module_utils._task"]
+_LIBRARIES = {"ansible", "requests", "urllib3", "websocket", "yaml", *sys.stdlib_module_names}
+_PRINTS_OR_EXITS = {"print", "exit", "quit", "SystemExit", "sys.exit", "sys.stdout", "sys.stderr", "os._exit"}
+
+
+def check_layers(plugins: Path = ROOT / "plugins") -> Verdict:
+    problems = [
+        f"{path.relative_to(plugins.parent)}:{line}: {problem}"
+        for path in sorted(plugins.rglob("*.py"))
+        for line, problem in _problems(path.relative_to(plugins).with_suffix("").parts, path.read_text())
+    ]
+    return Verdict(not problems, "\n".join(problems))
+
+
+def _problems(parts: tuple[str, ...], source: str) -> Iterator[tuple[int, str]]:
+    layer = _layer_of(".".join(parts))
+    if layer is None or (layer == "module_utils" and len(parts) > 2):
+        yield 1, "is in no layer"
+        return
+    is_library = _RANKS[layer] < _BOUNDARY
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            yield from ((node.lineno, problem) for problem in set(_import_problems(node, layer, parts)))
+        elif is_library and isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in _PRINTS_OR_EXITS:
+            yield node.lineno, f"uses {ast.unparse(node)} below the Ansible boundary"
+
+
+def _import_problems(node: ast.Import | ast.ImportFrom, layer: str, parts: tuple[str, ...]) -> Iterator[str]:
+    origin = [node.module] if isinstance(node, ast.ImportFrom) and node.module else []
+    for alias in node.names:
+        if isinstance(node, ast.ImportFrom) and node.level:
+            target = _layer_of(".".join([*parts[: -node.level], *origin, alias.name]))
+            if target != layer and not (target and _may_import(layer, target)):
+                yield f"{layer} may not import {target or 'from outside the layers'}"
+            continue
+        name = ".".join([*origin, alias.name])
+        library = name.partition(".")[0]
+        if library not in _LIBRARIES:
+            yield f"imports {library}, which is neither relative nor a requirement"
+        elif _RANKS[layer] < _BOUNDARY and (library == "ansible" or name in _PRINTS_OR_EXITS):
+            yield f"imports {name} below the Ansible boundary"
+
+
+def _may_import(layer: str, target: str) -> bool:
+    """Ansible ships only module_utils with a module."""
+    return _RANKS[target] < _RANKS[layer] and (layer != "modules" or target.startswith("module_utils"))
+
+
+def _layer_of(name: str) -> str | None:
+    return max((layer for layer in _RANKS if f"{name}.".startswith(f"{layer}.")), key=len, default=None)

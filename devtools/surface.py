@@ -1,0 +1,137 @@
+"""Everything that users can depend on today, as a set of facts for each subject, such as `module/k8s_apply`."""
+
+import argparse
+import ast
+import functools
+import json
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+import yaml
+
+from .checkout import COLLECTIONS, ROOT
+from .plugin_files import plugin_files
+
+Surface = dict[str, set[str]]
+
+_PLUGIN_TYPES = ("connection", "filter", "inventory", "lookup")
+_OUR_FRAGMENT = "kubeapi.ops."
+_VARIABLE = re.compile(r"\bkubeapi_\w+")
+_STORED_NAME = re.compile(r"kubeapi\.ops[-/][\w-]+|applyset(-|\.kubernetes\.io/[\w-]+)")
+
+
+def surface(dev: argparse.ArgumentParser) -> Surface:
+    environment = _load("module_utils._client.connection").ENVIRONMENT
+    return {
+        **{f"module/{path.stem}": _module(path.stem) for path in plugin_files("modules", True)},
+        **{
+            f"{kind}/{path.stem}": _plugin(kind, path.stem)
+            for kind in _PLUGIN_TYPES
+            for path in plugin_files(kind, True)
+        },
+        "environment": {f"{option}~{name}" for option, names in environment.items() for name in names},
+        "stored": set(_stored_names()),
+        **{f"dev/{name}": set(_arguments(command)) for name, command in _commands(dev).items()},
+    }
+
+
+def option_facts(options: Mapping[str, Mapping[str, Any]], prefix: str = "") -> Iterator[str]:
+    for name, option in options.items():
+        name = prefix + name
+        if option.get("required"):
+            yield f"{name}!"
+        elif option.get("default") is None:
+            yield name
+        else:
+            yield f"{name}={_word(option['default'])}"
+        yield from (f"{name}~{alias}" for alias in option.get("aliases", ()))
+        yield from (f"{name}:{_word(choice)}" for choice in option.get("choices", ()))
+        yield from (f"{name}~${each['name']}" for source in ("vars", "env") for each in option.get(source, ()))
+        yield from option_facts(option.get("options") or option.get("suboptions") or {}, f"{name}.")
+
+
+def _module(name: str) -> set[str]:
+    module = _load(f"modules.{name}")
+    options = _load("module_utils._task.arguments").argument_spec(module.MODULE)
+    groups = (f"@{group}" for group, members in _action_groups().items() if name in members)
+    return {*option_facts(options), *_results(_parse(module.RETURN)), *groups}
+
+
+def _plugin(kind: str, name: str) -> set[str]:
+    plugin = _load(f"{kind}.{name}")
+    documentation = _parse(plugin.DOCUMENTATION)
+    facts = {*option_facts(documentation.get("options", {})), *_results(_parse(getattr(plugin, "RETURN", "")))}
+    fragments = documentation.get("extends_documentation_fragment", [])
+    for fragment in [fragments] if isinstance(fragments, str) else fragments:
+        facts.update(_fragment(fragment))
+    if "positional" in documentation:
+        positions = enumerate(documentation["positional"].split(","), 1)
+        facts.update(f"{option.strip()}~{position}" for position, option in positions)
+    return facts | {f"${variable}" for variable in _VARIABLE.findall(plugin.DOCUMENTATION)}
+
+
+def _fragment(name: str) -> Iterator[str]:
+    """The options of Ansible's own fragments vary with its release, so they count as one."""
+    if not name.startswith(_OUR_FRAGMENT):
+        return iter([f"+{name}"])
+    file, _, part = name.removeprefix(_OUR_FRAGMENT).partition(".")
+    text = getattr(_load(f"doc_fragments.{file}").ModuleDocFragment, part.upper() or "DOCUMENTATION")
+    return option_facts(_parse(text).get("options", {}))
+
+
+def _results(keys: Mapping[str, Any], prefix: str = ">") -> Iterator[str]:
+    for name, key in keys.items():
+        yield prefix + name
+        yield from _results(key.get("contains", {}), f"{prefix}{name}.")
+
+
+@functools.cache
+def _action_groups() -> dict[str, set[str]]:
+    listed = _parse((ROOT / "meta/runtime.yml").read_text())["action_groups"]
+
+    def members(group: str) -> Iterator[str]:
+        for entry in listed[group]:
+            if isinstance(entry, str):
+                yield entry
+            else:
+                yield from (name for other in entry["metadata"]["extend_group"] for name in members(other))
+
+    return {group: set(members(group)) for group in listed}
+
+
+def _stored_names() -> Iterator[str]:
+    for path in (ROOT / "plugins/module_utils").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and _STORED_NAME.fullmatch(node.value):
+                yield node.value
+    yield _load("module_utils._workflows.request").MANAGER
+
+
+def _commands(parser: argparse.ArgumentParser) -> Mapping[str, argparse.ArgumentParser]:
+    return next(action.choices for action in parser._actions if isinstance(action, argparse._SubParsersAction))
+
+
+def _arguments(command: argparse.ArgumentParser) -> Iterator[str]:
+    for action in command._actions:
+        if action.dest != "help":
+            yield from action.option_strings
+            yield from action.choices or getattr(action.type, "choices", ())
+
+
+def _load(name: str) -> ModuleType:
+    if str(COLLECTIONS) not in sys.path:
+        sys.path.insert(0, str(COLLECTIONS))
+    return import_module(f"ansible_collections.kubeapi.ops.plugins.{name}")
+
+
+def _parse(text: str) -> dict[str, Any]:
+    return yaml.load(text, yaml.CSafeLoader) or {}
+
+
+def _word(value: object) -> str:
+    """A value without spaces, which part the facts in the record."""
+    return json.dumps(value, separators=(",", ":")).replace(" ", r"\u0020")

@@ -135,6 +135,26 @@ def test_an_eviction_whose_reply_is_lost_is_a_change(ansible, cluster, namespace
     assert ansible.on(faulty).run("swagger_k8s_create_core_v1_namespaced_pod_eviction", args)["changed"]
 
 
+@pytest.mark.parametrize("arrives", [True, False])
+@pytest.mark.parametrize(
+    ("module", "args"),
+    [
+        ("delete_core_v1_namespaced_pod", {}),
+        ("create_core_v1_namespaced_pod_eviction", {}),
+        ("create_core_v1_namespaced_pod_binding", {"target": {"name": "node"}}),
+    ],
+)
+def test_with_no_retry_left_a_read_tells_what_became_of_an_action(
+    ansible, cluster, namespace, faulty, module, args, arrives
+):
+    before = cluster.post(core(namespace, "pods"), manifest("v1", "Pod", "web", spec=pod_spec()))
+    faulty.inject(faults.reset(forwarded=arrives), "DELETE" if "delete" in module else "POST")
+    args = {"namespace": namespace, "name": "web", "retries": 0, **args}
+    result = ansible.on(faulty).attempt(f"swagger_k8s_{module}", args)
+    assert (result["changed"], result["failed"]) == (arrives, not arrives)
+    assert (cluster.get(core(namespace, "pods", "web")) != before) == arrives
+
+
 @pytest.mark.parametrize(
     ("theirs", "changed"), [({"metadata": {"finalizers": ["example.org/theirs"]}}, True), ({"data": {"a": "2"}}, False)]
 )

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any
+from typing import Any, Callable
 
 from .._errors import KubeError
 
@@ -103,6 +103,15 @@ class Unconfirmed(KubeError):
         message = f"{cause.message} The server may have made the change: check before you run the task again."
         super().__init__(message, **cause.fields, changed=True)
         self.cause = cause
+
+    def settle(self, was_stored: Callable[[], bool]) -> None:
+        """With no retry left, look: return if the write was stored, and else raise what is known."""
+        try:
+            stored = was_stored()
+        except KubeError:
+            raise self from None
+        if not stored:
+            raise self.cause from None
 
 
 def refusal(doing: str, code: int, data: bytes, retry_after: str | None = None) -> ApiError:

@@ -9,11 +9,12 @@ from contextlib import suppress
 from typing import Callable
 
 from .._client.endpoint import Endpoint, Object
-from .._client.errors import Conflict, Forbidden, NotFound, Unconfirmed
+from .._client.errors import Conflict, Forbidden, Unconfirmed
 from .._client.resource import Resource
 from .._client.transport import Client
-from .change import CONFIGURED, CREATED, DELETED, UNCHANGED, Change
+from .change import CONFIGURED, CREATED, UNCHANGED, Change
 from .content import dig, with_metadata
+from .delete import remove
 from .request import Request
 
 Action = Callable[[Client, Request], Change]
@@ -53,42 +54,31 @@ def _evict(client: Client, request: Request) -> Change:
         if pod is None or dig(pod, "metadata", "deletionTimestamp"):
             return Change(request, UNCHANGED, pod, None, {})
     body = with_metadata(request.body, name=name)
-    options = body.get("deleteOptions") or {}
-    pinned = pod is not None and not options.get("preconditions")
-    if pod is not None and pinned:  # A StatefulSet's next pod has the same name.
-        body["deleteOptions"] = {**options, "preconditions": {"uid": pod["metadata"]["uid"]}}
-    if request.dry_run:
-        body["deleteOptions"] = {**body.get("deleteOptions", {}), "dryRun": ["All"]}
-    faults = client.backoff()
-    action = UNCHANGED
-    while True:
-        try:
-            return Change(request, DELETED, pod, None, _post(client, request, body))
-        except (NotFound, Conflict) as error:
-            if isinstance(error, Conflict) and not (pinned and "UID" in error.said):
-                raise
-            return Change(request, action, pod, None, {})
-        except Unconfirmed as error:
-            if not pinned or not faults.pause(error.cause.retry_after):
-                raise
-            action = DELETED
+    options = {**(body.get("deleteOptions") or {}), **({"dryRun": ["All"]} if request.dry_run else {})}
+    return remove(pods, request, pod, options, lambda sent: _post(client, request, {**body, "deleteOptions": sent}))
 
 
 def _bind(client: Client, request: Request) -> Change:
-    body = with_metadata(request.body, name=request.name)
+    body, node = with_metadata(request.body, name=request.name), dig(request.body, "target", "name")
+
+    def is_bound() -> bool:
+        pod = Endpoint(client, _PODS, request.namespace).find(str(request.name))
+        return bool(dig(pod, "spec", "nodeName") == node)
+
     faults = client.backoff()
     action = UNCHANGED
     while True:
         try:
             return Change(request, CONFIGURED, None, None, _post(client, request, body))
         except Conflict as error:
-            if f'already assigned to node "{dig(body, "target", "name")}"' not in error.said:
+            if f'already assigned to node "{node}"' not in error.said:
                 raise
             return Change(request, action, None, None, {})
         except Unconfirmed as error:
-            if not faults.pause(error.cause.retry_after):
-                raise
             action = CONFIGURED
+            if not faults.pause(error.cause.retry_after):
+                error.settle(is_bound)
+                return Change(request, action, None, None, {})
 
 
 def _roll_back(client: Client, request: Request) -> Change:

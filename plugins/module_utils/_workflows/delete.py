@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from typing import Callable
 
 from .._client.endpoint import Endpoint, Object
 from .._client.errors import ApiError, Conflict, Forbidden, NotFound, Unconfirmed
@@ -27,25 +28,38 @@ def delete(client: Client, request: Request, known: Object | None = None) -> Cha
     options = _options(request)
     if live is not None and not _would_change(live, options):
         return Change(request, UNCHANGED, live, None, live)
+
+    def send(options: Object) -> Object:
+        return dict(endpoint.send("DELETE", request.name, options, request.query, dry_run=request.dry_run).value)
+
+    return remove(endpoint, request, live, options, send)
+
+
+def remove(
+    endpoint: Endpoint, request: Request, live: Object | None, options: Object, send: Callable[[Object], Object]
+) -> Change:
+    """Send a delete or an eviction, which both take these `options`, until its outcome is known."""
     uid = dig(live, "metadata", "uid")
     pinned = bool(uid) and not dig(options, "preconditions", "uid")
     if pinned:  # Sent again after a lost reply, it must not take a successor of the same name.
-        options["preconditions"] = {**(options.get("preconditions") or {}), "uid": uid}
-    faults = client.backoff()
+        options = {**options, "preconditions": {**(options.get("preconditions") or {}), "uid": uid}}
+    faults = endpoint.client.backoff()
     action = UNCHANGED
     while True:
         try:
-            reply = endpoint.send("DELETE", request.name, options, request.query, dry_run=request.dry_run)
-            return Change(request, DELETED, live, None, reply.value)
+            return Change(request, DELETED, live, None, send(options))
         except (NotFound, Conflict) as error:
-            is_gone = isinstance(error, NotFound) or action == DELETED or (pinned and "UID" in error.said)
-            if not is_gone:
+            is_gone = isinstance(error, NotFound) or (pinned and "UID" in error.said)
+            if not is_gone and not (action == DELETED and _has_gone(endpoint, request, options)):
                 raise
             return Change(request, action, live, None, {})
         except Unconfirmed as error:
-            if not dig(options, "preconditions", "uid") or not faults.pause(error.cause.retry_after):
+            if not dig(options, "preconditions", "uid"):
                 raise
             action = DELETED
+            if not faults.pause(error.cause.retry_after):
+                error.settle(lambda: _has_gone(endpoint, request, options))
+                return Change(request, action, live, None, {})
 
 
 def delete_collection(client: Client, request: Request) -> tuple[Object, list[Change]]:
@@ -84,6 +98,13 @@ def _options(request: Request) -> Object:
     if "orphanDependents" not in options:
         options.setdefault("propagationPolicy", "Background")  # A Job's default would leave its pods running.
     return options
+
+
+def _has_gone(endpoint: Endpoint, request: Request, options: Object) -> bool:
+    live = endpoint.find(str(request.name))
+    return (
+        live is None or live["metadata"]["uid"] != options["preconditions"]["uid"] or not _would_change(live, options)
+    )
 
 
 def _would_change(live: Object, options: Object) -> bool:

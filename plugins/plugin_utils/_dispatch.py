@@ -59,8 +59,9 @@ class Dispatch(ActionBase):
         return str(self._connection._shell.env_prefix(**shown))
 
     def _module(self) -> Runnable:
+        # Without the extension, Ansible would list the folder of all modules.
         found = self._shared_loader_obj.module_loader.find_plugin_with_context(
-            self._task.action, collection_list=self._task.collections
+            self._task.action, mod_type=".py", collection_list=self._task.collections
         )
         module: Runnable = import_module(f"..modules.{found.resolved_fqcn.rpartition('.')[2]}", __package__).MODULE
         return module

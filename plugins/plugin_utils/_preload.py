@@ -8,5 +8,8 @@ from __future__ import annotations
 # pylint: disable=unused-import
 import encodings.idna  # noqa: F401
 
+from ..module_utils._client import tls
 from ..module_utils._task import operation, shipped  # noqa: F401
 from . import _dispatch  # noqa: F401
+
+tls.warm_up()

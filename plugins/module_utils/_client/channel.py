@@ -26,7 +26,7 @@ class Channel:
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self._credentials = Credentials(connection.identity, connection.request_timeout)
+        self._credentials = Credentials(connection.identity, connection.server, connection.request_timeout)
         self._lock = threading.Lock()
         self._adapters: dict[Certificate | None, Any] = {}
         proxy = connection.proxy

@@ -71,8 +71,9 @@ def basic(user: str, password: str) -> str:
 class Credentials:
     """The current credential of one identity, shared by threads."""
 
-    def __init__(self, identity: Identity, timeout: float) -> None:
+    def __init__(self, identity: Identity, server: str, timeout: float) -> None:
         self._identity = identity
+        self._server = server
         self._timeout = timeout
         self._lock = threading.Lock()
         self._current: Credential | None = None
@@ -87,13 +88,13 @@ class Credentials:
         """Of the threads that had the same credential `rejected`, only the first renews it."""
         with self._lock:
             if self._current is None or self._current is rejected or time.time() >= self._expiry:
-                self._current, self._expiry = self._renew()
+                self._current, self._expiry = self._renew(was_rejected=rejected is not None)
             return self._current
 
-    def _renew(self) -> tuple[Credential, float]:
+    def _renew(self, was_rejected: bool) -> tuple[Credential, float]:
         identity = self._identity
         if identity.plugin:
-            issued = identity.plugin.run(self._timeout)
+            issued = identity.plugin.issue(self._server, self._timeout, anew=was_rejected)
             token = clean_token(issued.token, "The credential plugin's token") if issued.token else None
             return self._credential(token, issued.certificate), issued.expiry
         if identity.token_file:

@@ -9,18 +9,22 @@ import json
 import math
 import os
 import re
+import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from datetime import datetime
 
 from .._errors import KubeError
 from .._formats.values import SURROGATE
+from .shared_memory import recall, remember
 from .tls import Certificate
 
 API_VERSIONS = ("client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1")
 
 _SECRET_NAME = re.compile(r"(?:secret|password|token|key)$", re.IGNORECASE)
 _SHOWN_STDERR = 2000
+# Short, because a plugin may answer from files that a task changes.
+_SHARED_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -50,9 +54,21 @@ class ExecPlugin:
         named = (*self.env, *joined, *apart)
         return {value for name, value in named if value and value[0] != "-" and _SECRET_NAME.search(name)}
 
-    def run(self, timeout: float) -> Issued:
+    def issue(self, server: str, timeout: float, *, anew: bool) -> Issued:
+        """The credential that an earlier task was lately given, if the plugin promised that it lasts, or a new one."""
+        key = json.dumps([server, *astuple(self)]).encode()
+        until, _, output = (recall(key) or b"0").partition(b" ")
+        if not anew and time.time() < float(until):
+            return self._parse(output)
+        output = self._output(timeout)
+        issued = self._parse(output)
+        lasts = 0 if issued.expiry == math.inf else min(issued.expiry, time.time() + _SHARED_SECONDS)
+        remember(key, b"%f %s" % (lasts, output))
+        return issued
+
+    def _parse(self, output: bytes) -> Issued:
         try:
-            reply = json.loads(self._output(timeout))
+            reply = json.loads(output)
         except (ValueError, RecursionError):
             raise self._error("did not print JSON") from None
         if not isinstance(reply, dict) or not isinstance(reply.get("status"), dict):

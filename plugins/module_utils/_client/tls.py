@@ -64,6 +64,12 @@ def make_proxy_context(trust: Trust) -> ssl.SSLContext:
     return context
 
 
+def warm_up() -> None:
+    """OpenSSL loads its algorithms at the first handshake of a process. This begins one that goes nowhere."""
+    with suppress(ssl.SSLError):
+        make_context(Trust(verify=False)).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO()).do_handshake()
+
+
 def _load_authorities(context: ssl.SSLContext, pem: str) -> None:
     try:
         # Bundles often have comments between the certificates, and cadata takes only ASCII.

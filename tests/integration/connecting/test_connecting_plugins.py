@@ -60,6 +60,31 @@ def test_a_plugin_runs_once_for_all_items_of_a_loop(ansible, cluster, tmp_path):
     assert len(plugin.runs) == 1
 
 
+@pytest.mark.parametrize(("expiry", "runs"), [(FUTURE, 1), (PAST, 2), ("", 2)])
+def test_tasks_share_a_credential_only_while_the_plugin_says_that_it_lasts(ansible, cluster, tmp_path, expiry, runs):
+    plugin = Plugin(tmp_path, {"token": cluster.token, "expirationTimestamp": expiry})
+    assert [whoami(ansible, using(cluster, plugin.config)) for _ in range(2)] == ["admin"] * 2
+    assert len(plugin.runs) == runs
+
+
+def test_a_credential_is_not_shared_with_another_environment_or_server(ansible, cluster, faulty, tmp_path):
+    tokens = [cluster.token, cluster.users["user-0"], cluster.users["user-1"]]
+    plugin = Plugin(tmp_path, *({"token": token, "expirationTimestamp": FUTURE} for token in tokens))
+    options = using(cluster, plugin.config)
+    elsewhere = {"kubeconfig": kubeconfig(cluster, {"exec": plugin.config}, {"server": faulty.url})}
+    assert whoami(ansible, options) == "admin"
+    assert whoami(ansible, options, environment={"PROFILE": "other"}) == "user-0"
+    assert whoami(ansible, elsewhere) == "user-1"
+
+
+def test_a_shared_token_that_is_rejected_is_replaced_for_all(ansible, cluster, tmp_path):
+    tokens = ["revoked", "revoked", cluster.token]
+    plugin = Plugin(tmp_path, *({"token": token, "expirationTimestamp": FUTURE} for token in tokens))
+    assert ansible.on(None).fail(WHOAMI, using(cluster, plugin.config))["status_code"] == 401
+    assert [whoami(ansible, using(cluster, plugin.config)) for _ in range(2)] == ["admin"] * 2
+    assert len(plugin.runs) == 3
+
+
 def test_an_expired_certificate_is_replaced_on_a_new_connection(ansible, cluster, tmp_path):
     def status(name, expiry):
         chain, key = Authority(cluster.folder).client(tmp_path / name, name)

@@ -178,7 +178,7 @@ def rollback(trial):
 
 def token(trial):
     trial.subject.create()
-    issued = trial.run()["result"]["status"]["token"]
+    issued = trial.change(repeat=False)[0]["result"]["status"]["token"]
     question = {"spec": {"token": issued, "audiences": trial.arguments["spec"]["audiences"]}}
     answer = trial.cluster.post("/apis/authentication.k8s.io/v1/tokenreviews", question)["status"]
     assert answer["user"]["username"] == f"system:serviceaccount:{NAMESPACE}:{trial.subject.name}"

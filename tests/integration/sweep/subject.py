@@ -43,9 +43,9 @@ class Subject:
         if self.kind == "Namespace":
             self._cluster.request("PUT", f"{self.path}/finalize", json={"metadata": {"name": self.name}})
             self._cluster.request("DELETE", self.path)
-        elif self.kind in ("PersistentVolume", "PersistentVolumeClaim"):
+        elif self.kind in ("PersistentVolume", "PersistentVolumeClaim", "VolumeAttributesClass"):
             self._cluster.patch(self.path, {"metadata": {"finalizers": None}})
-        eventually(lambda: self._cluster.get(self.path) is None)
+        eventually(lambda: self._cluster.get(self.path) is None, timeout=10)
 
     def _is_settled(self, live):
         if live is None or self.kind not in SERVERS_OWN_CONDITION:

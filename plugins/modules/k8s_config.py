@@ -35,8 +35,10 @@ options:
     type: list
     elements: str
   env_files:
-    description: Paths of files with a line C(NAME=value) for each key. Quotes are part of the value. A line with only a
-      name takes the value of that environment variable.
+    description:
+      - Paths of files with a line C(NAME=value) for each key.
+      - As with kubectl, quotes, spaces and a C(#) are part of the value. Where a shell would drop them, the task warns.
+      - A line with only a name takes the value of that environment variable, which must be set.
     type: list
     elements: str
   literals:
@@ -183,18 +185,16 @@ IMPLIED_TYPES = {"tls_cert": "kubernetes.io/tls", "registry_server": "kubernetes
 
 
 def run(task: Task) -> None:
-    params, kind = task.params, task.params["kind"]
+    params, kind, values = task.params, task.params["kind"], task.inputs["values"]
+    for warning in task.inputs["warnings"]:
+        task.warn(warning)
     resource = Resource("v1", kind, f"{kind.lower()}s", namespaced=True)
     implied = next((name for option, name in IMPLIED_TYPES.items() if params[option]), None)
     fields = {
         **resource.type_fields,
         "metadata": {field: params[field] for field in ("labels", "annotations") if params[field]},
         "immutable": params["immutable"],
-        **(
-            {"type": params["type"] or implied, "data": task.inputs}
-            if kind == "Secret"
-            else config_map_fields(task.inputs)
-        ),
+        **({"type": params["type"] or implied, "data": values} if kind == "Secret" else config_map_fields(values)),
     }
     body = {field: value for field, value in fields.items() if value}
     name = task.result["name"] = hashed_name(params["name"], body) if params["append_hash"] else params["name"]

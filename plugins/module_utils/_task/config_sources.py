@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 from typing import Any
 
 from .._client.tls import Certificate, check_certificate
@@ -19,14 +20,21 @@ from .inputs import Files
 Entries = Iterator[tuple[str, str, bytes]]
 
 
-def read_values(params: Mapping[str, Any], files: Files) -> dict[str, str]:
-    """The values in base64, by key."""
+def read_values(params: Mapping[str, Any], files: Files) -> dict[str, Any]:
+    """The `values` in base64 by key, and `warnings` about them."""
     if params["kind"] != "Secret":
         for option in ("type", "tls_cert", "registry_server"):
             if params[option]:
                 raise InputError(f"{option} goes only with kind Secret.")
-    readers = (_files, _env_files, _literals, _tls, _registry)
-    return gathered(entry for reader in readers for entry in reader(params, files))
+    warnings: list[str] = []
+    entries = chain(
+        _files(params, files),
+        _env_files(params, files, warnings.append),
+        _literals(params),
+        _tls(params, files),
+        _registry(params),
+    )
+    return {"values": gathered(entries), "warnings": warnings}
 
 
 def _files(params: Mapping[str, Any], files: Files) -> Entries:
@@ -53,14 +61,14 @@ def _regular_files(folder: str) -> list[os.DirEntry[str]]:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
 
 
-def _env_files(params: Mapping[str, Any], files: Files) -> Entries:
+def _env_files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> Entries:
     for path in params["env_files"] or ():
         found = files.find("env_files", path)
-        for key, value in read_env(files.text(found), found, files.environ):
-            yield found, key, value.encode(errors="surrogateescape")
+        for place, key, value in read_env(files.text(found), found, files.environ, warn):
+            yield place, key, value.encode(errors="surrogateescape")
 
 
-def _literals(params: Mapping[str, Any], files: Files) -> Entries:
+def _literals(params: Mapping[str, Any]) -> Entries:
     for key, value in (params["literals"] or {}).items():
         # YAML may have respelt a number (0123 is 83), and in a Secret nobody would see that.
         is_count = type(value) is int and params["kind"] != "Secret"  # pylint: disable=unidiomatic-typecheck
@@ -80,13 +88,13 @@ def _tls(params: Mapping[str, Any], files: Files) -> Entries:
         return files.read(found)
 
     if params["tls_cert"]:
-        chain, key = pem("tls_cert"), pem("tls_key")
-        check_certificate(Certificate(chain.decode(errors="replace"), key.decode(errors="replace")), "TLS")
-        yield "tls_cert", "tls.crt", chain
+        cert, key = pem("tls_cert"), pem("tls_key")
+        check_certificate(Certificate(cert.decode(errors="replace"), key.decode(errors="replace")), "TLS")
+        yield "tls_cert", "tls.crt", cert
         yield "tls_key", "tls.key", key
 
 
-def _registry(params: Mapping[str, Any], files: Files) -> Entries:
+def _registry(params: Mapping[str, Any]) -> Entries:
     if params["registry_server"]:
         login = registry_login(*(params[f"registry_{part}"] for part in ("server", "username", "password", "email")))
         yield "registry_server", ".dockerconfigjson", login

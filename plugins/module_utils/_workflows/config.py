@@ -17,6 +17,7 @@ from .._client.transport import Client
 from .._errors import InputError
 from .apply import apply_object
 from .change import Change
+from .coercion import coercing
 from .request import Request
 
 _KEY = re.compile(r"(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}")
@@ -67,7 +68,7 @@ def hashed_name(name: str, obj: Object) -> str:
 
 def apply_config(client: Client, request: Request) -> Change:
     try:
-        return apply_object(client, request)
+        return coercing(client, request, apply_object)
     except ApiError as error:
         if "field is immutable" in error.said:
             error.advise("delete it first, or set append_hash so that new content gets a new name")

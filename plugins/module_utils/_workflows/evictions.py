@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Callable
 
@@ -22,9 +21,9 @@ from .content import dig
 from .create import create
 from .delete import delete
 from .goals import gone
+from .parallel import each
 from .request import Request
 
-_AT_ONCE = 8
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 2.0
 _PROGRESS_SECONDS = 10
 _PODS_SHOWN = 10
@@ -88,9 +87,8 @@ class Evictor:
         if not pods:
             return {}
         resource = PODS if self.by_deletion else discovery.subresource_of(self.client, PODS, "eviction")
-        with ThreadPoolExecutor(_AT_ONCE) as pool:
-            tries = {pod_name(pod): pool.submit(self._try, resource, pod) for pod in pods}
-        return {name: why for name, attempt in tries.items() if (why := attempt.result())}
+        refusals = each(lambda pod: self._try(resource, pod), pods)
+        return {pod_name(pod): why for pod, why in zip(pods, refusals) if why}
 
     def _try(self, resource: Resource, pod: Object) -> str | None:
         metadata = pod["metadata"]

@@ -43,7 +43,7 @@ def wait_until_scaled(client: Client, change: Change, timeout: float, progress: 
         count = replicas_of(endpoint.get(str(request.name)), "status")
         return is_ready(obj) if count == wanted else Pending(f"it has {count} replicas, not {wanted}")
 
-    test = is_ready if is_built_in(workload.group, workload.kind) else counted
+    test = is_ready if is_built_in(workload) else counted
     wait(client, [Goal(workload, request.namespace, request.name, test, existed=True)], timeout, progress)
     selector = dig(change.after, "status", "selector")
     if isinstance(selector, str) and selector and wanted < max(replicas_of(change.before), 1):

@@ -18,7 +18,9 @@ from .content import dig
 from .request import PATCH_MANAGER, Request
 from .update import MERGE_PATCH, Write, read_for_patch, update, version_of
 
+_FIELDS = ("key", "value", "effect")
 _EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+_KEY = re.compile(r"([-.a-z0-9]+/)?[a-zA-Z0-9]([-._a-zA-Z0-9]*[a-zA-Z0-9])?")
 _TEXT = re.compile(r"(?P<key>[^=:]*)(?:=(?P<value>[^:]*))?(?::(?P<effect>.*))?", re.DOTALL)
 
 
@@ -75,12 +77,19 @@ def _spelt_out(entry: Any) -> list[Any]:
 
 
 def _checked(entry: Any, present: bool) -> Object:
-    if not isinstance(entry, dict) or set(entry) - {"key", "value", "effect"} or not entry.get("key"):
+    # A taint that was read from a node may have timeAdded, which is the cluster's to set.
+    if not isinstance(entry, dict) or set(entry) - {*_FIELDS, "timeAdded"} or not entry.get("key"):
         raise InputError(f"taints: {entry!r} is neither key=value:effect nor a dict of key, value and effect.")
-    taint = {field: value for field, value in entry.items() if value is not None}
+    taint = {field: entry[field] for field in _FIELDS if entry.get(field) is not None}
     for field, value in taint.items():
         if not isinstance(value, str):
             raise InputError(f"taints: the {field} of {taint['key']} must be a string: put it in quotes.")
+    if any(taint.get(field, "").endswith("-") for field in _FIELDS):
+        raise InputError(
+            f"taints: {taint['key']} is written with kubectl's closing '-': drop it, and set state absent."
+        )
+    if not _KEY.fullmatch(taint["key"]):  # To remove, it would match nothing and pass for done.
+        raise InputError(f"taints: {taint['key']!r} is no valid key, such as dedicated or example.org/gpu.")
     if (present or "effect" in taint) and taint.get("effect") not in _EFFECTS:
         raise InputError(f"taints: the effect of {taint['key']} must be one of {', '.join(_EFFECTS)}.")
     return taint

@@ -1,0 +1,76 @@
+"""The lookup plugins."""
+
+import base64
+
+import pytest
+
+from tests.support.objects import config_map, core
+from tests.support.pods import Pod
+
+
+def shown(driver, expression):
+    return driver.run("ansible.builtin.debug", {"msg": f"{{{{ [{expression}] }}}}"})["msg"][0]
+
+
+@pytest.fixture(scope="module")
+def where(cluster):
+    namespace = cluster.new_namespace()
+    values = {"password": b"{{ 1+1 }} \n", "pin": b"0123", "list": b"[1]", "empty": b""}
+    data = {key: base64.b64encode(value).decode() for key, value in values.items()}
+    cluster.post(core(namespace, "secrets"), {"metadata": {"name": "db"}, "data": data})
+    web = config_map("web", labels={"app": "web"}, note="é {{ 1+1 }}")
+    cluster.post(core(namespace, "configmaps"), {**web, "binaryData": {"blob": "/wA="}})
+    return f"namespace='{namespace}'"
+
+
+def test_objects_are_read_by_name_or_by_selector(ansible, node, node_namespace):
+    pod = Pod(node, node_namespace, "web", {"labels": {"test": node_namespace}}).reaches()
+    Pod(node, node_namespace, "other", nodeSelector={"no": "where"})
+    here = ansible.on(node)
+    one = shown(here, f"lookup('kubeapi.ops.objects', 'po/web', namespace='{node_namespace}')")
+    assert one["status"]["podIP"] == node.get(pod.path)["status"]["podIP"] and "managedFields" not in one["metadata"]
+    found = shown(
+        here, f"query('kubeapi.ops.objects', 'pods', all_namespaces=true, label_selector='test={node_namespace}')"
+    )
+    assert [(item["kind"], item["metadata"]["name"]) for item in found] == [("Pod", "web")]
+    assert shown(here, f"lookup('kubeapi.ops.objects', 'Node', name='{node.name}').metadata.name") == node.name
+    assert shown(here, "query('kubeapi.ops.objects', 'nodes', field_selector='metadata.name=absent')") == []
+
+
+@pytest.mark.parametrize(
+    ("call", "value"),
+    [
+        ("secret', 'db', key='password'", "{{ 1+1 }} \n"),
+        ("secret', 'db', key='list'", "[1]"),
+        ("secret', 'db'", {"password": "{{ 1+1 }} \n", "pin": "0123", "list": "[1]", "empty": ""}),
+        ("config_map', 'web', key='note'", "é {{ 1+1 }}"),
+        ("config_map', 'web', key='blob', base64=true", "/wA="),
+    ],
+)
+def test_a_value_comes_decoded_and_stays_text(ansible, where, call, value):
+    task = {"debug": {"msg": "{{ [found] }}"}, "vars": {"found": f"{{{{ lookup('kubeapi.ops.{call}, {where}) }}}}"}}
+    assert ansible.task(task)["msg"] == [value]
+
+
+def test_connection_options_may_be_given_in_the_call(ansible, cluster, where):
+    call = f"lookup('kubeapi.ops.secret', 'db', key='pin', {where}, kubeconfig='{cluster.kubeconfig}')"
+    assert shown(ansible.on(None), call) == "0123"
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        ("secret', 'absent'", '"absent" not found'),
+        ("secret', 'db', key='user'", "has no key 'user'; it has empty, list, password, pin"),
+        ("secret', 'db', keys='pin'", "did you mean key?"),
+        ("secret', ''", "must be a string that is not empty"),
+        ("secret', 'db', token='not-a-token'", "did not accept the credentials"),
+        ("config_map', 'web'", "is not text: set base64=true"),
+        ("objects', 'gadgets'", "gadgets"),
+        ("objects', 'cm/'", "name must not be an empty string"),
+        ("objects', 'cm/web', label_selector='a=b'", "A name goes with neither"),
+    ],
+)
+def test_what_cannot_be_read_is_named(ansible, where, call, said):
+    result = ansible.fail("ansible.builtin.debug", {"msg": f"{{{{ lookup('kubeapi.ops.{call}, {where}) }}}}"})
+    assert said in result["msg"]

@@ -33,7 +33,11 @@ def ansible_test(environment: Environment | None, everything: bool) -> Verdict:
     variables = {"HOME": str(_home(folder)), "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]])}
     pythons = [f"--target-python={version}" for version in (own, oldest)]
     with _shipped_copy(everything) as collection:
-        return run([folder / "ansible-test", "sanity", "--color=no", *pythons], {**os.environ, **variables}, collection)
+        command = [str(folder / "ansible-test"), "sanity", "--color=no", *pythons]
+        verdict = run(command, {**os.environ, **variables}, collection)
+    findings = re.findall(r"^ERROR: \S+:\d+:\d+: .*", verdict.output, re.MULTILINE)
+    is_complete = "sanity test(s) listed below" in verdict.output
+    return Verdict(verdict.passed, "\n".join(findings) if findings and is_complete else verdict.output)
 
 
 def antsibull_docs(everything: bool) -> Verdict:
@@ -54,6 +58,7 @@ def _shipped_copy(everything: bool) -> Iterator[Path]:
         for name in left_out:
             (collection / name).unlink()
         (collection / "tests/sanity").mkdir(parents=True)
+        shutil.copy(ROOT / "tests/config.yml", collection / "tests")
         for path in ROOT.glob("tests/sanity/ignore-*.txt"):
             lines = [line for line in path.read_text().splitlines(keepends=True) if line.split()[0] not in left_out]
             (collection / "tests/sanity" / path.name).write_text("".join(lines))

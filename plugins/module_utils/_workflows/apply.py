@@ -27,7 +27,7 @@ _FORERUNNERS = (MANAGER, "kubectl-client-side-apply")
 UNREAD: Object = {}
 
 
-def apply_object(
+def apply_object(  # pylint: disable=dangerous-default-value
     client: Client, request: Request, known: Object | None = UNREAD, coming: Collection[str] = ()
 ) -> Change:
     """`known` is what a list has shown of the object. `coming` names namespaces that a real run would make first."""

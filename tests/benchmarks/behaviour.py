@@ -20,7 +20,8 @@ def soak(bench):
     assert (report.failed, report.lost, report.doubled, report.false_changed) == (0, 0, 0, 0), report
     return (
         f"Soak: {report.writes:,} writes took {report.requests:,} requests, of which {report.faulted:,} were spoilt. "
-        f"{report.failed} failed, {report.lost} lost, {report.doubled} doubled, {report.false_changed} with a false `changed`."
+        f"{report.failed} failed, {report.lost} lost, {report.doubled} doubled, "
+        f"{report.false_changed} with a false `changed`."
     )
 
 
@@ -36,7 +37,8 @@ def wait(bench):
             changed_at = time.monotonic()
             bench.cluster.post(core(namespace, "configmaps"), config_map("late"))
             delays.append(waiting.result().times("end")[0] - changed_at)
-    return f"Wait: Ansible had the result {median(delays) * 1000:.0f} ms after the change (median of 5; at most {max(delays) * 1000:.0f} ms)."
+    usual, worst = median(delays) * 1000, max(delays) * 1000
+    return f"Wait: Ansible had the result {usual:.0f} ms after the change (median of 5; at most {worst:.0f} ms)."
 
 
 BEHAVIOURS = {"wait": wait, "soak": soak}

@@ -76,7 +76,8 @@ def chart(results):
     ]
     for tick in (1, 3, 10, 30, 100):
         parts.append(
-            f'<path d="M{x(tick)} 32V{bottom}" stroke="#ddd"/><text x="{x(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}×</text>'
+            f'<path d="M{x(tick)} 32V{bottom}" stroke="#ddd"/>'
+            f'<text x="{x(tick)}" y="{bottom + 16}" text-anchor="middle">{tick}×</text>'
         )
     for index, row in enumerate(rows):
         y, ratio = 40 + 24 * index, median(row.ratios(results[row.work]))
@@ -87,7 +88,8 @@ def chart(results):
             f'<path d="M{x(row.target)} {y - 2}v21" stroke="black" stroke-width="2"/>'
             f'<text x="{x(max(ratio, row.target)) + 6}" y="{y + 13}">{ratio:.3g}×</text>'
         )
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="900" height="{bottom + 26}" font-family="sans-serif" font-size="12">'
+    size = f'width="900" height="{bottom + 26}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" {size} font-family="sans-serif" font-size="12">'
     return "\n".join([head, *parts, "</svg>", ""])
 
 

@@ -64,7 +64,7 @@ def test_bad_input_is_named_before_any_request(ansible, cluster, module, args, n
 
 
 def test_a_parameter_that_never_did_anything_gives_a_warning(ansible, namespace):
-    result = ansible.run(LIST, {"namespace": namespace, "metadata": "anything"})
+    result = ansible.run("swagger_k8s_list_apps_v1_namespaced_deployment", {"namespace": namespace, "metadata": "x"})
     assert result["warnings"] == ["metadata has no effect on this operation and is ignored."]
 
 

@@ -1,4 +1,4 @@
-"""Five operations with every parameter of their Puppet tasks, from a playbook and ad hoc, on an old and a new server."""
+"""Five operations with all parameters of their Puppet tasks, from a playbook and ad hoc, on old and new servers."""
 
 import json
 import shlex

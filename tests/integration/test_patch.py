@@ -66,3 +66,10 @@ def test_the_right_to_patch_is_enough_to_tell_the_truth(ansible, cluster, where)
 
 def test_patching_what_is_not_there_fails(ansible, namespace):
     assert ansible.fail(CONFIG_MAP, {"namespace": namespace, "name": "web", "data": {}})["reason"] == "NotFound"
+
+
+def test_a_diff_shows_only_the_changed_line_of_a_long_text(ansible, where):
+    ansible.run(CONFIG_MAP, {**where, "data": {"a": "one\ntwo\nthree\n"}})
+    diff = ansible.run(CONFIG_MAP, {**where, "data": {"a": "one\n2\nthree\n"}}, diff=True)["diff"]
+    assert "  a: |\n    one\n    two\n    three\n" in diff["before"]
+    assert diff["after"] == diff["before"].replace("two", "2")

@@ -98,7 +98,8 @@ def test_a_shipped_module_logs_none_of_its_arguments(shipped, namespace, tmp_pat
         f"def syslog(level, text): print(text, file=open({str(tmp_path / 'log')!r}, 'a'))\n"
     )
     (tmp_path / "sitecustomize.py").write_text(
-        f"import runpy, sys, types\nsys.modules['syslog'] = types.SimpleNamespace(**runpy.run_path({str(tmp_path / 'syslog.py')!r}))"
+        "import runpy, sys, types\n"
+        f"sys.modules['syslog'] = types.SimpleNamespace(**runpy.run_path({str(tmp_path / 'syslog.py')!r}))"
     )
     args = {"namespace": namespace, "name": "login", "string_data": {"password": VALUES[0]}}
     shipped.run(SECRET.format("create"), args, environment={"PYTHONPATH": str(tmp_path)})

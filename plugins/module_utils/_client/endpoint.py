@@ -55,10 +55,11 @@ class Endpoint:
         if holds_secrets:
             self.client.secrets.note(body)
         to_collection = method == "POST" and not self.resource.subresource
+        verb = "list" if method == "GET" and name is None else "apply" if "apply" in content_type else _VERBS[method]
         reply = self.client.request(
             method,
             self.resource.path(self.namespace, None if to_collection else name),
-            doing=self.doing("list" if method == "GET" and name is None else _VERBS[method], name),
+            doing=self.doing(verb, name),
             query=query,
             body=body,
             content_type=content_type,

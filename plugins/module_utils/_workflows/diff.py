@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 import json
-from typing import Callable
+from functools import cache
+from typing import Any, Callable
 
 from .._client.endpoint import Object
 from .._libraries import yaml
@@ -35,5 +36,16 @@ def _text(obj: Object | None, with_status: bool) -> str:
     shown = json.loads(json.dumps(without_metadata(obj, _NOISE)))
     if not with_status:
         shown.pop("status", None)
-    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    return str(yaml.dump(shown, Dumper=dumper, allow_unicode=True, width=200))
+    return str(yaml.dump(shown, Dumper=_dumper(), allow_unicode=True, width=200))
+
+
+@cache
+def _dumper() -> Any:
+    """Writes a text of several lines as a block, so that the diff shows just the lines that changed."""
+
+    def represent(dumper: Any, text: str) -> Any:
+        return dumper.represent_scalar("tag:yaml.org,2002:str", text, style="|" if "\n" in text else None)
+
+    dumper: Any = type("Dumper", (getattr(yaml, "CSafeDumper", yaml.SafeDumper),), {})
+    dumper.add_representer(str, represent)
+    return dumper

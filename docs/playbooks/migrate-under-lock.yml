@@ -6,7 +6,7 @@
   tasks:
     - name: Name this run  # a fact, because a variable would draw a new name at each use
       ansible.builtin.set_fact:
-        run_id: "migration-{{ (2 ** 62) | random }}"
+        run_id: "migration-{{ (2**62) | random }}"
 
     - name: Migrate under the lock
       block:

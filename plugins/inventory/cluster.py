@@ -94,7 +94,7 @@ from ..plugin_utils._plugin_client import among, ansible_errors, names_in, plugi
 
 _CHOICE: Options = {
     "include": {"type": "list", "elements": "str", "choices": ["pods", "nodes"], "default": ["pods", "nodes"]},
-    "namespaces": {"type": "list", "elements": "str", "default": []},
+    "namespaces": {"type": "list", "elements": "str"},
     "pod_selector": {"type": "str"},
     "node_selector": {"type": "str"},
     "running_only": {"type": "bool", "default": True},
@@ -119,6 +119,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             if unknown := sorted(set(config) - names_in(CONNECTION) - set(self.get_options())):
                 raise InputError(f"{path} has no such option as {', '.join(unknown)}.")
             choice = validate_options(_CHOICE, self._templated(_CHOICE, config))
+            if choice["namespaces"] == []:
+                raise InputError("namespaces is empty, which would choose every pod: name some, or leave it out.")
             options = self._templated(CONNECTION, config)
         client = plugin_client(options, {"ansible_search_path": search_path}, loader)
         with ansible_errors(client, AnsibleParserError):
@@ -159,7 +161,7 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
 def _hosts(client: Client, choice: dict[str, Any]) -> Hosts:
     hosts: Hosts = {}
     if "pods" in choice["include"]:
-        hosts.update(pod_hosts(client, choice["namespaces"], choice["pod_selector"], choice["running_only"]))
+        hosts.update(pod_hosts(client, choice["namespaces"] or (), choice["pod_selector"], choice["running_only"]))
     if "nodes" in choice["include"]:
         hosts.update(node_hosts(client, choice["node_selector"]))
     return hosts

@@ -19,9 +19,10 @@ _MANIFEST_COPY = "kubectl.kubernetes.io/last-applied-configuration"
 
 def pod_hosts(client: Client, namespaces: Sequence[str], selector: str | None, running_only: bool) -> dict[str, Object]:
     query = {"labelSelector": selector, "fieldSelector": "status.phase=Running" if running_only else None}
+    scopes: Sequence[str | None] = namespaces
     return {
         f"{pod['kubeapi_pod']}.{pod['kubeapi_namespace']}": pod
-        for namespace in [*namespaces] or [None]
+        for namespace in scopes or [None]
         for pod in Endpoint(client, PODS, namespace).list(query, keep=_pod)[1]
         if not (running_only and pod["kubeapi_terminating"])
     }

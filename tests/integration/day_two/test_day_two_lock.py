@@ -127,6 +127,14 @@ def test_a_renewal_moves_only_the_renew_time(ansible, lease):
     assert lease.spec["renewTime"] > LONG_AGO and {**lease.spec, "renewTime": LONG_AGO} == before
 
 
+def test_acquiring_again_renews_a_lock_that_runs_out_or_gets_another_duration(ansible, lease):
+    lease.store("a", acquireTime=LONG_AGO, renewTime=LONG_AGO, leaseDurationSeconds=1)
+    eventually(lambda: ansible.run("k8s_lock", lease.by("a"))["changed"])
+    assert lease.spec["renewTime"] > lease.spec["acquireTime"] == LONG_AGO
+    ansible.run("k8s_lock", lease.by("a", duration=60))
+    assert lease.spec["leaseDurationSeconds"] == 60
+
+
 def test_only_the_holder_releases(ansible, cluster, lease):
     assert not ansible.run("k8s_lock", lease.by("a", state="released"))["changed"] and lease.spec is None
     assert "nobody holds it" in ansible.fail("k8s_lock", lease.by("a", state="renewed"))["msg"]

@@ -96,10 +96,19 @@ def test_the_cache_spares_requests_and_holds_no_secret(source, listed, cluster, 
     assert pods() == ["a", "b", "other"]
 
 
-def test_the_rights_of_one_namespace_are_enough_for_its_pods(source, listed, cluster, namespace):
+def test_a_vaulted_token_for_one_namespace_is_enough_for_its_pods(
+    source, listed, command, cluster, namespace, tmp_path
+):
     add_pod(cluster, namespace, "web")
-    source(**cluster.user([rule("pods", "list")], namespace), namespaces=namespace, include="pods", running_only=False)
-    assert listed()["kubeapi_pods"]["hosts"] == [f"web.{namespace}"]
+    user, vault = cluster.user([rule("pods", "list")], namespace), "--vault-password-file=password"
+    (tmp_path / "password").write_text("open sesame")
+    token = command("ansible-vault", "encrypt_string", vault, "--name=token", "--", user.pop("token")).stdout
+    source(**user, namespaces=namespace, include="pods", running_only=False)
+    with (tmp_path / SOURCE).open("a") as file:
+        file.write(token)
+    found = listed(vault)
+    assert found["kubeapi_pods"]["hosts"] == [f"web.{namespace}"]
+    assert found["_meta"]["hostvars"][f"web.{namespace}"]["kubeapi_connection"] == user
 
 
 @pytest.mark.parametrize(
@@ -107,6 +116,7 @@ def test_the_rights_of_one_namespace_are_enough_for_its_pods(source, listed, clu
     [
         ({"label_selector": "app=web"}, "has no such option as label_selector"),
         ({"pod_selector": ""}, "pod_selector must not be an empty string"),
+        ({"namespaces": []}, "namespaces is empty"),
         ({"token": "not-a-token"}, "did not accept the credentials"),
     ],
 )

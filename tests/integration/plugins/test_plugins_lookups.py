@@ -41,7 +41,6 @@ def test_objects_are_read_by_name_or_by_selector(ansible, node, node_namespace):
     ("call", "value"),
     [
         ("secret', 'db', key='password'", "{{ 1+1 }} \n"),
-        ("secret', 'db', key='list'", "[1]"),
         ("secret', 'db'", {"password": "{{ 1+1 }} \n", "pin": "0123", "list": "[1]", "empty": ""}),
         ("config_map', 'web', key='note'", "é {{ 1+1 }}"),
         ("config_map', 'web', key='blob', base64=true", "/wA="),
@@ -50,6 +49,11 @@ def test_objects_are_read_by_name_or_by_selector(ansible, node, node_namespace):
 def test_a_value_comes_decoded_and_stays_text(ansible, where, call, value):
     task = {"debug": {"msg": "{{ [found] }}"}, "vars": {"found": f"{{{{ lookup('kubeapi.ops.{call}, {where}) }}}}"}}
     assert ansible.task(task)["msg"] == [value]
+
+
+def test_a_value_that_looks_like_a_list_can_be_kept_as_text(ansible, where):
+    found = f"{{{{ lookup('kubeapi.ops.secret', 'db', key='list', {where}) | string }}}}"
+    assert ansible.task({"debug": {"msg": "{{ [found] }}"}, "vars": {"found": found}})["msg"] == ["[1]"]
 
 
 def test_connection_options_may_be_given_in_the_call(ansible, cluster, where):

@@ -31,9 +31,9 @@ LEGS: dict[str, Callable[[], dict[str, str]]] = {
 
 
 def run_matrix(legs: Sequence[str], pytest_args: Sequence[str]) -> int:
-    """Without arguments for pytest, a leg runs the integration tests, and those on a real node if it can."""
+    """A leg runs the integration tests, and those on a real node if it can. Arguments for pytest narrow that."""
     parts = "integration" if Node.obstacle() else "integration or node"
-    arguments = pytest_args or ["tests/integration", "-m", parts, *IN_PARALLEL]
+    arguments = ["--override-ini=testpaths=tests/integration", "-m", parts, *(pytest_args or IN_PARALLEL)]
     steps = [timed(leg, partial(_run_leg, leg, arguments)) for leg in legs or LEGS]
     print("", *steps, sep="\n")
     return int(not all(step.verdict.passed for step in steps))

@@ -21,7 +21,6 @@ build_ignore:
   - "*.tar.gz"
   - "*/__pycache__"
   - CONTRIBUTING.md
-  - changelogs/config.yaml
   - changelogs/fragments
   - demo
   - dev

@@ -22,7 +22,8 @@ _THOROUGH = {
     "sanity": partial(ansible_test, None, True),
     "antsibull-docs": partial(antsibull_docs, True),
     "sanity, oldest": partial(ansible_test, OLDEST_ANSIBLE, False),
-    "sanity, newest": partial(ansible_test, NEWEST_ANSIBLE, False),
+    # Its pylint needs a library that is not in the package index.
+    "sanity, newest": partial(ansible_test, NEWEST_ANSIBLE, False, "--skip-test=pylint"),
 }
 
 

@@ -24,7 +24,7 @@ from .steps import Verdict, run
 _GET_PIP = "import ensurepip\n\nensurepip.bootstrap(default_pip=True)\n"
 
 
-def ansible_test(environment: Environment | None, everything: bool) -> Verdict:
+def ansible_test(environment: Environment | None, everything: bool, *options: str) -> Verdict:
     """Every sanity test of one ansible-core, by default that in .venv, on its own Python and on the oldest."""
     folder = environment.bin() if environment else Path(sys.executable).parent
     own = environment.python_version if environment else "{}.{}".format(*sys.version_info)
@@ -33,7 +33,7 @@ def ansible_test(environment: Environment | None, everything: bool) -> Verdict:
     variables = {"HOME": str(_home(folder)), "PATH": os.pathsep.join([*map(str, programs), os.environ["PATH"]])}
     pythons = [f"--target-python={version}" for version in (own, oldest)]
     with _shipped_copy(everything) as collection:
-        command = [str(folder / "ansible-test"), "sanity", "--color=no", *pythons]
+        command = [str(folder / "ansible-test"), "sanity", "--color=no", *pythons, *options]
         verdict = run(command, {**os.environ, **variables}, collection)
     findings = re.findall(r"^ERROR: \S+:\d+:\d+: .*", verdict.output, re.MULTILINE)
     is_complete = "sanity test(s) listed below" in verdict.output

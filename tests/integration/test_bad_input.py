@@ -63,8 +63,8 @@ def test_bad_input_is_named_before_any_request(ansible, cluster, module, args, n
     assert log.requests == []
 
 
-def test_a_parameter_that_never_did_anything_gives_a_warning(ansible, namespace):
-    result = ansible.run("swagger_k8s_list_apps_v1_namespaced_deployment", {"namespace": namespace, "metadata": "x"})
+def test_a_parameter_that_never_did_anything_gives_a_warning(ansible):
+    result = ansible.run("swagger_k8s_list_apps_v1_daemon_set_for_all_namespaces", {"metadata": "anything"})
     assert result["warnings"] == ["metadata has no effect on this operation and is ignored."]
 
 

@@ -37,7 +37,9 @@ Tree = dict[str, Entry]
 
 
 class End(Protocol):
-    root: str
+    @property
+    def root(self) -> str:
+        """The path that is copied from or to."""
 
     def digests(self, keys: Sequence[str]) -> list[str]:
         """The SHA-256 of each file."""

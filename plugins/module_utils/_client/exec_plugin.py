@@ -57,7 +57,7 @@ class ExecPlugin:
     def issue(self, server: str, timeout: float, *, anew: bool) -> Issued:
         """The credential that an earlier task was lately given, if the plugin promised that it lasts, or a new one."""
         key = json.dumps([server, *astuple(self)]).encode()
-        until, _, output = (recall(key) or b"0").partition(b" ")
+        until, dummy, output = (recall(key) or b"0").partition(b" ")
         if not anew and time.time() < float(until):
             return self._parse(output)
         output = self._output(timeout)

@@ -290,13 +290,16 @@ VolumeAttributesClass:
 
 # Identity and access
 
-CertificateSigningRequest:
+CertificateSigningRequest: &signing_request
   name: alice
   create:
     spec: {request: "{{ csr_base64 }}", signerName: kubernetes.io/kube-apiserver-client, usages: [client auth]}
   change: *annotate
-  status: *reviewed_status
+  status: {status: {certificate: "{{ certificate_base64 }}"}}
   approval: {status: {conditions: [{type: Approved, status: "True", reason: KnownUser}]}}
+CertificateSigningRequest v1beta1:
+  <<: *signing_request
+  approval: {status: {conditions: [{type: Approved, reason: KnownUser}]}}
 ClusterRole: &role
   name: pod-reader
   create: {rules: [*read_pods]}
@@ -365,7 +368,12 @@ CustomResourceDefinition: &definition
           schema: &schema
             openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer}}}}}
   change: {spec: {names: {shortNames: [wd]}}}
-  status: {status: {acceptedNames: *names, storedVersions: [v1], conditions: [*reviewed]}}
+  status:
+    status:
+      acceptedNames: *names
+      storedVersions: [v1]
+      # Even a patch replaces the whole list, and the server does not put its own conditions back.
+      conditions: [{type: NamesAccepted, status: "True"}, {type: Established, status: "True"}, *reviewed]
 CustomResourceDefinition v1beta1:
   <<: *definition
   create: {spec: {group: example.org, version: v1, scope: Namespaced, names: *names, validation: *schema}}

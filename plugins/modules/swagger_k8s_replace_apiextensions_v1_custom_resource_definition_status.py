@@ -54,6 +54,10 @@ EXAMPLES = r"""
         plural: widgets
       storedVersions: [v1]
       conditions:
+        - type: NamesAccepted
+          status: "True"
+        - type: Established
+          status: "True"
         - type: Reviewed
           status: "True"
           reason: Accepted

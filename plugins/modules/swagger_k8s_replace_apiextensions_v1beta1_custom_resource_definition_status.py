@@ -56,6 +56,10 @@ EXAMPLES = r"""
         plural: widgets
       storedVersions: [v1]
       conditions:
+        - type: NamesAccepted
+          status: "True"
+        - type: Established
+          status: "True"
         - type: Reviewed
           status: "True"
           reason: Accepted

@@ -49,12 +49,7 @@ EXAMPLES = r"""
     ca_file: ca.crt
     name: alice
     status:
-      conditions:
-        - type: Reviewed
-          status: "True"
-          reason: Accepted
-          message: Fit for use
-          lastTransitionTime: "2025-01-06T09:00:00Z"
+      certificate: "{{ certificate_base64 }}"
 """
 
 RETURN = r"""

@@ -53,7 +53,6 @@ EXAMPLES = r"""
     status:
       conditions:
         - type: Approved
-          status: "True"
           reason: KnownUser
 """
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
+from ..module_utils._client.connection import hidden_by
 from ..module_utils._errors import InputError
 from ..module_utils._formats.fragments import parse
 from ..module_utils._formats.values import plain
@@ -18,7 +19,14 @@ from ._files import LoaderFiles
 VARIABLE = "kubeapi_connection"
 
 
-def from_variable(value: Any) -> dict[str, Any]:
+def over_variable(arguments: dict[str, Any], value: Any) -> dict[str, Any]:
+    """The arguments, and what the variable adds to them."""
+    options = _from_variable(value)
+    hidden = hidden_by(arguments, later_has_server="kube_api" in options)
+    return {**{name: option for name, option in options.items() if name not in hidden}, **arguments}
+
+
+def _from_variable(value: Any) -> dict[str, Any]:
     value = plain(value, VARIABLE)
     if isinstance(value, str):  # As `-e kubeapi_connection=...` gives it.
         value = parse(value, VARIABLE)

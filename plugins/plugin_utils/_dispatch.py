@@ -18,11 +18,11 @@ from ..module_utils._client.connection import ENVIRONMENT
 from ..module_utils._errors import KubeError
 from ..module_utils._formats.values import plain
 from ..module_utils._libraries import MISSING
-from ..module_utils._task.arguments import argument_spec, canonical, validate
+from ..module_utils._task.arguments import argument_spec, canonical, refuse_null_selectors, validate
 from ..module_utils._task.execute import execute, failure
 from ..module_utils._task.shipped import PARCEL, for_shipping
 from ..module_utils._task.task import Runnable, Task
-from ._connection_options import from_variable, with_files
+from ._connection_options import over_variable, with_files
 from ._files import ControllerFiles
 
 
@@ -68,8 +68,9 @@ class Dispatch(ActionBase):
 
     def _arguments(self, module: Runnable, task_vars: dict[str, Any], files: ControllerFiles) -> dict[str, Any]:
         given = {str(name): plain(value, str(name)) for name, value in self._task.args.items()}
+        refuse_null_selectors(given)
         variable = self._templar.template(task_vars.get("kubeapi_connection"))
-        arguments = {**from_variable(variable), **canonical(argument_spec(module), given)}
+        arguments = over_variable(canonical(argument_spec(module), given), variable)
         return with_files(arguments, files, is_local=self._connection.transport == "local")
 
     def _runs_here(self, task_vars: dict[str, Any]) -> bool:

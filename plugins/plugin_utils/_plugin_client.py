@@ -22,7 +22,7 @@ from ..module_utils._libraries import MISSING
 from ..module_utils._task.arguments import canonical, validate_options
 from ..module_utils._task.options import CONNECTION, Options
 from ..module_utils._task.task import connect
-from ._connection_options import VARIABLE, from_variable, with_files
+from ._connection_options import VARIABLE, over_variable, with_files
 from ._files import LoaderFiles
 
 
@@ -38,7 +38,7 @@ def plugin_client(
         if MISSING:
             raise KubeError(missing_required_lib(" and ".join(MISSING)))
         variable = variables.get(VARIABLE)
-        arguments = {**from_variable(templar.template(variable) if templar else variable), **among(CONNECTION, options)}
+        arguments = over_variable(among(CONNECTION, options), templar.template(variable) if templar else variable)
         params = validate_options(CONNECTION, with_files(arguments, files, is_local=True))
         client = connect(params, os.environ, files.base_dir, lambda text: Display().warning(client.secrets.mask(text)))
     return client

@@ -22,6 +22,7 @@ Single tasks, in a long-lived ansible-playbook (tests/support/driver.py)
     ansible.start(..., fails=False)         a future
     ansible.task(task), .tasks(tasks)       as spelt in a playbook
     ansible.on(cluster or dict or None)     with another kubeapi_connection than cluster.connection
+    apply(*objects or names of cases, fails=False, check=False, diff=False, **args)     k8s_apply in `namespace`
 
     A module's name without a dot is one of kubeapi.ops. Arguments are templated, unless they are Unsafe(text).
 
@@ -55,6 +56,7 @@ import pytest
 from devtools.clusters import REUSE_VARIABLE
 from sandbox import CURRENT, OLDEST, Access, ControlPlane, Node
 from sandbox.sshd import SshServer
+from tests.support import CASES
 from tests.support.cluster import Cluster
 from tests.support.commands import Commands
 from tests.support.driver import Ansible
@@ -180,6 +182,20 @@ def over_ssh(request, other_python):
 @pytest.fixture
 def each_way(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def apply(ansible, namespace):
+    def run(*items, fails=False, check=False, diff=False, **args):
+        if items:
+            args["definition"] = [
+                (CASES / f"{item}.yaml").read_text() if isinstance(item, str) else item for item in items
+            ]
+        return (ansible.fail if fails else ansible.run)(
+            "k8s_apply", {"namespace": namespace, **args}, check=check, diff=diff
+        )
+
+    return run
 
 
 @pytest.fixture

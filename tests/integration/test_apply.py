@@ -18,20 +18,6 @@ from tests.support.objects import (
 )
 
 
-@pytest.fixture
-def apply(ansible, namespace):
-    def run(*items, fails=False, check=False, diff=False, **args):
-        if items:
-            args["definition"] = [
-                (CASES / f"{item}.yaml").read_text() if isinstance(item, str) else item for item in items
-            ]
-        return (ansible.fail if fails else ansible.run)(
-            "k8s_apply", {"namespace": namespace, **args}, check=check, diff=diff
-        )
-
-    return run
-
-
 def application(version, namespace):
     """The sample application, under names of its own, last object first."""
     text = (CASES / f"app-{version}.yaml").read_text().replace("shop", f"{namespace}-shop")

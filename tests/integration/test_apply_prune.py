@@ -101,3 +101,50 @@ def test_a_namespace_or_crd_is_kept_while_it_holds_anything_else(ansible, cluste
 def test_a_config_map_that_is_no_record_is_not_taken_for_one(ansible, cluster, namespace, task):
     cluster.post(core(namespace, "configmaps"), config_map("applyset-shop"))
     assert "is no record of this set" in ansible.fail(*task(config_map("a")))["msg"]
+
+
+def test_a_label_that_an_operator_applied_to_its_own_object_prunes_nothing(ansible, cluster, namespace, task):
+    ansible.run(*task(config_map("a")))
+    labels = cluster.get(core(namespace, "configmaps", "a"))["metadata"]["labels"]
+    child = yaml.dump(config_map("child", namespace, labels))
+    cluster.kubectl("apply", "--server-side", "--field-manager=operator", "-f", "-", stdin=child)
+    assert not ansible.run(*task(config_map("a")))["changed"]
+    assert "child" in names(cluster, namespace)
+
+
+@pytest.mark.parametrize("state", ["present", "absent"])
+def test_another_sets_object_is_refused_even_in_a_crowded_namespace(ansible, cluster, namespace, task, state):
+    for number in range(65):
+        cluster.post(core(namespace, "configmaps"), config_map(f"crowd-{number}"))
+    ansible.run(*task(config_map("z"), prune="other"))
+    before = cluster.get(core(namespace, "configmaps", "z"))
+    assert "belongs to another prune set" in ansible.fail(*task(*map(config_map, "xyz"), state=state))["msg"]
+    assert cluster.get(core(namespace, "configmaps", "z")) == before
+
+
+def test_an_apply_without_prune_leaves_an_object_in_its_set(ansible, task):
+    ansible.run(*task(config_map("a"), config_map("b")))
+    assert not ansible.run(*task(config_map("b"), prune=None))["changed"]
+    assert ansible.run(*task(config_map("b", hotfix="yes"), prune=None))["changed"]
+    assert actions(ansible.run(*task(config_map("a"))))["ConfigMap/b"] == "pruned"
+
+
+@pytest.mark.parametrize("with_input", [True, False])
+def test_a_set_is_removed_after_the_crd_of_a_member_has_gone(ansible, cluster, namespace, task, with_input):
+    group = f"{namespace}.example.org"
+    objects = config_map("a"), manifest(f"{group}/v1", "Till", "front")
+    ansible.run("k8s_apply", {"definition": definition(group)})
+    ansible.run(*task(*objects))
+    ansible.run("k8s_apply", {"definition": definition(group), "state": "absent", "wait": True})
+    assert ansible.run(*task(*(objects if with_input else ()), state="absent"))["changed"]
+    assert names(cluster, namespace) == set()
+
+
+def test_a_namespace_is_kept_for_an_object_whose_owner_is_outside_it(ansible, cluster, namespace, task):
+    inner = f"{namespace}-inner"
+    ansible.run(*task(manifest("v1", "Namespace", inner), config_map("a")))
+    uid = cluster.get(f"/api/v1/namespaces/{namespace}")["metadata"]["uid"]
+    owner = {"apiVersion": "v1", "kind": "Namespace", "name": namespace, "uid": uid}
+    cluster.post(core(inner, "configmaps"), {"metadata": {"name": "theirs", "ownerReferences": [owner]}})
+    assert actions(ansible.run(*task(config_map("a"))))[f"Namespace/{inner}"] == "skipped"
+    assert names(cluster, inner) == {"theirs"}

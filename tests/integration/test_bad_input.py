@@ -32,6 +32,7 @@ DELETE_ALL = "swagger_k8s_delete_core_v1_collection_namespaced_config_map"
         (LIST, {"namespace": None}, "namespace is required"),
         (LIST, {"token": ""}, "token must not be an empty string"),
         (DELETE_ALL, {"label_selector": "  "}, "label_selector is blank"),
+        (DELETE_ALL, {"label_selector": None}, "label_selector is blank"),
         (DELETE_ALL, {"field_selector": ","}, "field_selector is blank"),
         (DELETE_ALL, {"label_selector": ["a=b", "c=d"]}, "label_selector must be a string"),
         (DELETE_ALL, {"label_selectors": "a=b"}, "did you mean label_selector?"),

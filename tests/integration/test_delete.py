@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, faults
 from tests.support.objects import config_map, core, pod_spec, rule
 
 DELETE = "swagger_k8s_delete_core_v1_namespaced_config_map"
@@ -81,3 +81,19 @@ def test_a_collection_delete_reports_what_it_took_and_leaves_the_rest(request, a
     assert len(result["diff"]) == 2 and "items" not in result["result"]
     assert [item["metadata"]["name"] for item in cluster.get(path, labelSelector="app")["items"]] == ["c"]
     assert not ansible.on(cluster).run(module, args)["changed"]
+
+
+def test_a_collection_delete_that_fails_half_way_is_changed_and_says_what_went(ansible, cluster, namespace, faulty):
+    for name in "ab":
+        cluster.post(core(namespace, "configmaps"), config_map(name, labels={"app": "web"}))
+    faulty.inject(faults.reset(), "DELETE")
+    faulty.inject(faults.status(403), "DELETE", "/b$")
+    args = {"namespace": namespace, "label_selector": "app=web"}
+    result = ansible.on(faulty).fail("swagger_k8s_delete_core_v1_collection_namespaced_config_map", args)
+    assert result["changed"] and result["msg"].endswith("It deleted 1 before that: a.")
+    assert cluster.get(core(namespace, "configmaps", "a")) is None
+
+
+def test_a_namespace_is_no_filter_for_a_kind_that_has_none(ansible):
+    args = {"verb": "delete_collection", "kind": "pv", "namespace": "shop"}
+    assert "namespace does not narrow" in ansible.fail("k8s_request", args, check=True)["msg"]

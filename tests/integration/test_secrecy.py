@@ -104,3 +104,17 @@ def test_a_shipped_module_logs_none_of_its_arguments(shipped, namespace, tmp_pat
     args = {"namespace": namespace, "name": "login", "string_data": {"password": VALUES[0]}}
     shipped.run(SECRET.format("create"), args, environment={"PYTHONPATH": str(tmp_path)})
     assert (tmp_path / "log").read_text() == "Invoked\n"
+
+
+def test_a_wait_shows_no_copy_of_a_secret(ansible, cluster, namespace):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"}, "stringData": {"key": "sesame" * 60}}
+    cluster.kubectl("apply", "-n", namespace, "-f", "-", stdin=json.dumps(secret))
+    args = {"kind": "Secret", "namespace": namespace, "name": "login", "wait_timeout": 0}
+    result = ansible.fail("k8s_wait", {**args, "field": "metadata.annotations", "value": "x"})
+    assert "is another value" in result["msg"] and "sesame" not in str(result)
+
+
+def test_a_secret_that_is_a_common_word_does_not_garble_names(apply):
+    secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "db"}, "stringData": {"user": "postgres"}}
+    invalid = {"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "postgres-init"}}
+    assert "/postgres-init" in apply(secret, invalid, fails=True)["msg"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 import base64
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -92,6 +92,22 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
     )
 
 
+def hidden_by(given: Collection[str], *, later_has_server: bool) -> tuple[str, ...]:
+    """The options that a later source may not add to those `given`."""
+    # A cluster that was chosen in one way is never mixed with one that was chosen in the other.
+    hidden: tuple[str, ...] = ()
+    if "kube_api" in given:
+        hidden = () if "kubeconfig" in given else _KUBECONFIG_OPTIONS
+    elif later_has_server and any(name in given for name in _KUBECONFIG_OPTIONS):
+        hidden = _SERVER_OPTIONS
+    # Nor are two identities: the server would take a certificate's and overlook the token.
+    if "token" in given:
+        hidden += ("client_cert", "client_key")
+    if "client_cert" in given:
+        hidden += ("token",)
+    return hidden
+
+
 def _with_environment(options: Mapping[str, Any], environ: Mapping[str, str]) -> dict[str, Any]:
     given = {
         name: plain(options[name], name)
@@ -102,21 +118,11 @@ def _with_environment(options: Mapping[str, Any], environ: Mapping[str, str]) ->
         if isinstance(value, str) and not value.strip():
             raise InputError(f"{name} must not be an empty string.")
     variables = {name: next(filter(environ.get, names), "") for name, names in ENVIRONMENT.items()}
-    # A cluster that the task chose in one way is never mixed with one that the environment chose in the other.
-    ignored: tuple[str, ...] = ()
-    if "kube_api" in given:
-        ignored = () if "kubeconfig" in given else _KUBECONFIG_OPTIONS
-    elif variables["kube_api"] and any(name in given for name in _KUBECONFIG_OPTIONS):
-        ignored = _SERVER_OPTIONS
     if "kube_api" in given and "context" in given and "kubeconfig" not in given:
         raise InputError("context goes with kube_api only when kubeconfig is set too: set it, or drop one of the two.")
-    # Nor are two identities: the server would take a certificate's and overlook the token.
-    if "token" in given:
-        ignored += ("client_cert", "client_key")
-    if "client_cert" in given:
-        ignored += ("token",)
+    hidden = hidden_by(given, later_has_server=bool(variables["kube_api"]))
     for name, variable in variables.items():
-        if variable and name not in given and name not in ignored:
+        if variable and name not in given and name not in hidden:
             given[name] = _from_variable(name, variable, plain(environ[variable], variable))
     return given
 

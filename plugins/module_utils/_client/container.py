@@ -7,10 +7,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from .resource import Resource
+from .resource import PODS
 from .transport import Client
-
-PODS = Resource("v1", "Pod", "pods", namespaced=True)
 
 
 @dataclass(frozen=True)

@@ -29,9 +29,9 @@ class Entry:
     verbs: tuple[str, ...]
 
 
-def entries(client: Client, api_version: str, *, fresh: bool = False) -> list[Entry]:
+def entries(client: Client, api_version: str) -> list[Entry]:
     """The resources and subresources of one API version: none if it is not served."""
-    listed = _document(client, version_path(api_version), fresh=fresh).get("resources") or []
+    listed = _document(client, version_path(api_version)).get("resources") or []
     kinds = {item["name"]: item["kind"] for item in listed}
     found = []
     for item in listed:
@@ -67,9 +67,12 @@ def versions_of(client: Client, kind: str) -> list[str]:
 
 
 def deletable(client: Client) -> list[Resource]:
-    """One version of each kind whose objects are stored."""
+    """One version of each kind whose objects are stored. It fails if an API does not answer."""
     found: dict[tuple[str, str], Resource] = {}
-    for entry in _all_entries(client, []):
+    known, broken = served(client)
+    if broken:
+        raise ApiError("discover every kind", f"{', '.join(broken)} did not answer", 503)
+    for entry in known:
         if "list" in entry.verbs and "delete" in entry.verbs:
             found.setdefault((entry.resource.group, entry.resource.kind), entry.resource)
     return list(found.values())
@@ -153,8 +156,8 @@ def _entry(resource: Resource, singular: str | None, item: dict[str, Any]) -> En
     return Entry(resource, tuple(filter(None, names)), tuple(item.get("verbs") or ()))
 
 
-def _document(client: Client, path: str, *, accept: str = "application/json", fresh: bool = False) -> dict[str, Any]:
-    if fresh or path not in client.documents:
+def _document(client: Client, path: str, *, accept: str = "application/json") -> dict[str, Any]:
+    if path not in client.documents:
         try:
             client.documents[path] = client.request("GET", path, doing=f"discover {path}", accept=accept).value
         except (NotFound, NotServed):

@@ -13,8 +13,8 @@ from contextlib import suppress
 from typing import Any, Callable
 
 MASK = "********"
-# Shorter values are masked only where they stand alone, or "1" would garble every number in a message.
-_DISTINCTIVE = 8
+# Such values are masked only where they stand alone: "1" would garble numbers, and "postgres" the names of objects.
+_COMMON = re.compile(r".{0,7}|[a-z-]{0,15}", re.DOTALL)
 
 
 class Secrets:
@@ -39,7 +39,7 @@ def _masked(value: Any, spellings: list[str]) -> Any:
         return [_masked(item, spellings) for item in value]
     if isinstance(value, str):
         for text in spellings:
-            if len(text) >= _DISTINCTIVE:
+            if not _COMMON.fullmatch(text):
                 value = value.replace(text, MASK)
             elif text in value:
                 value = re.sub(rf"(?<![\w./-]){re.escape(text)}(?![\w/-]|\.\w)", MASK, value)

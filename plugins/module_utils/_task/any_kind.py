@@ -66,10 +66,13 @@ def request_any(task: Task) -> None:
     parts = ("subresource",) if writes or verb == "read" else ()
     _refuse_others(task, (*_TARGET, *parts, *shape.options), f"verb {verb}")
     body = load_body(task)
+    resource = _resource(task, body if verb != "delete_collection" else None)
+    if verb == "delete_collection" and params["namespace"] and not resource.namespaced:
+        raise InputError(f"namespace does not narrow a collection delete of {resource.plural}, which are in none.")
     request = build_request(
         task,
         verb,
-        _resource(task, body if verb != "delete_collection" else None),
+        resource,
         params,
         body=body,
         fragments={name: params[name] for name in fragments if params[name] is not None},

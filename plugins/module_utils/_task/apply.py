@@ -22,7 +22,7 @@ def apply_manifests(task: Task) -> None:
     params = task.params
     absent, dry_run = params["state"] == "absent", task.check_mode or bool(params["dry_run"])
     documents = documents_of(task.inputs, params["definition"])
-    if not documents:
+    if not documents and not (absent and params["prune"]):
         if params["prune"]:
             raise InputError(
                 "The input holds no object, so prune would delete the whole set; use state: absent for that."
@@ -31,7 +31,8 @@ def apply_manifests(task: Task) -> None:
     query = {"fieldManager": params["field_manager"], "force": params["force_conflicts"]}
     template = Request(Resource("", "", ""), task.namespace, query=query, dry_run=dry_run)
     members = members_of(task.client, documents, template, convert=params["convert"], absent=absent)
-    applyset = ApplySet(task.client, params["prune"], task.namespace, dry_run) if params["prune"] else None
+    name = params["prune"]
+    applyset = ApplySet(task.client, name, task.namespace, params["field_manager"], dry_run) if name else None
     settings = Settings(params["wait"], params["wait_timeout"], params["recreate"], task.progress)
     run = Run(task.client, members, settings, applyset)
     try:

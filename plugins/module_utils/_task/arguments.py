@@ -53,6 +53,13 @@ def canonical(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def refuse_null_selectors(arguments: Mapping[str, Any]) -> None:
+    """A null is elsewhere the same as no value. Here it is most likely a variable that came out empty."""
+    for name, value in arguments.items():
+        if value is None and _CHECKS.get(name) is _check_selector:
+            _check_selector(name, "")
+
+
 def prepare(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return {
         name: _prepare(name, spec[name], value) if name in spec else value

@@ -12,6 +12,7 @@ from .._client.resource import Resource, segment
 from .._errors import InputError
 from .._formats.documents import load_all
 from .._formats.fragments import parse
+from .._workflows.actions import OLD_EVICTION
 from .._workflows.request import Request
 from .options import QUERY, snake_case
 from .task import Task
@@ -96,7 +97,7 @@ def build_request(
 def _typed(resource: Resource, body: dict[str, Any], fragments: Mapping[str, Any]) -> dict[str, Any]:
     for field, expected in resource.type_fields.items():
         for given in (body.get(field), fragments.get(field)):
-            if given not in (None, expected):
+            if given not in (None, expected) and (resource.subresource, given) != ("eviction", OLD_EVICTION):
                 raise InputError(f"{field} is {given!r}, but this operation takes {expected!r}.")
     for field in ("name", "namespace"):
         _agreed(field, _metadata(fragments.get("metadata")), _metadata(body.get("metadata")), "the body's ")

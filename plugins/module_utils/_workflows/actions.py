@@ -9,8 +9,8 @@ from contextlib import suppress
 from typing import Callable
 
 from .._client.endpoint import Endpoint, Object
-from .._client.errors import Conflict, Forbidden, Unconfirmed
-from .._client.resource import Resource
+from .._client.errors import ApiError, Conflict, Forbidden, Unconfirmed
+from .._client.resource import PODS, Resource
 from .._client.transport import Client
 from .change import CONFIGURED, CREATED, UNCHANGED, Change
 from .content import dig, with_metadata
@@ -19,8 +19,8 @@ from .request import Request
 
 Action = Callable[[Client, Request], Change]
 
+OLD_EVICTION = "policy/v1beta1"
 _REVIEW_GROUPS = ("authentication.k8s.io", "authorization.k8s.io")
-_PODS = Resource("v1", "Pod", "pods", namespaced=True)
 
 
 def action_for(resource: Resource) -> Action | None:
@@ -34,7 +34,8 @@ def action_for(resource: Resource) -> Action | None:
 def _review(client: Client, request: Request) -> Change:
     """A review stores nothing, so it really runs in check mode."""
     client.secrets.note(dig(request.body, "spec", "token"))
-    reply = request.endpoint(client).send("POST", None, request.body, request.write_query(), harmless=True)
+    body = with_metadata(request.body, namespace=request.namespace) if request.namespace else request.body
+    reply = request.endpoint(client).send("POST", None, body, request.write_query(), harmless=True)
     return Change(request, UNCHANGED, None, None, reply.value)
 
 
@@ -47,7 +48,7 @@ def _token(client: Client, request: Request) -> Change:
 
 
 def _evict(client: Client, request: Request) -> Change:
-    pods, name = Endpoint(client, _PODS, request.namespace), str(request.name)
+    pods, name = Endpoint(client, PODS, request.namespace), str(request.name)
     pod = None
     with suppress(Forbidden):
         pod = pods.find(name)
@@ -55,14 +56,24 @@ def _evict(client: Client, request: Request) -> Change:
             return Change(request, UNCHANGED, pod, None, {})
     body = with_metadata(request.body, name=name)
     options = {**(body.get("deleteOptions") or {}), **({"dryRun": ["All"]} if request.dry_run else {})}
-    return remove(pods, request, pod, options, lambda sent: _post(client, request, {**body, "deleteOptions": sent}))
+
+    def send(options: Object) -> Object:
+        eviction = {**body, "deleteOptions": options}
+        try:
+            return _post(client, request, eviction)
+        except ApiError as error:
+            if 'no kind "Eviction" is registered' not in error.said:
+                raise
+        return _post(client, request, {**eviction, "apiVersion": OLD_EVICTION})  # Before Kubernetes 1.22.
+
+    return remove(pods, request, pod, options, send)
 
 
 def _bind(client: Client, request: Request) -> Change:
     body, node = with_metadata(request.body, name=request.name), dig(request.body, "target", "name")
 
     def is_bound() -> bool:
-        pod = Endpoint(client, _PODS, request.namespace).find(str(request.name))
+        pod = Endpoint(client, PODS, request.namespace).find(str(request.name))
         return bool(dig(pod, "spec", "nodeName") == node)
 
     faults = client.backoff()

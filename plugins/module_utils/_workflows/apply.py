@@ -8,21 +8,25 @@ from __future__ import annotations
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from .._client.endpoint import Endpoint, Object
 from .._client.errors import Forbidden, NoNamespace
 from .._client.transport import Client, Reply
+from .._errors import KubeError
 from . import ownership
 from .change import Change
-from .content import SERVER_SET, same_content, with_metadata, without_metadata
+from .content import SERVER_SET, dig, same_content, with_metadata, without_metadata
 from .create import foreseen
 from .field_conflicts import send_apply
-from .masking import folded
 from .request import MANAGER, Request
+from .secret_data import folded
 from .update import MERGE_PATCH, Write, read_for_patch, update, version_of
 
-# Whoever made the object with one of these described all of it, as the manifest does now.
+# Whoever made the object with one of these described all of it, as the manifest does now. A manager
+# of another name may well own just a part, and so takes nothing from them.
 _FORERUNNERS = (MANAGER, "kubectl-client-side-apply")
+PART_OF = "applyset.kubernetes.io/part-of"
 # Stands for an object that has not been read yet, as None stands for one that is absent.
 UNREAD: Object = {}
 
@@ -35,10 +39,11 @@ def apply_object(  # pylint: disable=dangerous-default-value
     manager = query["fieldManager"]
     manifest = without_metadata(folded(request.body), SERVER_SET)
     manifest = with_metadata(manifest, name=request.name, namespace=request.namespace)
+    forerunners = _FORERUNNERS if manager == MANAGER else (manager,)
     unread = [] if known is UNREAD else [known]
 
-    def send(live: Object | None, dry_run: bool) -> Reply:
-        taken = ownership.adoptable(live, (manager, *_FORERUNNERS)) if live else []
+    def send(manifest: Object, live: Object | None, dry_run: bool) -> Reply:
+        taken = ownership.adoptable(live, forerunners) if live else []
         if live and taken:
             if dry_run:
                 return _preview_adoption(endpoint, manifest, live, taken, query)
@@ -56,12 +61,16 @@ def apply_object(  # pylint: disable=dangerous-default-value
 
     def plan(live: Object | None) -> Write | None:
         if live is None:
-            return Write(lambda dry_run: send(live, dry_run), certain=True)
-        adopts = bool(ownership.adoptable(live, (manager, *_FORERUNNERS)))
-        if not adopts and ownership.is_settled(manifest, live, manager):
+            return Write(partial(send, manifest, live), certain=True)
+        if dig(live, "metadata", "deletionTimestamp"):
+            advice = "wait until it is gone, as with state: absent and wait: true"
+            raise KubeError(f"Cannot apply {request.subject}: it is being deleted; {advice}.", reason="Conflict")
+        wanted = _still_in_its_set(manifest, live, manager)
+        adopts = bool(ownership.adoptable(live, forerunners))
+        if not adopts and ownership.is_settled(wanted, live, manager):
             return None
         # A dry run costs one request. It spares a write where the difference is one that admission makes again.
-        return Write(lambda dry_run: send(live, dry_run), certain=adopts, needed=needed)
+        return Write(partial(send, wanted, live), certain=adopts, needed=needed)
 
     def read() -> Object | None:
         return unread.pop() if unread else read_for_patch(endpoint, str(request.name))
@@ -74,6 +83,14 @@ def apply_object(  # pylint: disable=dangerous-default-value
         if request.namespace not in coming:
             client.warn(f"The namespace {request.namespace} is not there yet, so nothing in it is validated.")
         return foreseen(request, manifest)
+
+
+def _still_in_its_set(manifest: Object, live: Object, manager: str) -> Object:
+    """A task without `prune` must not take the label away, or the set would never prune the object."""
+    if dig(ownership.applied_fields(live, manager), "f:metadata", "f:labels", f"f:{PART_OF}") is None:
+        return manifest
+    labels = {PART_OF: dig(live, "metadata", "labels", PART_OF), **(manifest["metadata"].get("labels") or {})}
+    return with_metadata(manifest, labels=labels)
 
 
 def _preview_adoption(endpoint: Endpoint, manifest: Object, live: Object, taken: list[Object], query: Object) -> Reply:

@@ -70,6 +70,21 @@ def carried_over(asked: Object, live: Object) -> Object:
     return body
 
 
+def with_condition_times(asked: Object, live: Object) -> Object:
+    """The server stamps a signing request's condition that has no times, which would make each repeat a change."""
+
+    def stamped(condition: Any) -> Any:
+        for old in dig(live, "status", "conditions") or []:
+            if old["type"] == dig(condition, "type") and old.get("status", "True") == condition.get("status", "True"):
+                return {**{key: value for key, value in old.items() if key.endswith("Time")}, **condition}
+        return condition
+
+    conditions = dig(asked, "status", "conditions")
+    if live.get("kind") != "CertificateSigningRequest" or not isinstance(conditions, list):
+        return asked
+    return {**asked, "status": {**asked["status"], "conditions": [*map(stamped, conditions)]}}
+
+
 def _keep(body: Object, live: Object, path: tuple[str, ...], *fields: str) -> None:
     for field in fields:
         value = dig(live, *path, field)

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .._client.container import PODS, Container
+from .._client.container import Container
 from .._client.discovery import resolve
 from .._client.endpoint import Endpoint, Object
+from .._client.resource import PODS
 from .._client.transport import Client
 from .._errors import InputError, KubeError
 from .content import dig

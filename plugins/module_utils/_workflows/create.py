@@ -27,8 +27,8 @@ from .content import (
     with_metadata,
     without_metadata,
 )
-from .masking import folded
 from .request import Request
+from .secret_data import folded
 
 # The server's own recipe for generateName.
 _SUFFIX_LETTERS = "bcdfghjklmnpqrstvwxz2456789"

@@ -12,9 +12,12 @@ from typing import Callable
 from .._client.endpoint import Endpoint, Object
 from .._client.errors import ApiError, Conflict, Forbidden, NotFound, Unconfirmed
 from .._client.transport import Client
+from .._errors import KubeError
 from .change import DELETED, UNCHANGED, Change
 from .content import dig
 from .request import Request
+
+_NAMES_SHOWN = 10
 
 
 def delete(client: Client, request: Request, known: Object | None = None) -> Change:
@@ -66,9 +69,30 @@ def delete_collection(client: Client, request: Request) -> tuple[Object, list[Ch
     """The reply's own fields, and a change for each object that matched."""
     endpoint, options = request.endpoint(client), _options(request)
     # Listed first, since a lost reply would take the names with it.
+    query = {key: value for key, value in request.query.items() if key != "timeoutSeconds"}
     listed = None
     with suppress(Forbidden):
-        listed = endpoint.list({key: value for key, value in request.query.items() if key != "timeoutSeconds"})
+        listed = endpoint.list(query)
+    try:
+        return _delete_listed(endpoint, request, listed, options)
+    except KubeError as error:
+        if listed and not request.dry_run:  # The server goes on to the first object that it refuses.
+            with suppress(KubeError):
+                spared = _staying(endpoint.list(query)[1], options)
+                gone = [name for uid, name in _staying(listed[1], options).items() if uid not in spared]
+                if gone:
+                    error.message += f" It deleted {len(gone)} before that: {', '.join(gone[:_NAMES_SHOWN])}."
+                    error.fields["changed"] = True
+        raise
+
+
+def _staying(items: list[Object], options: Object) -> dict[str, str]:
+    return {item["metadata"]["uid"]: item["metadata"]["name"] for item in items if _would_change(item, options)}
+
+
+def _delete_listed(
+    endpoint: Endpoint, request: Request, listed: tuple[Object, list[Object]] | None, options: Object
+) -> tuple[Object, list[Change]]:
     try:
         reply = endpoint.send("DELETE", None, options, request.query, dry_run=request.dry_run).value
     except (ApiError, Unconfirmed) as error:

@@ -9,14 +9,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._client.endpoint import Endpoint, Object
-from .._client.resource import Resource
+from .._client.resource import PODS, Resource
 from .._client.transport import Client
 from .._errors import KubeError
 from .content import dig
 from .readiness import explain, pod_troubles, readiness
 from .selectors import pod_selector
 
-_PODS = Resource("v1", "Pod", "pods", namespaced=True)
 _EVENTS = Resource("v1", "Event", "events", namespaced=True)
 _WITH_PODS = ("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
 _SHOWN = 3
@@ -28,7 +27,7 @@ def diagnose(client: Client, objects: Sequence[Object]) -> list[str]:
     for obj in objects:
         namespace = obj["metadata"].get("namespace")
         selector = pod_selector(obj) if obj["kind"] in _WITH_PODS else None
-        pods = _listed(Endpoint(client, _PODS, namespace), {"labelSelector": selector}) if selector else []
+        pods = _listed(Endpoint(client, PODS, namespace), {"labelSelector": selector}) if selector else []
         troubled = [pod for pod in pods if readiness(pod)][:_SHOWN]
         clues += [f"Pod {pod['metadata']['name']}: {'; '.join(pod_troubles(pod))}" for pod in troubled]
         events = [event for subject in (obj, *troubled) for event in _warnings(client, subject)]

@@ -18,6 +18,7 @@ from .._client.transport import Client
 from .._errors import InputError
 from .change import DELETED, Change
 from .content import Path, dig
+from .masking import masked
 from .readiness import Pending, await_condition, conditions, has_rule, is_built_in, readiness, stale
 
 # Gives None for an object that is as it should be.
@@ -96,8 +97,8 @@ def has_value(field_path: str, wanted: Any) -> Test:
             return stale(obj)
         if found not in (None, "", [], {}) if wanted is None else _text(found) == _text(wanted):
             return None
-        secret = obj.get("kind") == "Secret" and path[0] == "data"
-        shown = "not set" if found is None else "another value" if secret else _text(found)[:200]
+        is_secret = dig(masked(obj), *path) != found
+        shown = "not set" if found is None else "another value" if is_secret else _text(found)[:200]
         return _final(obj) or Pending(f"{field_path} is {shown}")
 
     return test

@@ -13,9 +13,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .._client.container import PODS, Container
+from .._client.container import Container
 from .._client.endpoint import Endpoint, Object
 from .._client.errors import Unreachable
+from .._client.resource import PODS
 from .._client.transport import Client
 from .._errors import KubeError
 from .containers import (

@@ -12,11 +12,12 @@ from .._client.errors import ApiError
 from .._client.transport import Client, Reply
 from .._errors import InputError
 from . import json_patch
+from .carry_over import with_condition_times
 from .change import Change
 from .content import certainly_differs, dig, same_content, with_metadata
 from .field_conflicts import send_apply
-from .masking import folded
 from .request import PATCH_MANAGER, Request
+from .secret_data import folded
 from .update import MERGE_PATCH, Plan, Write, read_for_patch, update, version_of
 
 _CONTENT_TYPES = {
@@ -57,7 +58,7 @@ def _merge_plan(endpoint: Endpoint, request: Request) -> Plan:
     def plan(live: Object | None) -> Write | None:
         if live is None:
             return None
-        body = with_metadata(asked, resourceVersion=version_of(live))
+        body = with_metadata(with_condition_times(asked, live), resourceVersion=version_of(live))
         return Write(lambda dry_run: send(body, dry_run), certain=_sets_a_new_value(request, asked, live))
 
     return plan

@@ -5,16 +5,16 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable
+from typing import Callable
 
 from .._client.endpoint import Object
 from .._client.transport import Client
 from .._errors import InputError
-from .carry_over import carried_over
+from .carry_over import carried_over, with_condition_times
 from .change import Change
 from .content import SERVER_SET, certainly_differs, dig, same_content, with_metadata, without_metadata
-from .masking import folded
 from .request import Request
+from .secret_data import folded
 from .update import Write, read_part, update, version_of
 
 
@@ -45,28 +45,12 @@ def replace_object(client: Client, request: Request) -> Change:
 
 
 def _status(asked: Object, live: Object) -> Object:
-    status = asked["status"]
-    if live.get("kind") == "CertificateSigningRequest":
-        status = _with_condition_times(status, live)
-    return {**live, "status": status}
+    return with_condition_times({**live, "status": asked["status"]}, live)
 
 
 def _approval(asked: Object, live: Object) -> Object:
     conditions = {"conditions": asked["status"].get("conditions")}
     return _status({"status": {**(live.get("status") or {}), **conditions}}, live)
-
-
-def _with_condition_times(status: Object, live: Object) -> Object:
-    """The server stamps a condition that has no times with the present, which would make each repeat a change."""
-
-    def stamped(condition: Any) -> Any:
-        for old in dig(live, "status", "conditions") or []:
-            if old["type"] == dig(condition, "type") and old.get("status", "True") == condition.get("status", "True"):
-                return {**{key: value for key, value in old.items() if key.endswith("Time")}, **condition}
-        return condition
-
-    conditions = status.get("conditions")
-    return {**status, "conditions": [*map(stamped, conditions)]} if isinstance(conditions, list) else status
 
 
 def _scale(asked: Object, live: Object) -> Object:

@@ -17,7 +17,7 @@ from .._client.watch import Snapshot, follow
 from .._errors import KubeError
 from .diagnosis import diagnose
 from .goals import Goal
-from .readiness import Pending
+from .readiness import Pending, readiness
 from .selectors import narrowed
 
 # A goal that is not met: the object in the way, if there is one, and why.
@@ -81,15 +81,23 @@ def _observe(
     query = narrowed(first.selectors, first.name) if len(group) == 1 and first.name else first.selectors
     names = [goal.name for goal in group if goal.name is not None and not goal.selectors]
     outcome: KubeError | None = KubeError(f"Cannot wait for {first.resource.plural}: the server's reply is no list.")
+    ended: Snapshot = {}
     try:
         for snapshot in follow(Endpoint(client, first.resource, first.namespace), query, names, deadline, done):
-            news.put((index, snapshot))
+            if first.existed and first.resource.kind == "Job":  # Its time to live may be over before the wait is.
+                ended = {**{key: job for key, job in snapshot.items() if _has_ended(job)}, **ended}
+            news.put((index, {**snapshot, **ended} if ended else snapshot))
         outcome = None
     except KubeError as error:
         outcome = error
     finally:
         if outcome:
             news.put((index, outcome))
+
+
+def _has_ended(job: Object) -> bool:
+    pending = readiness(job)
+    return pending is None or pending.final
 
 
 def _latest(news: queue.Queue[tuple[int, Snapshot | KubeError]], patience: float) -> dict[int, Snapshot]:

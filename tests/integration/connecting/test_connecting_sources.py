@@ -164,3 +164,12 @@ def test_a_rotated_token_is_picked_up_within_a_task(ansible, cluster, pod, tmp_p
     tokens = [cluster.users[name] for name in names]
     result = ansible.on(None).run(WHOAMI, {"request_timeout": rotate}, environment=pod, loop=tokens)
     assert [user_of(item)["username"] for item in result["results"]] == names
+
+
+def test_the_tasks_identity_or_cluster_is_not_mixed_with_the_variables(ansible, cluster):
+    def user(variable, options):
+        return user_of(ansible.on(variable).run(WHOAMI, options))["username"]
+
+    certified = {**cluster.connection, "client_cert": cluster.client_cert, "client_key": cluster.client_key}
+    assert user(certified, {"token": cluster.users["user-0"]}) == "user-0"
+    assert user(certified, {"kubeconfig": kubeconfig(cluster, {"token": cluster.users["user-1"]})}) == "user-1"

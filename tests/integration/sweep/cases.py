@@ -4,6 +4,7 @@ import base64
 import functools
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 import yaml
 from cryptography import x509
@@ -61,6 +62,7 @@ def example(module, cluster):
         "vault_password": "first-password",
         "vault_new_password": "second-password",
         "csr_base64": _signing_request(),
+        "certificate_base64": base64.b64encode(Path(cluster.ca_file).read_bytes()).decode(),
     }
     text = re.sub(r"\{\{ (\w+) \}\}", lambda match: variables[match[1]], _examples(module.name))
     (task,) = yaml.load(text, Loader=yaml.CSafeLoader)

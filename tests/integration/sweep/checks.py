@@ -5,6 +5,7 @@ import contextlib
 import socket
 
 from generator.examples import LABELS
+from sandbox import OLDEST
 
 from .cases import NAMESPACE, Case, body, example
 from .subject import SERVERS_OWN_CONDITION, Subject
@@ -68,6 +69,8 @@ class Trial:
         fields = body(module, self.cluster)
         if plain := fields.pop("stringData", None):
             fields["data"] = {key: base64.b64encode(value.encode()).decode() for key, value in plain.items()}
+        if self.cluster.version == OLDEST:  # The field came to v1beta1 in 1.18.
+            fields.get("spec", {}).pop("signerName", None)
         return fields
 
     def path(self):
@@ -141,7 +144,8 @@ def get(trial):
 
 
 def review(trial):
-    answer = trial.cluster.post(trial.path(), body(trial.twin, trial.cluster))["status"]
+    metadata = {"namespace": NAMESPACE} if trial.resource.namespaced else {}
+    answer = trial.cluster.post(trial.path(), {"metadata": metadata, **body(trial.twin, trial.cluster)})["status"]
     result = trial.run(check=True)["result"]
     trial.assert_has_asked_type(result)
     assert answer

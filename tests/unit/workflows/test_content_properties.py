@@ -14,8 +14,9 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._workflows import json
 from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.change import Change
 from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.content import differences, overlaid, same_content
 from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.diff import render
-from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.masking import folded, masked
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.masking import masked
 from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.request import Request
+from ansible_collections.kubeapi.ops.plugins.module_utils._workflows.secret_data import folded
 from tests.support.strategies import quick, texts, values
 
 objects = st.dictionaries(texts, values, max_size=4).map(lambda spec: {"metadata": {"name": "a"}, "spec": spec})

@@ -16,15 +16,14 @@ from ..._client.endpoint import Endpoint, Object
 from ..._client.resource import Resource
 from ..._client.transport import Client
 from ..._errors import InputError
-from ..apply import apply_object
+from ..apply import PART_OF, apply_object
 from ..content import dig, with_metadata
 from ..delete import delete
 from ..ownership import entries
 from ..parallel import each
-from ..request import Request
+from ..request import MANAGER, Request
 from .members import Member
 
-PART_OF = "applyset.kubernetes.io/part-of"
 _ID = "applyset.kubernetes.io/id"
 _TOOLING = "applyset.kubernetes.io/tooling"
 _KINDS = "applyset.kubernetes.io/contains-group-kinds"
@@ -53,10 +52,10 @@ class Reach:
 
 
 class ApplySet:
-    def __init__(self, client: Client, name: str, namespace: str, dry_run: bool) -> None:
+    def __init__(self, client: Client, name: str, namespace: str, manager: str, dry_run: bool) -> None:
         if not _VALID_NAME.fullmatch(name):
             raise InputError("prune must be a name for the set, of lower-case letters, digits, '-' and '.'.")
-        self._client = client
+        self._client, self._managers = client, {manager, MANAGER}
         self.parent = Request(_PARENTS, namespace, _PARENT_PREFIX + name, dry_run=dry_run)
         digest = hashlib.sha256(f"{self.parent.name}.{namespace}.ConfigMap.".encode()).digest()
         self.id = f"applyset-{base64.urlsafe_b64encode(digest).decode().rstrip('=')}-v1"
@@ -73,7 +72,7 @@ class ApplySet:
 
     def check_claim(self, member: Member, live: Object | None) -> None:
         """An object in two sets would be pruned by one while the other still holds it."""
-        if live and set_of(live) not in (None, self.id):
+        if live and _label_appliers(live) and dig(live, "metadata", "labels", PART_OF) != self.id:
             raise InputError(
                 f"{member.request.subject} belongs to another prune set: take it out of one of them, or to move it, "
                 f"remove its label {PART_OF}."
@@ -107,7 +106,9 @@ class ApplySet:
         """The objects that the set applied and no longer holds."""
         if self._live is None:
             return []
-        known = {member.key[:2]: member.request.resource for member in members if not member.definition}
+        known = {
+            member.key[:2]: member.request.resource for member in members if not (member.definition or member.problem)
+        }
         resources = filter(None, (self._resource(name, known) for name in sorted(self.recorded.kinds)))
         endpoints = [
             Endpoint(self._client, resource, namespace)
@@ -119,7 +120,7 @@ class ApplySet:
             (Member(Request(at.resource, at.namespace, item["metadata"]["name"], dry_run=self.parent.dry_run)), item)
             for at, items in zip(endpoints, each(lambda at: at.list(query)[1], endpoints))
             for item in items
-            if set_of(item) == self.id
+            if _label_appliers(item) & self._managers
         ]
         # Some objects are served by two API groups, so the uid counts and not the key.
         keys = {member.key for member in members}
@@ -144,10 +145,9 @@ class ApplySet:
         return Reach(names(_KINDS), names(_NAMESPACES) | {str(self.parent.namespace)})
 
 
-def set_of(obj: Object) -> str | None:
-    """The set that applied an object. A label that was only copied, as from a Service to its Endpoints, is none."""
-    applied = any(
-        entry["operation"] == "Apply" and dig(entry, "fieldsV1", "f:metadata", "f:labels", f"f:{PART_OF}") is not None
-        for entry in entries(obj)
-    )
-    return dig(obj, "metadata", "labels", PART_OF) if applied else None
+def _label_appliers(obj: Object) -> set[str]:
+    """The managers that applied the label. One that was only copied, as from a Service to its Endpoints, has none."""
+    label = "fieldsV1", "f:metadata", "f:labels", f"f:{PART_OF}"
+    return {
+        entry["manager"] for entry in entries(obj) if entry["operation"] == "Apply" and dig(entry, *label) is not None
+    }

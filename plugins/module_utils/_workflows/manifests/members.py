@@ -18,9 +18,9 @@ from ..._errors import InputError, KubeError
 from ..content import dig, equal, without_metadata
 from ..conversion.versions import old_resource, successors
 from ..fallback import AS_ASKED, Version, served_successor, upgraded
-from ..masking import folded
 from ..parallel import each
 from ..request import Request
+from ..secret_data import folded
 
 CRD = "CustomResourceDefinition"
 

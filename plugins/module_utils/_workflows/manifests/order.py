@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ..readiness import is_built_in
 from .members import CRD, Member
 
 _STAGES = (
@@ -51,8 +52,9 @@ def stages(members: Sequence[Member]) -> list[list[Member]]:
     return [ranked[rank] for rank in sorted(ranked)]
 
 
+def is_custom(member: Member) -> bool:
+    return bool(member.definition) or not is_built_in(member.request.resource)
+
+
 def _rank(member: Member) -> int:
-    group = member.request.resource.group
-    if member.definition or ("." in group and not group.endswith(".k8s.io")):
-        return _RANKS["*custom"]
-    return _RANKS.get(member.request.resource.kind, _RANKS["*built-in"])
+    return _RANKS["*custom"] if is_custom(member) else _RANKS.get(member.request.resource.kind, _RANKS["*built-in"])

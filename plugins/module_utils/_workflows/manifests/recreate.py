@@ -13,6 +13,7 @@ from ..._client.endpoint import Object
 from ..._client.errors import AlreadyExists, ApiError
 from ..._client.transport import Client
 from ..._errors import KubeError
+from ..._formats.quantity import parse_quantity
 from ..apply import apply_object
 from ..change import CONFIGURED, Change
 from ..content import SERVER_SET, dig, with_metadata, without_metadata
@@ -25,6 +26,7 @@ _IMMUTABLE = re.compile(
     r"|updates to .* are forbidden|may not be updated|may not add or remove containers",
     re.IGNORECASE,
 )
+_EXCEEDED = re.compile(r"exceeded quota: .*requested: (\S+), used: \S+, limited: (\S+)")
 # Deleting one of these destroys data, or every object in it.
 _NEVER = ("Namespace", CRD, "PersistentVolume", "PersistentVolumeClaim")
 
@@ -52,7 +54,8 @@ def recreate(
         await_gone(deletion)
         made = apply_object(client, request, None)
     except KubeError as failure:
-        failure.message += f" The old {request.resource.kind} has been deleted."
+        is_back = isinstance(failure, ApiError) and _restore(client, request, live)
+        failure.message += f" The old {request.resource.kind} has been deleted{' and made again' if is_back else ''}."
         failure.fields["changed"] = True
         raise
     return replace(made, action=CONFIGURED, before=live)
@@ -67,9 +70,30 @@ def _check_creation(client: Client, request: Request, body: Object) -> None:
     except AlreadyExists:
         return
     except ApiError as error:
-        held_by_the_old_one = "already allocated" in error.said or "exceeded quota" in error.said
+        held_by_the_old_one = "already allocated" in error.said or _fits_an_empty_quota(error.said)
         if not held_by_the_old_one:
             raise
+
+
+def _fits_an_empty_quota(said: str) -> bool:
+    found = _EXCEEDED.search(said)
+    if not found:
+        return False
+    asked, limits = (
+        [parse_quantity(pair.partition("=")[2]) or 0 for pair in part.split(",")] for part in found.groups()
+    )
+    return all(amount <= limit for amount, limit in zip(asked, limits))
+
+
+def _restore(client: Client, request: Request, old: Object) -> bool:
+    """A dry run misses some refusals, such as an address that is taken. A Job is left out: it would run again."""
+    if request.resource.kind == "Job":
+        return False
+    try:
+        request.endpoint(client).send("POST", request.name, without_metadata(old, ("resourceVersion", "uid")))
+    except KubeError:
+        return False
+    return True
 
 
 def _only(live: object, asked: object) -> Object:

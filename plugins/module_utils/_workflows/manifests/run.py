@@ -21,7 +21,7 @@ from ..._errors import KubeError
 from ..apply import UNREAD, apply_object
 from ..change import CONFIGURED, CREATED, UNCHANGED, Change
 from ..coercion import coercing
-from ..content import certainly_differs
+from ..content import certainly_differs, dig
 from ..delete import delete
 from ..goals import goals_after
 from ..parallel import each
@@ -30,7 +30,7 @@ from ..request import Request
 from ..wait import wait
 from .applyset import ApplySet
 from .members import CRD, Member
-from .order import stages
+from .order import is_custom, stages
 from .recreate import is_about_immutable_fields, recreate
 from .survey import survey
 from .tenants import tenant
@@ -85,10 +85,8 @@ class Run:
 
     def apply(self) -> None:
         reachable = [member for member in self._members if not member.problem]
-        self._live = survey(self._client, reachable)
+        self._survey()
         if self._set:
-            for member in reachable:
-                self._set.check_claim(member, self._live.get(member.key))
             self._record(self._set)
         for stage in stages(reachable):
             changes = self._stage([member for member in stage if self.outcomes[member.key].change is None], self._apply)
@@ -103,10 +101,17 @@ class Run:
 
     def remove(self) -> None:
         if self._set:
+            self._survey()
             self._prune(self._set, [], spare=self._members)
         self._delete(self._members)
         if self._set and not any(outcome.action == SKIPPED for outcome in self.outcomes.values()):
             self._set.forget()
+
+    def _survey(self) -> None:
+        self._live = survey(self._client, [member for member in self._members if not member.problem])
+        if self._set:
+            for member in self._members:
+                self._set.check_claim(member, self._live.get(member.key))
 
     def _record(self, applyset: ApplySet) -> None:
         try:
@@ -122,22 +127,29 @@ class Run:
         if member.problem:
             raise member.problem
         request, known = member.request, self._live.pop(member.key, UNREAD)
-        verb = partial(apply_object, known=known, coming=self._written.get("Namespace", ()))
         follows_its_crd = member.definition in self._written.get(CRD, ())
         catching_up = Backoff(6 if follows_its_crd else 0, first=0.05)  # The server takes a moment to serve a new CRD.
         while True:
             try:
-                return coercing(self._client, request, verb)
+                return coercing(self._client, request, partial(self._apply_or_recreate, known))
             except ApiError as error:
-                if is_about_immutable_fields(error):
-                    return recreate(
-                        self._client, request, error, allowed=self._settings.recreate, await_gone=self._gone
-                    )
-                if request.dry_run and (follows_its_crd or self._lacks_what_is_coming(error)):
-                    return _predicted(request, known or None)
-                may_be_early = isinstance(error, NotServed) or error.status_code in (400, 422, 500)
-                if not may_be_early or not catching_up.pause():
+                if is_about_immutable_fields(error) or error.fields.get("changed"):
                     raise
+                is_early = follows_its_crd and (isinstance(error, NotServed) or error.status_code in (400, 422, 500))
+                if request.dry_run and (is_early or self._lacks_what_is_coming(error)):
+                    if is_early and not isinstance(error, NotServed):
+                        self._client.warn(f"Only its new CRD can make this valid, and check mode cannot tell: {error}")
+                    return _predicted(request, known or None)
+                if not is_early or not catching_up.pause():
+                    raise
+
+    def _apply_or_recreate(self, known: Object | None, client: Client, request: Request) -> Change:
+        try:
+            return apply_object(client, request, known, self._written.get("Namespace", ()))
+        except ApiError as error:
+            if not is_about_immutable_fields(error):
+                raise
+            return recreate(client, request, error, allowed=self._settings.recreate, await_gone=self._gone)
 
     def _lacks_what_is_coming(self, error: ApiError) -> bool:
         """In check mode, admission misses the ServiceAccount or class that a real run would have made by now."""
@@ -171,10 +183,14 @@ class Run:
             except (UnknownKind, NotServed):  # With no such kind there is no such object.
                 return Change(request, UNCHANGED, None, None, {})
 
-        for stage in reversed(stages(members)):
+        remaining = stages(members)
+        while remaining:
+            stage = remaining.pop()
             changes = self._stage(stage, delete_one)
             if self._settings.wait:
                 self._await(changes)
+            elif remaining and is_custom(stage[0]):  # The operator that releases them may be the next to go.
+                self._await([one for one in changes if dig(one.before, "metadata", "finalizers")], _LEAST_PATIENCE)
 
     def _stage(self, members: Sequence[Member], work: Callable[[Member], Change]) -> list[Change]:
         outcomes = each(lambda member: self._attempt(member, work), members)
@@ -184,7 +200,7 @@ class Run:
             raise KubeError(" ".join(error.message for error in errors[:_ERRORS_SHOWN]) + more, **errors[0].fields)
         changes = [outcome.change for outcome in outcomes if outcome.change]
         for change in changes:
-            if change.action in (CREATED, CONFIGURED):
+            if _is_new_to_others(change):
                 self._written.setdefault(change.request.resource.kind, set()).add(str(change.request.name))
         return changes
 
@@ -216,6 +232,13 @@ class Run:
             self._client, goals, max(round(self._settings.wait_timeout - self._waited), least), self._settings.progress
         )
         self._waited += time.monotonic() - started
+
+
+def _is_new_to_others(change: Change) -> bool:
+    """A CRD that only got a label judges its objects as it did."""
+    if change.request.resource.kind == CRD:
+        return change.after is not None and dig(change.before, "spec") != dig(change.after, "spec")
+    return change.action in (CREATED, CONFIGURED)
 
 
 def _predicted(request: Request, live: Object | None) -> Change:

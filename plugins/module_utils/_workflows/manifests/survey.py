@@ -24,6 +24,12 @@ def survey(client: Client, members: Sequence[Member]) -> dict[object, Object | N
         groups.setdefault((member.request.resource, member.request.namespace), []).append(member)
     batches = [group for group in groups.values() if len(group) >= _WORTH_A_LIST]
     batches += [[member] for group in groups.values() if len(group) < _WORTH_A_LIST for member in group]
+    found = _read_all(client, batches)
+    unlisted = [[member] for batch in batches if len(batch) > 1 for member in batch if member.key not in found]
+    return {**found, **_read_all(client, unlisted)}
+
+
+def _read_all(client: Client, batches: list[list[Member]]) -> dict[object, Object | None]:
     return {key: live for found in each(lambda batch: _read(client, batch), batches) for key, live in found.items()}
 
 

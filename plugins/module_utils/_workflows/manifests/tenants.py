@@ -31,10 +31,11 @@ def tenant(client: Client, doomed: Object, members: Sequence[Member], leaving: C
             return member.request.subject
     try:
         endpoints = _inside(client, doomed)
+        kinds = {at.resource.kind for at in endpoints}
         for at, items in zip(endpoints, each(lambda at: at.list(accept=METADATA_ONLY)[1], endpoints)):
             for item in items:
                 key = at.resource.group, at.resource.kind, item["metadata"].get("namespace"), item["metadata"]["name"]
-                if key not in leaving and not _goes_unmissed(item, doomed["kind"]):
+                if key not in leaving and not _goes_unmissed(item, doomed["kind"], kinds):
                     return at.resource.describe(key[2], key[3])
     except ApiError as error:
         return f"objects that could not be listed ({error.said})"
@@ -56,12 +57,11 @@ def _inside(client: Client, doomed: Object) -> list[Endpoint]:
     ]
 
 
-def _goes_unmissed(item: Object, holder: str) -> bool:
+def _goes_unmissed(item: Object, holder: str, namespaced_kinds: Collection[str]) -> bool:
     metadata = item["metadata"]
     if metadata.get("deletionTimestamp"):
         return True
     is_token = dig(metadata, "annotations", "kubernetes.io/service-account.uid")
-    # An object with an owner stands or falls with it, and the owner is in the same namespace.
-    return holder == "Namespace" and bool(
-        metadata.get("ownerReferences") or is_token or (item["kind"], metadata["name"]) in _FURNITURE
-    )
+    # An object stands or falls with its owner, which is judged itself if it is in the namespace too.
+    is_owned = any(owner["kind"] in namespaced_kinds for owner in metadata.get("ownerReferences") or ())
+    return holder == "Namespace" and bool(is_owned or is_token or (item["kind"], metadata["name"]) in _FURNITURE)

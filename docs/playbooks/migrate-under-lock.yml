@@ -23,7 +23,8 @@
             namespace: "{{ app_namespace }}"
             workload: deployment/{{ app }}
             command: "{{ migration }}"
-            timeout: 600  # less than the lock's duration
+            timeout: "{{ migration_timeout | default(600) }}"  # less than the lock's duration
+          register: migrated
       always:
         - name: Release the lock
           kubeapi.ops.k8s_lock:
@@ -31,3 +32,5 @@
             name: "{{ app }}-migration"
             holder: "{{ run_id }}"
             state: released
+          # After a timeout or a dropped stream the migration may still run, so the lock is left to expire.
+          when: not (migrated.rc | default(0) == -1 and migrated is changed)

@@ -5,7 +5,23 @@
   serial: 1
   any_errors_fatal: true  # a node that fails stays cordoned, and no other is touched
   gather_facts: false
+  vars:
+    mark: example.org/cordoned-for-patching
   tasks:
+    - name: Look at the node
+      kubeapi.ops.swagger_k8s_read_core_v1_node:
+        name: "{{ kubeapi_node }}"
+      delegate_to: localhost
+      register: before
+
+    - name: Note that the cordon will be ours, for a second run after a failure
+      kubeapi.ops.swagger_k8s_patch_core_v1_node:
+        name: "{{ kubeapi_node }}"
+        metadata: "{{ {'annotations': {mark: 'true'}} }}"
+      delegate_to: localhost
+      when: not before.result.spec.unschedulable | default(false)
+      register: marked
+
     - name: Move the pods away
       kubeapi.ops.k8s_drain:
         name: "{{ kubeapi_node }}"
@@ -25,9 +41,16 @@
         wait_timeout: 600
       delegate_to: localhost
 
-    - name: Let it take pods again, unless it was cordoned before
-      kubeapi.ops.k8s_drain:
-        name: "{{ kubeapi_node }}"
-        state: uncordon
+    - name: Put it back in service, unless someone else had cordoned it
+      when: marked is not skipped or mark in before.result.metadata.annotations | default({})
       delegate_to: localhost
-      when: not kubeapi_unschedulable
+      block:
+        - name: Let it take pods again
+          kubeapi.ops.k8s_drain:
+            name: "{{ kubeapi_node }}"
+            state: uncordon
+
+        - name: Remove the note
+          kubeapi.ops.swagger_k8s_patch_core_v1_node:
+            name: "{{ kubeapi_node }}"
+            metadata: "{{ {'annotations': {mark: none}} }}"

@@ -14,7 +14,7 @@ description:
   - A pod becomes the host C(<pod>.<namespace>) in the group C(kubeapi_pods), reached by the connection plugin
     P(kubeapi.ops.pod#connection). A node becomes the host of its name in C(kubeapi_nodes), reached as any other host.
   - Every host has C(kubeapi_kind), C(kubeapi_labels), C(kubeapi_annotations), C(kubeapi_ready) and C(kubeapi_node).
-  - Pods also have C(kubeapi_namespace), C(kubeapi_pod), C(kubeapi_container), C(kubeapi_images), C(kubeapi_pod_ip),
+  - Pods also have C(kubeapi_namespace), C(kubeapi_pod), C(kubeapi_images), C(kubeapi_pod_ip),
     C(kubeapi_phase), C(kubeapi_terminating) and C(kubeapi_owner).
   - Nodes also have C(ansible_host), C(kubeapi_addresses), C(kubeapi_roles), C(kubeapi_taints), C(kubeapi_unschedulable),
     C(kubeapi_node_info) and C(kubeapi_allocatable).

@@ -83,7 +83,7 @@ options:
   field_manager:
     description: The name under which the server records who owns the keys.
     type: str
-    default: kubeapi.ops
+    default: kubeapi.ops-config
   force_conflicts:
     description: Overwrite values that another manager has set, such as C(kubectl create) or C(kubectl edit).
     type: bool
@@ -152,7 +152,7 @@ from ..module_utils._task.report import report_change
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._workflows.config import apply_config, config_map_fields, hashed_name
-from ..module_utils._workflows.request import MANAGER, Request
+from ..module_utils._workflows.request import CONFIG_MANAGER, Request
 
 OPTIONS: Options = {
     "kind": {"type": "str", "required": True, "choices": ["ConfigMap", "Secret"]},
@@ -172,7 +172,7 @@ OPTIONS: Options = {
     "annotations": {"type": "dict"},
     "immutable": {"type": "bool", "default": False},
     "append_hash": {"type": "bool", "default": False},
-    "field_manager": {"type": "str", "default": MANAGER},
+    "field_manager": {"type": "str", "default": CONFIG_MANAGER},
     "force_conflicts": {"type": "bool", "default": False},
     **REMOTE_SRC,
 }

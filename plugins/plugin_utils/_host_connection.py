@@ -39,9 +39,10 @@ def host_connection(options: Mapping[str, Any], connection: Connection, files: L
     if kubeconfig := options.get("kubeconfig"):
         entries = kubeconfig.split(os.pathsep) if isinstance(kubeconfig, str) else kubeconfig
         paths = [found for found in map(path, entries) if found] if isinstance(entries, list) else []
-        if paths:
+        has_lost_identity = "token" in options or not all(pair.values())
+        if paths and not has_lost_identity:
             shared["kubeconfig"] = paths
-        else:  # It is inline. Left with nothing, the hosts would turn to the cluster of the default kubeconfig.
+        else:  # Left with nothing, the hosts would turn to the default kubeconfig; left with this one, to its user.
             shared.update(kube_api=connection.server, ca_file=connection.trust.authorities, context=None)
             shared["validate_certs"] = connection.trust.verify
     return {name: value for name, value in shared.items() if value is not None}

@@ -11,14 +11,13 @@ from typing import Any
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils._client.endpoint import Endpoint
+from ..module_utils._client.endpoint import Endpoint, Object
 from ..module_utils._client.resource import Resource
 from ..module_utils._client.transport import Client
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.options import CONNECTION, NAMESPACE, Options
-from ..module_utils._workflows.config import decoded
 from ._plugin_client import ansible_errors, plugin_client
 
 
@@ -46,7 +45,7 @@ class ValueLookup(ClusterLookup):
     OPTIONS = {**NAMESPACE, "key": {"type": "str"}, "base64": {"type": "bool", "default": False}}
 
     def find(self, client: Client, term: str, params: dict[str, Any]) -> list[Any]:
-        values = decoded(Endpoint(client, self.RESOURCE, params["namespace"]).get(term))
+        values = _decoded(Endpoint(client, self.RESOURCE, params["namespace"]).get(term))
         subject = self.RESOURCE.describe(params["namespace"], term)
 
         def text(key: str) -> str:
@@ -58,3 +57,12 @@ class ValueLookup(ClusterLookup):
                 raise KubeError(f"The key {key} of {subject} is not text: set base64=true to read it.") from None
 
         return [text(params["key"]) if params["key"] else {key: text(key) for key in values}]
+
+
+def _decoded(obj: Object) -> dict[str, bytes]:
+    """The values of a ConfigMap or Secret."""
+    text, encoded = ({}, obj.get("data")) if obj["kind"] == "Secret" else (obj.get("data"), obj.get("binaryData"))
+    return {
+        **{key: value.encode() for key, value in (text or {}).items()},
+        **{key: base64.b64decode(value or "") for key, value in (encoded or {}).items()},
+    }

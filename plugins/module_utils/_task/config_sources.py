@@ -18,6 +18,7 @@ from .inputs import Files
 
 # Where a value comes from, its key and its bytes.
 Entries = Iterator[tuple[str, str, bytes]]
+_OTHER_SOURCES = ("files", "env_files", "tls_cert", "registry_server")
 
 
 def read_values(params: Mapping[str, Any], files: Files) -> dict[str, Any]:
@@ -26,9 +27,11 @@ def read_values(params: Mapping[str, Any], files: Files) -> dict[str, Any]:
         for option in ("type", "tls_cert", "registry_server"):
             if params[option]:
                 raise InputError(f"{option} goes only with kind Secret.")
+    if params["literals"] is None and not any(params[name] for name in _OTHER_SOURCES):
+        raise InputError(f"Give literals or one of {', '.join(_OTHER_SOURCES)}; for no keys at all, literals: {{}}.")
     warnings: list[str] = []
     entries = chain(
-        _files(params, files),
+        _files(params, files, warnings.append),
         _env_files(params, files, warnings.append),
         _literals(params),
         _tls(params, files),
@@ -37,7 +40,7 @@ def read_values(params: Mapping[str, Any], files: Files) -> dict[str, Any]:
     return {"values": gathered(entries), "warnings": warnings}
 
 
-def _files(params: Mapping[str, Any], files: Files) -> Entries:
+def _files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> Entries:
     for entry in params["files"] or ():
         key, equals, path = entry.partition("=")
         if not equals:
@@ -50,15 +53,21 @@ def _files(params: Mapping[str, Any], files: Files) -> Entries:
         elif equals:
             raise InputError(f"files: {path} is a directory, whose files give their own keys: leave out {key}=.")
         else:
-            yield from ((item.path, item.name, files.read(item.path)) for item in _regular_files(found))
+            yield from ((item.path, item.name, files.read(item.path)) for item in _regular_files(found, warn))
 
 
-def _regular_files(folder: str) -> list[os.DirEntry[str]]:
+def _regular_files(folder: str, warn: Callable[[str], None]) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as items:
-            return sorted((item for item in items if item.is_file(follow_symlinks=False)), key=lambda item: item.name)
+            files = sorted((item for item in items if item.is_file()), key=lambda item: item.name)
     except OSError as error:
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
+    links = [item.name for item in files if item.is_symlink()]
+    if len(links) == len(files):
+        raise InputError(f"files: {folder} holds no regular file. Links count only if they are named one by one.")
+    if links:
+        warn(f"The links in {folder} were left out, as kubectl does: {', '.join(links)}. Name them one by one.")
+    return [item for item in files if not item.is_symlink()]
 
 
 def _env_files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> Entries:

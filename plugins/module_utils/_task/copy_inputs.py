@@ -46,7 +46,5 @@ def _mode(mode: Any) -> int | None:
         return None
     if isinstance(mode, str) and re.fullmatch(r"(0o?)?[0-7]{3,4}", mode):
         return int(mode, 8)
-    # YAML reads 0644 as octal. Anything larger was surely meant as octal too, and was not read so.
-    if isinstance(mode, int) and not isinstance(mode, bool) and 0 <= mode <= 0o777:
-        return int(mode)
+    # A number does not tell whether it was written as 0670 or as 440.
     raise InputError('mode must be octal and in quotes, such as "0644".')

@@ -75,15 +75,6 @@ def apply_config(client: Client, request: Request) -> Change:
         raise
 
 
-def decoded(obj: Object) -> dict[str, bytes]:
-    """The values of a ConfigMap or Secret."""
-    text, encoded = ({}, obj.get("data")) if obj["kind"] == "Secret" else (obj.get("data"), obj.get("binaryData"))
-    return {
-        **{key: value.encode() for key, value in (text or {}).items()},
-        **{key: base64.b64decode(value or "") for key, value in (encoded or {}).items()},
-    }
-
-
 def _go_json(value: Object, *, sort_keys: bool) -> bytes:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
     return _GO_ESCAPES.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()

@@ -13,11 +13,12 @@ from .._client.endpoint import Endpoint, Object
 from .._client.resource import PODS
 from .._client.transport import Client
 from .._errors import InputError, KubeError
-from .content import dig
+from .content import controller_of, dig
 from .readiness import condition, explain, pod_troubles
 from .selectors import pod_selector
 
 _DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+_DIRECT_OWNERS = ("DaemonSet", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
 _STATUS_FIELDS = {
     "initContainers": "initContainerStatuses",
     "containers": "containerStatuses",
@@ -52,8 +53,9 @@ def choose_pod(client: Client, choice: Choice) -> Object:
     pods = Endpoint(client, PODS, choice.namespace)
     if choice.pod:
         return pods.get(choice.pod)
-    selector = _selector_of(client, choice.namespace, choice.workload) if choice.workload else choice.label_selector
-    found = pods.list({"labelSelector": selector})[1]
+    workload = _workload(client, choice.namespace, choice.workload) if choice.workload else None
+    selector = pod_selector(workload) if workload else choice.label_selector
+    found = [pod for pod in pods.list({"labelSelector": selector})[1] if not workload or _belongs(pod, workload)]
     if not found:
         wanted = f"belongs to {choice.workload}" if choice.workload else f"matches {selector!r}"
         raise NoPod(f"No pod in the namespace {choice.namespace} {wanted}.", reason="NotFound")
@@ -105,15 +107,23 @@ def _fitness(pod: Object, container: str | None) -> tuple[bool, bool, bool, bool
     )
 
 
-def _selector_of(client: Client, namespace: str, workload: str) -> str:
+def _belongs(pod: Object, workload: Object) -> bool:
+    """A selector may match the pods of a canary or a Job too."""
+    owner, metadata = controller_of(pod), workload["metadata"]
+    if workload["kind"] == "Deployment":
+        return owner.get("name") == f"{metadata['name']}-{dig(pod, 'metadata', 'labels', 'pod-template-hash')}"
+    return workload["kind"] not in _DIRECT_OWNERS or owner.get("uid") == metadata["uid"]
+
+
+def _workload(client: Client, namespace: str, workload: str) -> Object:
     kind, dummy, name = workload.partition("/")
     if not kind or not name:
         raise InputError(f"workload must be a kind and a name, such as deployment/web, not {workload!r}.")
     resource = resolve(client, kind)
-    selector = pod_selector(Endpoint(client, resource, namespace).get(name))
-    if selector is None:
+    found = Endpoint(client, resource, namespace).get(name)
+    if pod_selector(found) is None:
         said = f"{resource.describe(namespace, name)} selects no pods"
         raise InputError(
             f"{said}: name a workload that has a selector, such as a Deployment or a Job, or name the pod."
         )
-    return selector
+    return found

@@ -59,6 +59,11 @@ def dig(value: Any, *path: str | int) -> Any:
     return value
 
 
+def controller_of(obj: Object) -> Object:
+    """The reference to the owner that manages it. Empty if there is none."""
+    return next((owner for owner in dig(obj, "metadata", "ownerReferences") or () if owner.get("controller")), {})
+
+
 def equal(one: Any, other: Any) -> bool:
     """Equality in which true is not 1."""
     return bool(one == other) and json.dumps(one, sort_keys=True) == json.dumps(other, sort_keys=True)

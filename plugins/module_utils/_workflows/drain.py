@@ -13,7 +13,7 @@ from .._client.errors import Forbidden
 from .._client.resource import PODS, Resource
 from .._client.transport import Client
 from .change import Change
-from .content import dig
+from .content import controller_of, dig
 from .evictions import Evictor, is_leaving, pod_name, pods_in_the_way
 from .patch import patch
 from .request import Request
@@ -43,7 +43,7 @@ class Drain:
         """The pods that go and those that stay. Fails, naming every such pod, if one needs consent that it lacks."""
         going, staying, objections = [], [], {}
         for pod in self._pods():
-            owner = _controller_of(pod)
+            owner = controller_of(pod)
             is_daemon = owner.get("kind") == "DaemonSet" and owner["apiVersion"].startswith(("apps/", "extensions/"))
             if "kubernetes.io/config.mirror" in (pod["metadata"].get("annotations") or ()):
                 staying.append(pod)  # The kubelet runs it from a file, whatever the API says.
@@ -90,10 +90,6 @@ class Drain:
                 exists = True
             self._daemon_sets[namespace, name] = exists
         return self._daemon_sets[namespace, name]
-
-
-def _controller_of(pod: Object) -> Object:
-    return next((owner for owner in pod["metadata"].get("ownerReferences", ()) if owner.get("controller")), {})
 
 
 def _losses(pod: Object, consent: Consent, *, is_replaced: bool) -> Iterator[str]:

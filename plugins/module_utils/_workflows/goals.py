@@ -19,7 +19,7 @@ from .._errors import InputError
 from .change import DELETED, Change
 from .content import Path, dig
 from .masking import masked
-from .readiness import Pending, await_condition, conditions, has_rule, is_built_in, readiness, stale
+from .readiness import Pending, await_condition, condition, conditions, has_rule, is_built_in, readiness, stale
 
 # Gives None for an object that is as it should be.
 Test = Callable[[Object], Optional[Pending]]
@@ -49,7 +49,8 @@ def goals_after(client: Client, changes: Iterable[Change]) -> list[Goal]:
         request, resource = change.request, change.request.resource.parent
         if change.after is not None:
             if has_rule(resource) or not is_built_in(resource):  # A ConfigMap is ready once it is written.
-                goals.append(Goal(resource, request.namespace, request.name, ready(client, resource), existed=True))
+                test = _past_an_old_failure(ready(client, resource), change.after)
+                goals.append(Goal(resource, request.namespace, request.name, test, existed=True))
         elif change.before is not None or change.action == DELETED:
             test = gone(dig(change.before, "metadata", "uid"))
             goals.append(Goal(resource, request.namespace, request.name, test, absent=True))
@@ -102,6 +103,19 @@ def has_value(field_path: str, wanted: Any) -> Test:
         return _final(obj) or Pending(f"{field_path} is {shown}")
 
     return test
+
+
+def _past_an_old_failure(test: Test, written: Object) -> Test:
+    """A Deployment's controller reports the new generation before it takes back the last rollout's passed deadline."""
+    old = condition(written, "Progressing")
+    if not stale(written) or old.get("status") != "False":
+        return test
+
+    def lenient(obj: Object) -> Pending | None:
+        pending = test(obj)
+        return Pending(pending.reason) if pending and condition(obj, "Progressing") == old else pending
+
+    return lenient
 
 
 def _final(obj: Object) -> Pending | None:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from .._client.endpoint import Endpoint, Object
 from .._client.resource import NODES, PODS
 from .._client.transport import Client
-from .content import dig
+from .content import controller_of, dig
 from .readiness import condition
 
 _ROLE = "node-role.kubernetes.io/"
@@ -35,20 +35,17 @@ def node_hosts(client: Client, selector: str | None) -> dict[str, Object]:
 
 def _pod(pod: Object) -> Object:
     metadata, containers = pod["metadata"], pod["spec"]["containers"]
-    names = [container["name"] for container in containers]
-    default = dig(metadata, "annotations", "kubectl.kubernetes.io/default-container")
-    owners = [owner for owner in metadata.get("ownerReferences", ()) if owner.get("controller")]
+    owner = controller_of(pod)
     return {
         **_common(pod),
         "kubeapi_namespace": metadata["namespace"],
         "kubeapi_pod": metadata["name"],
-        "kubeapi_container": default if default in names else names[0],
         "kubeapi_images": {container["name"]: container.get("image") for container in containers},
         "kubeapi_node": pod["spec"].get("nodeName"),
         "kubeapi_pod_ip": dig(pod, "status", "podIP"),
         "kubeapi_phase": dig(pod, "status", "phase"),
         "kubeapi_terminating": "deletionTimestamp" in metadata,
-        "kubeapi_owner": {"kind": owners[0]["kind"], "name": owners[0]["name"]} if owners else None,
+        "kubeapi_owner": {"kind": owner["kind"], "name": owner["name"]} if owner else None,
     }
 
 

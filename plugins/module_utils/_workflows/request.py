@@ -13,10 +13,11 @@ from .._client.endpoint import Endpoint
 from .._client.resource import Resource
 from .._client.transport import Client
 
-# These names are stored in clusters: they never change. Patches have their own, so that an apply of a whole
-# manifest does not take what a patch added for something that has left the manifest.
+# These names are stored in clusters: they never change. Each way of writing has its own, because an apply removes
+# the fields of its manager that it does not repeat.
 MANAGER = "kubeapi.ops"
 PATCH_MANAGER = "kubeapi.ops-patch"
+CONFIG_MANAGER = "kubeapi.ops-config"
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import pytest
 
 from sandbox.certificates import Authority
 from tests.support import Unsafe
-from tests.support.objects import core
+from tests.support.objects import config_map, core
 from tests.support.pods import Pod, container
 from tests.support.workloads import added_lines, converges
 
@@ -98,7 +98,7 @@ def test_a_hashed_name_never_changes(ansible, make, stored, args, name):
     args = make(literals={"a": "1"}, labels={"not": "hashed"}, append_hash=True, **args)
     assert ansible.run("k8s_config", args)["name"] == name
     [owner] = stored(f"{args['kind'].lower()}s", name)["metadata"]["managedFields"]
-    assert (owner["manager"], owner["operation"]) == ("kubeapi.ops", "Apply")
+    assert (owner["manager"], owner["operation"]) == ("kubeapi.ops-config", "Apply")
 
 
 def test_a_key_that_leaves_the_input_leaves_the_object(ansible, cluster, make, stored):
@@ -183,3 +183,20 @@ def test_vaulted_files_are_stored_and_no_value_shows(
 def test_bad_input_is_named_and_nothing_is_stored(ansible, make, stored, args, said):
     assert said in ansible.fail("k8s_config", make(**args))["msg"]
     assert stored() is None and stored("secrets") is None
+
+
+@pytest.mark.parametrize("maker", ["kubectl", "k8s_apply"])
+def test_keys_that_a_manifest_set_stay(ansible, apply, cluster, namespace, make, stored, maker):
+    manifest = config_map("web", namespace, user="shop", password="old")
+    cluster.kubectl("apply", "-f", "-", stdin=json.dumps(manifest)) if maker == "kubectl" else apply(manifest)
+    ansible.run("k8s_config", make(literals={"password": "new"}, force_conflicts=True))
+    assert stored()["data"] == {"user": "shop", "password": "new"}
+
+
+def test_input_that_comes_out_empty_does_not_empty_the_object(ansible, make, stored, tmp_path):
+    ansible.run("k8s_config", make(literals={"a": "1"}))
+    (tmp_path / "link").symlink_to(__file__)
+    assert "holds no regular file" in ansible.fail("k8s_config", make(files=[tmp_path]))["msg"]
+    assert "literals: {}" in ansible.fail("k8s_config", make(labels={"a": "b"}))["msg"]
+    assert stored()["data"] == {"a": "1"}
+    assert ansible.run("k8s_config", make(literals={}))["changed"] and "data" not in stored()

@@ -30,7 +30,7 @@ def in_pod(web, script):
     return web.node.kubectl("exec", "-n", web.namespace, name, "--", "sh", "-c", script)
 
 
-def test_a_migration_runs_under_the_lock_and_always_releases_it(run, node, workload):
+def test_a_migration_runs_under_the_lock_and_releases_it_once_it_has_ended(run, node, workload):
     web = workload().rolled_out()
     lease = f"/apis/coordination.k8s.io/v1/namespaces/{web.namespace}/leases/web-migration"
     with ThreadPoolExecutor() as pool:
@@ -45,6 +45,9 @@ def test_a_migration_runs_under_the_lock_and_always_releases_it(run, node, workl
 
     assert run("migrate-under-lock.yml", migration=["false"]).rc != 0
     assert "holderIdentity" not in node.get(lease)["spec"] and node.get(lease)["spec"]["leaseTransitions"] == 1
+
+    assert run("migrate-under-lock.yml", migration=["sleep", "100"], migration_timeout=1).rc != 0
+    assert "holderIdentity" in node.get(lease)["spec"]
 
 
 def test_a_new_password_restarts_the_pods_and_the_same_one_does_not(run, node, node_namespace, workload):
@@ -72,10 +75,13 @@ def test_nodes_are_patched_one_at_a_time_while_they_are_empty(playbook, own_node
     look = f"{program('kubectl', node.version)} --kubeconfig={node.kubeconfig} get nodes,pods -n {namespace} -o json"
     variables = json.dumps({"patch_command": look, "ansible_python_interpreter": sys.executable})
 
-    run = playbook(PLAYBOOKS / "patch-nodes.yml", "-i", "test.kubeapi.yml", "-e", variables)
+    command = PLAYBOOKS / "patch-nodes.yml", "-i", "test.kubeapi.yml", "-e", variables
+    assert playbook(*command, "-e", "patch_command=/bin/false").rc != 0
+    assert node.get(f"/api/v1/nodes/{node.name}")["spec"]["unschedulable"]
+    run = playbook(*command)
 
     assert run.rc == 0, run.output
-    assert [result.host for result in run.results] == [f"node-{node.name}"] * 4 + ["node-spare"] * 4
+    assert [result.host for result in run.results] == [f"node-{node.name}"] * 7 + ["node-spare"] * 7
     first, second = (json.loads(result["stdout"])["items"] for result in run.results if result.task == "Patch")
     assert first[0]["spec"]["unschedulable"] and "unschedulable" not in second[0]["spec"]
     assert {item["metadata"]["uid"] for item in first if item["spec"].get("nodeName") == node.name} == agents

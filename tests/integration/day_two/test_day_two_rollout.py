@@ -146,3 +146,12 @@ def test_a_restart_that_replaces_no_pod_warns(here, workload):
 def test_what_cannot_be_done_is_named(ansible, cluster, namespace, args, said):
     cluster.post(apps(namespace, "deployments"), deployment(replicas=0))
     assert said in ansible.fail("k8s_rollout", {"namespace": namespace, "name": "web", **args})["msg"]
+
+
+def test_an_undo_rescues_a_rollout_whose_deadline_has_passed(here, node, workload):
+    web = workload().rolled_out()
+    stuck = {"progressDeadlineSeconds": 1, "template": {"spec": {"nodeSelector": {"no": "where"}}}}
+    node.patch(web.path, {"spec": stuck})
+    assert "ProgressDeadlineExceeded" in here.fail("k8s_rollout", {**web.args, "action": "status"})["msg"]
+    assert here.run("k8s_rollout", {**web.args, "action": "undo", "wait": True})["changed"]
+    assert "nodeSelector" not in template(web)["spec"]

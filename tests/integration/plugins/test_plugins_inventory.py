@@ -52,7 +52,7 @@ def test_pods_and_nodes_become_grouped_hosts_that_a_play_reaches(source, listed,
     assert found["kubeapi_pods"] == found["app_web"] == {"hosts": [pod_host]}
     assert found["kubeapi_nodes"] == found["schedulable"] == {"hosts": [node_host]}
     pod, machine = (found["_meta"]["hostvars"][host] for host in (pod_host, node_host))
-    assert (pod["image"], pod["kubeapi_container"], pod["kubeapi_node"]) == (node.image, "b", node.name)
+    assert (pod["image"], pod["kubeapi_node"]) == (node.image, node.name)
     assert pod["kubeapi_pod_ip"] == node.get(web.path)["status"]["podIP"]
     assert machine["kubeapi_ready"] and machine["ansible_host"] == machine["kubeapi_addresses"]["InternalIP"]
 
@@ -125,3 +125,13 @@ def test_a_bad_file_is_named(source, command, cluster, options, said):
     done = command("ansible-inventory", "-i", SOURCE, "--list", env=STRICT)
     assert done.rc != 0 and said in " ".join(done.output.split())
     assert "Traceback" not in done.output and cluster.token not in done.output
+
+
+def test_hosts_do_not_fall_back_on_the_kubeconfigs_user_when_the_inventory_had_a_token(
+    source, listed, cluster, namespace
+):
+    add_pod(cluster, namespace, "web")
+    token = cluster.user([rule("pods", "list")], namespace)["token"]
+    source(kubeconfig=str(cluster.kubeconfig), token=token, namespaces=namespace, include="pods", running_only=False)
+    connection = listed()["_meta"]["hostvars"][f"web.{namespace}"]["kubeapi_connection"]
+    assert set(connection) == {"kube_api", "ca_file", "validate_certs"}

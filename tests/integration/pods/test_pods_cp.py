@@ -209,7 +209,7 @@ def test_a_listing_that_leads_out_is_refused(here, pods, tmp_path, listed):
         ("done", {"content": "x"}, "is not running"),
         ("nobody", {"content": "x"}, "Permission denied"),
         ("busybox", {"content": "x", "remote_path": "/etc"}, "which is a directory"),
-        ("busybox", {"content": "x", "mode": 644}, "octal"),
+        ("busybox", {"content": "x", "mode": 440}, "octal"),
         ("busybox", {"local_path": "nonesuch"}, "no file or directory"),
         ("busybox", {"local_path": "x", "state": "from_pod"}, "no file or directory '/new'"),
         ("busybox", {"content": "x", "state": "from_pod"}, "local_path is required"),
@@ -236,3 +236,16 @@ def test_a_file_is_never_held_in_memory(shipped, node, pod, tmp_path, place):
     assert (tmp_path / "back").stat().st_size == mebibytes << 20
     (tmp_path / "back").unlink()
     pod.sh('rm "$1"', place)
+
+
+def test_a_replaced_file_keeps_its_owner_and_the_mode_behind_its_link(here, pod, place):
+    pod.sh('echo old > "$1"; chown 999:998 "$1"; chmod 600 "$1"; ln -s "$1" "$1.link"', place)
+    for path in (place, f"{place}.link"):
+        here.run("k8s_cp", {**pod.args, "content": "new", "remote_path": path})
+        assert pod.sh('stat -c "%u:%g %a" "$1"; cat "$1"', path) == "999:998 600\nnew"
+
+
+def test_a_mounted_file_cannot_be_replaced_and_is_not_changed(here, pod):
+    result = here.fail("k8s_cp", {**pod.args, "content": "x", "remote_path": "/etc/hosts"})
+    assert (result["changed"], result["paths"]) == (False, [])
+    assert "localhost" in pod.sh("cat /etc/hosts")

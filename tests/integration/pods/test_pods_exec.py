@@ -114,6 +114,10 @@ def test_a_selector_or_workload_finds_the_pod_that_runs(here, node, node_namespa
         result = here.run("k8s_exec", {"namespace": node_namespace, "command": "hostname", **choice})
         assert result["stdout"] == result["pod"] == running["metadata"]["name"]
 
+    Pod(node, node_namespace, "zzz-canary", labels).reaches()
+    result = here.run("k8s_exec", {"namespace": node_namespace, "command": "true", "workload": "deploy/web"})
+    assert result["pod"] == running["metadata"]["name"]
+
 
 def test_a_user_without_the_right_is_told_which(ansible, node, pod):
     reader = node.user([{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}])

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from .rules import Default, Edit, Json, Move, Path, Rule, Write, as_list, clone, dig, mappings, merged
+from ..content import dig
+from .rules import Default, Edit, Json, Move, Path, Rule, Write, as_list, clone, mappings, merged
 
 _PRESERVE = "x-kubernetes-preserve-unknown-fields"
 _INT_OR_STRING = "x-kubernetes-int-or-string"

@@ -9,7 +9,8 @@ import re
 from typing import Any
 
 from ..._errors import InputError
-from .rules import Json, Path, Rule, Write, as_list, dig, overlaps, upgrade_in_place
+from ..content import dig
+from .rules import Json, Path, Rule, Write, as_list, overlaps, upgrade_in_place
 
 
 def upgrade_operation(operation: Any, rules: tuple[Rule, ...], api_version: str) -> list[Any]:

@@ -9,8 +9,9 @@ import base64
 import re
 from typing import Any
 
+from ..content import dig
 from . import crd
-from .rules import Default, Edit, Gone, Json, Move, Path, Rule, Write, as_list, clone, dig, merged
+from .rules import Default, Edit, Gone, Json, Move, Path, Rule, Write, as_list, clone, merged
 
 Rules = tuple[Rule, ...]
 

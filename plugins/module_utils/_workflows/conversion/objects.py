@@ -9,9 +9,10 @@ from typing import Any
 
 from ..._client.resource import Resource
 from ..._errors import InputError
+from ..content import dig
 from .json_patch import upgrade_operation
 from .kinds import DEPENDS_ON_STORED, is_fragment, rules_between
-from .rules import Json, Path, Write, as_list, clone, dig, downgrade_in_place, upgrade_in_place
+from .rules import Json, Path, Write, as_list, clone, downgrade_in_place, upgrade_in_place
 from .versions import later_versions
 
 

@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from typing import Any, Union
 
 from ..._errors import InputError
+from ..content import dig
 
 Json = dict[str, Any]
 Path = tuple[Union[str, int], ...]
@@ -192,16 +193,6 @@ def split(pattern: str) -> list[str]:
 
 def dotted(path: Path) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
-
-
-def dig(value: Any, *path: str | int) -> Any:
-    """The value at a path, or None."""
-    for step in path:
-        if isinstance(step, int):
-            value = value[step] if step < len(as_list(value)) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
 
 
 def as_list(value: Any) -> list[Any]:

@@ -48,7 +48,8 @@ class Copy:
         if self.remote_path.endswith("/"):
             raise InputError("With content, remote_path must name a file, and so not end with a slash.")
         present = remote.look([ROOT])
-        kept = present[ROOT].mode if ROOT in present and present[ROOT].kind == "file" else 0o644
+        old = remote.top() if ROOT in present and present[ROOT].kind == "link" else present.get(ROOT)
+        kept = old.mode if old and old.kind == "file" else 0o644
         wanted = {ROOT: Entry("file", kept if self.mode is None else self.mode, len(content))}
         self._upload(Local("content", {ROOT: content}), wanted, remote, present)
 

@@ -95,6 +95,9 @@ class Local:
                 staged = {key: f"{stage}/{index}" for index, key in enumerate([*steps.files, *steps.links])}
                 fetch([staged[key] for key in steps.files])
                 for key, entry in steps.files.items():
+                    with suppress(OSError):  # A file that is replaced keeps its owner, if this user may see to that.
+                        old = os.lstat(self.root + key)
+                        os.chown(staged[key], old.st_uid, old.st_gid)
                     os.chmod(staged[key], entry.mode)
                 for key, entry in steps.links.items():
                     os.symlink(entry.target, staged[key])

@@ -24,7 +24,7 @@ _RECORD = 20 * _BLOCK
 _CLEAN_UP = """trap 'rm -rf "$1"' EXIT; trap 'exit 1' HUP INT PIPE TERM\n"""
 # `tar` may take a cut archive for a whole one, so its last member vouches for the others.
 _UNPACK = """mkdir -p "${1%/*}/"; mkdir -m 700 "$1"; (umask 0; tar -xof - -C "$1")
-[ -e "$1/whole" ]; echo; . "$1/steps"
+[ -e "$1/whole" ]; . "$1/steps"
 """
 _PUT = """cat > "$1"; [ $(wc -c < "$1") -eq "$3" ]; mv -f "$1" "$2"\n"""
 
@@ -37,8 +37,11 @@ def carry_out(source: Local, remote: Remote, steps: Plan, present: Tree, changin
         parent = quote(posixpath.dirname(remote.root))
         # The shell runs nothing between braces until it has read both.
         stdin = Input.of(raw(f"{needs()}{{ mkdir -p {parent}\n") + script + b"}\n")
-        changing()
-        succeed(Command(remote.container, ["sh"], remote.doing, stdin))
+        try:
+            succeed(Command(remote.container, ["sh"], remote.doing, stdin, sink=lambda data: changing()))
+        except Interrupted:
+            changing()
+            raise
         return
     members = [
         _member(str(index), entry.size, source.exactly(key, entry.size), entry.mode)
@@ -73,19 +76,24 @@ def _stage(folder: str) -> str:
 
 
 def _script(remote: Remote, steps: Plan, present: Tree) -> Iterator[str]:
-    """The archive's members are numbered, and only this script names them: no `tar` has to cope with a name."""
+    """The archive's members are numbered, and only this script names them: no `tar` has to cope with a name.
+
+    Each step that alters the destination prints a line, which tells that the task has changed something.
+    """
     for key, entry in steps.directories.items():
-        yield f"mkdir -m {entry.mode | 0o700:o} {remote.quoted(key)}"
+        yield f"mkdir -m {entry.mode | 0o700:o} {remote.quoted(key)}; echo"
     for index, (key, entry) in enumerate(steps.files.items()):
+        if key in present:  # The application must still be able to read it.
+            yield f'chown "$(stat -L -c %u:%g {remote.quoted(key)})" "$1/{index}" 2>/dev/null || :'
         if entry.mode > 0o777:  # Only root's tar keeps these bits.
             yield f'chmod {entry.mode:o} "$1/{index}"'
         if key in present and present[key].kind == "link":  # mv would follow a link to a directory.
-            yield f"rm -f {remote.quoted(key)}"
-        yield f'mv -f "$1/{index}" {remote.quoted(key)}'
+            yield f"rm -f {remote.quoted(key)}; echo"
+        yield f'mv -f "$1/{index}" {remote.quoted(key)}; echo'
     for key, entry in steps.links.items():
-        yield f"rm -f {remote.quoted(key)}; ln -s -- {quote(entry.target)} {remote.quoted(key)}"
+        yield f"rm -f {remote.quoted(key)}; ln -s -- {quote(entry.target)} {remote.quoted(key)}; echo"
     for key, mode in steps.last_modes:
-        yield f"chmod {mode:o} {remote.quoted(key)}"
+        yield f"chmod {mode:o} {remote.quoted(key)}; echo"
 
 
 def _member(name: str, size: int, chunks: Iterable[bytes], mode: int = 0o600) -> _Member:

@@ -16,7 +16,8 @@ LAYERS = (
     ("module_utils._workflows",),
     ("module_utils._task",),
     ("plugin_utils",),
-    ("action", "connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
+    ("connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
+    ("action",),
 )
 _RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 _BOUNDARY = _RANKS["module_utils._task"]

@@ -6,27 +6,26 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sandbox import PREVIOUS, Node
+from sandbox import CURRENT, PREVIOUS, Node
 
 from .environments import NEWEST_ANSIBLE, OLDEST_ANSIBLE, OLDEST_HOST, Environment
 from .steps import Verdict, timed
 from .suite import IN_PARALLEL
 
 
-def _controller(environment: Environment) -> dict[str, str]:
-    return {"KUBEAPI_TEST_ANSIBLE_BIN": str(environment.bin()), **_host(environment)}
+def _variables(controller: Environment, host: Environment, kubernetes: str) -> dict[str, str]:
+    """Those that tests/integration/conftest.py reads."""
+    return {
+        "KUBEAPI_TEST_ANSIBLE_BIN": str(controller.bin()),
+        "KUBEAPI_TEST_PYTHON": str(host.bin() / "python"),
+        "KUBEAPI_TEST_KUBERNETES": kubernetes,
+    }
 
 
-def _host(environment: Environment) -> dict[str, str]:
-    return {"KUBEAPI_TEST_PYTHON": str(environment.bin() / "python")}
-
-
-# The variables that tests/integration/conftest.py reads. A leg installs what it needs when it is called.
+# A leg installs what it needs when it is called.
 LEGS: dict[str, Callable[[], dict[str, str]]] = {
-    "oldest-ansible": partial(_controller, OLDEST_ANSIBLE),
-    "newest-ansible": partial(_controller, NEWEST_ANSIBLE),
-    "oldest-python": partial(_host, OLDEST_HOST),
-    "other-kubernetes": lambda: {"KUBEAPI_TEST_KUBERNETES": PREVIOUS},
+    "oldest": lambda: _variables(OLDEST_ANSIBLE, OLDEST_HOST, CURRENT),
+    "newest": lambda: _variables(NEWEST_ANSIBLE, NEWEST_ANSIBLE, PREVIOUS),
 }
 
 

@@ -20,7 +20,7 @@ from .syntax import enclose, literal, to_yaml
 ANSIBLE_RELEASES = [f"2.{minor}" for minor in range(16, 23)]
 
 _IGNORES = """\
-plugins/action/run.py action-plugin-docs # meta/runtime.yml routes every module to this action
+plugins/action/run.py action-plugin-docs # meta/runtime.yml routes every generated module to this action
 plugins/modules/k8s_cp.py use-argspec-type-path # type path would also expand $NAME in the name of a file
 """
 _IGNORES_BY_RELEASE = {
@@ -64,6 +64,16 @@ def main() -> None:
 if __name__ == "__main__":
     main()
 '''
+_ACTION = """\
+{header}
+# Ansible imports an action of the module's name before it forks, and so this module with it.
+from ..modules import {name}  # noqa: F401  pylint: disable=unused-import
+from ..plugin_utils._dispatch import Dispatch
+
+
+class ActionModule(Dispatch):
+    pass
+"""
 
 
 def render(modules: Sequence[Module], root: Path) -> dict[Path, str]:
@@ -73,6 +83,7 @@ def render(modules: Sequence[Module], root: Path) -> dict[Path, str]:
     written_by_hand = sorted(file.stem for file in folder.glob("k8s_*.py"))
     return {
         **{folder / f"{module.name}.py": _module(module, fragments[module.operation.verb]) for module in modules},
+        **{root / f"plugins/action/{name}.py": _ACTION.format(header=_HEADER, name=name) for name in written_by_hand},
         root / "plugins/doc_fragments/_operation.py": _fragments(fragments),
         root / "meta/runtime.yml": _runtime(modules, written_by_hand),
         root / "docs/modules.md": f"<!-- {_GENERATED} -->\n{index(modules)}",
@@ -82,7 +93,7 @@ def render(modules: Sequence[Module], root: Path) -> dict[Path, str]:
 
 def drift(files: Mapping[Path, str], root: Path) -> list[Path]:
     """The files that are missing, differ, or are no longer generated."""
-    stale = set((root / "plugins/modules").glob(f"{PREFIX}*.py")) - set(files)
+    stale = {*root.glob(f"plugins/modules/{PREFIX}*.py"), *root.glob("plugins/action/k8s_*.py")} - set(files)
     differing = (file for file, text in files.items() if not file.exists() or file.read_bytes() != text.encode())
     return sorted([*stale, *differing])
 
@@ -132,7 +143,7 @@ def _runtime(modules: Sequence[Module], written_by_hand: Sequence[str]) -> str:
         for group, members in _by(lambda module: module.action_group, modules).items()
     }
     groups["k8s"] = list(written_by_hand)
-    first, *others = [*written_by_hand, *(module.name for module in modules)]
+    first, *others = (module.name for module in modules)
     lines = ["---", f"# {_GENERATED}", 'requires_ansible: ">=2.16.0"', "action_groups:"]
     lines += ["  all:", "    - metadata:", "        extend_group:", *(f"          - {group}" for group in groups)]
     for group, names in groups.items():

@@ -979,22 +979,8 @@ action_groups:
     - k8s_wait
 plugin_routing:
   modules:
-    k8s_apply: &run
+    swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: &run
       action_plugin: kubeapi.ops.run
-    k8s_cluster_info: *run
-    k8s_config: *run
-    k8s_cp: *run
-    k8s_drain: *run
-    k8s_exec: *run
-    k8s_info: *run
-    k8s_lock: *run
-    k8s_log: *run
-    k8s_request: *run
-    k8s_rollout: *run
-    k8s_scale: *run
-    k8s_taint: *run
-    k8s_wait: *run
-    swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy_binding: *run
     swagger_k8s_create_admissionregistration_v1_validating_webhook_configuration: *run

@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The action of every module in this collection."""
+"""The action of every generated module."""
 
 from __future__ import annotations
 

@@ -1,15 +1,20 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What nearly every task needs."""
+"""What nearly every task needs, including what a shipped module imports only on demand.
+
+The memory in which workers share a credential plugin's answer must be mapped before they are forked, too.
+"""
 
 from __future__ import annotations
 
 # pylint: disable=unused-import
 import encodings.idna  # noqa: F401
 
-from ..module_utils._client import tls
+from ..module_utils._client import exec_plugin, tls  # noqa: F401
+from ..module_utils._formats import fragments  # noqa: F401
 from ..module_utils._task import operation, shipped  # noqa: F401
+from ..module_utils._workflows import create, delete, diff, patch, read, replace, successor  # noqa: F401
 from . import _dispatch  # noqa: F401
 
 tls.warm_up()

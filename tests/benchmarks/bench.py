@@ -2,10 +2,8 @@
 
 import itertools
 import json
-import os
 import subprocess
 import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +11,7 @@ from pathlib import Path
 from sandbox.cache import cached
 from sandbox.programs import program
 from tests.support.objects import config_map, core
-from tests.support.workspace import LOCAL, Workspace
+from tests.support.workspace import Workspace
 
 HERE = Path(__file__).parent
 
@@ -23,7 +21,6 @@ class Timing:
     seconds: float  # from start to end
     megabytes: float  # the peak of the largest process
     events: list
-    output: str
 
     def times(self, event):
         return [entry["time"] for entry in self.events if entry["event"] == event]
@@ -51,7 +48,9 @@ def install_peers():
 class Bench:
     def __init__(self, cluster, folder):
         self.cluster, self.folder, self.bin = cluster, folder, install_peers()
-        self.workspace = Workspace(folder, LOCAL)
+        # As Ansible sets up its implicit localhost.
+        self.local = {"ansible_connection": "local", "ansible_python_interpreter": self.bin / "python"}
+        self.workspace = Workspace(folder, self.local)
         self._numbers = itertools.count()
         self._filled = {}
 
@@ -71,14 +70,12 @@ class Bench:
         log.touch()
         environment = self.workspace.environment({"ANSIBLE_CALLBACK_PLUGINS": HERE / "callback", "STOPWATCH": log})
         with output.open("w") as sink:
-            started = time.monotonic()
-            process = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink)
-            status, usage = os.wait4(process.pid, 0)[1:]
-            seconds = time.monotonic() - started
-        process.returncode = status
-        assert status == 0, output.read_text()[-3000:]
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        return Timing(seconds, megabytes, [json.loads(line) for line in log.open()], output.read_text())
+            command = [sys.executable, HERE / "measure.py", *command]
+            code = subprocess.call(command, env=environment, stdin=subprocess.DEVNULL, stdout=sink, stderr=sink)
+        text = output.read_text()
+        assert code == 0, text[-3000:]
+        seconds, megabytes = map(float, text.splitlines()[-1].split())
+        return Timing(seconds, megabytes, [json.loads(line) for line in log.read_text().splitlines()])
 
     def count(self, namespace, *paths):
         """How many objects the server holds: the proof that a contender did its work."""

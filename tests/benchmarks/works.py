@@ -7,7 +7,6 @@ import yaml
 from sandbox import DelayingProxy
 from sandbox.sshd import SshServer
 from tests.support.objects import config_map, deployment, manifest, rule
-from tests.support.workspace import LOCAL
 
 CREATE = "kubeapi.ops.swagger_k8s_create_core_v1_namespaced_config_map"
 PEER = "kubernetes.core.k8s"
@@ -28,17 +27,17 @@ def creation(bench, who, namespace, name):
     )
 
 
-def creating(bench, who, count, *cli_args, **keywords):
+def creating(bench, who, count, *cli_args, name="item", **keywords):
     """A play of tasks that each create an object on each host."""
     namespace = bench.cluster.new_namespace()
-    tasks = [creation(bench, who, namespace, f"{{{{ inventory_hostname }}}}-{number}") for number in range(count)]
+    tasks = [creation(bench, who, namespace, f"{name}-{number}") for number in range(count)]
     timing = bench.play(tasks, *cli_args, **keywords)
     assert bench.count(namespace) == len(timing.times("end"))
     return timing
 
 
 def task(bench):
-    debug = bench.play([{"ansible.builtin.debug": {"msg": "{{ inventory_hostname }}"}}] * 60)
+    debug = bench.play([{"ansible.builtin.debug": {"msg": "item"}}] * 60)
     timings = {"ours": creating(bench, "ours", 60), "peer": creating(bench, "peer", 7), "debug": debug}
     return {who: timing.each_further("end") for who, timing in timings.items()}
 
@@ -50,21 +49,27 @@ def loop(bench):
         assert bench.count(namespace) == count
         return timing.each_further("item")
 
-    return {"ours": measure("ours", 200), "peer": measure("peer", 7)}
+    debug = bench.play([{"ansible.builtin.debug": {"msg": "item-{{ item }}"}, "loop": list(range(200))}])
+    return {"ours": measure("ours", 200), "peer": measure("peer", 7), "debug": debug.each_further("item")}
 
 
 def shipped(bench):
     with SshServer() as server:
         host = {**server.host_vars, "ansible_python_interpreter": str(bench.bin / "python")}
         inventory = bench.workspace.write("remote.yml", {"all": {"hosts": {"remote": host}}})
-        return {who: creating(bench, who, 7, "-i", inventory).each_further("end") for who in ("ours", "peer")}
+        timings = {who: creating(bench, who, 7, "-i", inventory) for who in ("ours", "peer")}
+        timings["ping"] = bench.play([{"ansible.builtin.ping": {}}] * 7, "-i", inventory)
+        return {who: timing.each_further("end") for who, timing in timings.items()}
 
 
 def hosts(bench):
     inventory = bench.workspace.write(
-        "fifty.yml", {"all": {"hosts": {f"cluster-{number}": LOCAL for number in range(50)}}}
+        "fifty.yml", {"all": {"hosts": {f"cluster-{number}": bench.local for number in range(50)}}}
     )
-    return {who: creating(bench, who, 1, "-i", inventory, "--forks=10").task_seconds for who in ("ours", "peer")}
+    options = "-i", inventory, "--forks=10"
+    return {
+        who: creating(bench, who, 1, *options, name="{{ inventory_hostname }}").task_seconds for who in ("ours", "peer")
+    }
 
 
 def start(bench):

@@ -97,7 +97,11 @@ def test_text_that_looks_like_a_template_stays_text(each_way, cluster, namespace
 
 def test_a_value_that_contains_the_token_is_not_altered(each_way, cluster, namespace):
     cluster.post(core(namespace, "configmaps"), config_map("web", copy=f"<{cluster.token}>"))
-    assert each_way.run(READ, {"namespace": namespace, "name": "web"})["result"]["data"]["copy"] == f"<{cluster.token}>"
+    # Judged by what the next task gets: from 2.22 on, Ansible itself masks secrets in what it shows.
+    read = {f"kubeapi.ops.{READ}": {"namespace": namespace, "name": "web"}, "register": "web"}
+    copy = {"namespace": namespace, "name": "copy", "data": "{{ web.result.data }}"}
+    each_way.tasks([read, {"kubeapi.ops.swagger_k8s_create_core_v1_namespaced_config_map": copy}])
+    assert cluster.get(core(namespace, "configmaps", "copy"))["data"] == {"copy": f"<{cluster.token}>"}
 
 
 @pytest.mark.parametrize(

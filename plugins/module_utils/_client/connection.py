@@ -10,17 +10,19 @@ import json
 import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._errors import InputError
 from .._formats.files import read_text
 from .._formats.values import plain
 from .address import Address, parse_address
 from .credentials import Identity, Impersonation, clean_token
-from .exec_plugin import API_VERSIONS, ExecPlugin
 from .kubeconfig import Place, Profile, Section, default_configs, known_contexts, named_configs, select, service_account
 from .proxies import choose_proxy
 from .tls import Certificate, Trust
+
+if TYPE_CHECKING:
+    from .exec_plugin import ExecPlugin
 
 ENVIRONMENT: dict[str, tuple[str, ...]] = {
     "kube_api": ("KUBE_API", "K8S_AUTH_HOST"),
@@ -232,6 +234,8 @@ def _configured_identity(
 
 
 def _plugin(config: Section, cluster: str | None, place: Place, environ: Mapping[str, str]) -> ExecPlugin:
+    from .exec_plugin import API_VERSIONS, ExecPlugin
+
     command, api_version = config.text("command"), config.text("apiVersion") or ""
     if command is None:
         raise InputError(f"{config.source}: command is required.")

@@ -11,12 +11,15 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from .._errors import InputError
 from .._formats.files import read_text
-from .exec_plugin import ExecPlugin
 from .tls import Certificate
+
+if TYPE_CHECKING:
+    from .exec_plugin import ExecPlugin
 
 _TOKEN = re.compile(r"[!-~]+")
 

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._errors import InputError
-from .._formats.documents import load_all
 from .._formats.files import decode, read_text
 from .._formats.values import plain
 
@@ -181,6 +180,8 @@ def _parse_file(text: str, path: str, place: Place) -> Section:
 
 
 def _parse(text: str, source: str, place: Place) -> Section:
+    from .._formats.documents import load_all
+
     documents = load_all(text, source) or [{}]
     if not isinstance(documents[0], dict) or documents[0].get("kind") not in (None, "", "Config"):
         raise InputError(f"{source} is not a kubeconfig: it must be a mapping with clusters, users and contexts.")

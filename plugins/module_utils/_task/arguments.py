@@ -12,8 +12,8 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._client.resource import segment
 from .._errors import InputError
-from .._formats.fragments import parse
 from .._formats.values import Respelled
+from .inputs import parsed
 from .options import CONNECTION, Options
 from .task import Runnable
 
@@ -92,7 +92,7 @@ def _text(name: str, value: Any) -> str:
 
 
 def _mapping(name: str, value: Any) -> dict[str, Any]:
-    value = parse(value, name) if isinstance(value, str) else value
+    value = parsed(value, name) if isinstance(value, str) else value
     if not isinstance(value, dict):
         raise InputError(f"{name} must be a dict, or one written as JSON, YAML or in Puppet's notation.")
     return value
@@ -101,7 +101,7 @@ def _mapping(name: str, value: Any) -> dict[str, Any]:
 def _items(name: str, elements: str, value: Any) -> Any:
     if isinstance(value, str):
         if elements == "dict" or (elements == "str" and value.lstrip().startswith(("[", "- "))):
-            value = parse(value, name)
+            value = parsed(value, name)
         elif elements == "str":
             return value  # Ansible splits it at commas.
     items = value if isinstance(value, list) else [value]

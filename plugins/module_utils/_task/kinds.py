@@ -8,7 +8,8 @@ from __future__ import annotations
 from .._client import discovery
 from .._client.resource import Resource
 from .._workflows.conversion.versions import old_resource
-from .._workflows.fallback import AS_ASKED, Version, served_successor
+from .._workflows.fallback import AS_ASKED, Version
+from .._workflows.successor import served_successor
 from .task import Task
 
 

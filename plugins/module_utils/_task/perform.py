@@ -1,7 +1,10 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Does one verb of the API, and puts what came of it in the task's result."""
+"""Does one verb of the API, and puts what came of it in the task's result.
+
+A shipped module compiles each file that it imports, on every run. So each verb is imported where it is used.
+"""
 
 from __future__ import annotations
 
@@ -11,17 +14,10 @@ from typing import Any, Callable
 from .._client.transport import Client
 from .._workflows.change import Change
 from .._workflows.coercion import coercing
-from .._workflows.create import create
-from .._workflows.delete import delete, delete_collection
 from .._workflows.fallback import Version, on_served_version
-from .._workflows.patch import patch
-from .._workflows.read import list_objects, read, watch_events
-from .._workflows.replace import replace_object
 from .._workflows.request import Request
 from .report import presented, report_change, report_diff, wait_for_changes
 from .task import Task
-
-_WRITES: dict[str, Callable[[Client, Request], Change]] = {"create": create, "replace": replace_object, "patch": patch}
 
 
 def perform(task: Task, verb: str, request: Request) -> None:
@@ -37,7 +33,8 @@ def fetch_path(task: Task, path: str, query: dict[str, Any] | None = None) -> No
 
 
 def _write(task: Task, verb: str, request: Request, version: Version) -> None:
-    change = delete(task.client, request) if verb == "delete" else coercing(task.client, request, _WRITES[verb])
+    write = _writer(verb)
+    change = write(task.client, request) if verb == "delete" else coercing(task.client, request, write)
     report_change(task, change, version)
     if task.params.get("wait") and not request.dry_run:
         latest = wait_for_changes(task, [change])
@@ -45,7 +42,27 @@ def _write(task: Task, verb: str, request: Request, version: Version) -> None:
             task.result["result"] = presented(task, version.restore(latest[0]))
 
 
+def _writer(verb: str) -> Callable[[Client, Request], Change]:
+    if verb == "create":
+        from .._workflows.create import create
+
+        return create
+    if verb == "replace":
+        from .._workflows.replace import replace_object
+
+        return replace_object
+    if verb == "patch":
+        from .._workflows.patch import patch
+
+        return patch
+    from .._workflows.delete import delete
+
+    return delete
+
+
 def _delete_collection(task: Task, verb: str, request: Request, version: Version) -> None:
+    from .._workflows.delete import delete_collection
+
     reply, changes = delete_collection(task.client, request)
     deleted = [change for change in changes if change.changed]
     task.result.update(
@@ -59,11 +76,15 @@ def _delete_collection(task: Task, verb: str, request: Request, version: Version
 
 
 def _read(task: Task, verb: str, request: Request, version: Version) -> None:
+    from .._workflows.read import read
+
     reply = read(task.client, request)
     task.result["result"] = reply if isinstance(reply, str) else presented(task, version.restore(reply), reveal=True)
 
 
 def _list(task: Task, verb: str, request: Request, version: Version) -> None:
+    from .._workflows.read import list_objects, watch_events
+
     def shown(item: dict[str, Any]) -> dict[str, Any]:
         return presented(task, version.restore(item), reveal=True)
 

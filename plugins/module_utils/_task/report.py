@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._workflows.change import Change
-from .._workflows.diff import render
 from .._workflows.fallback import AS_ASKED, Version
 from .._workflows.masking import masked
 from .task import Task
@@ -32,6 +31,8 @@ def report_change(task: Task, change: Change, version: Version = AS_ASKED) -> No
 def report_diff(task: Task, changes: Sequence[Change], version: Version = AS_ASKED) -> None:
     """One change gives one diff, and several a list of them."""
     if task.diff_mode:
+        from .._workflows.diff import render
+
         diffs = [render(change, version.restore) for change in changes if change.changed]
         if diffs:
             task.result["diff"] = diffs[0] if len(changes) == 1 else diffs

@@ -10,10 +10,8 @@ from typing import Any
 
 from .._client.resource import Resource, segment
 from .._errors import InputError
-from .._formats.documents import load_all
-from .._formats.fragments import parse
-from .._workflows.actions import OLD_EVICTION
-from .._workflows.request import Request
+from .._workflows.request import OLD_EVICTION, Request
+from .inputs import parsed
 from .options import QUERY, snake_case
 from .task import Task
 
@@ -34,6 +32,8 @@ _QUERY = {snake_case(name): name for name in QUERY if name not in (*_DELETE_OPTI
 def load_body(task: Task) -> Any:
     body = task.params.get("body")
     if task.inputs:
+        from .._formats.documents import load_all
+
         documents = load_all(task.inputs["text"], task.inputs["source"])
         if len(documents) != 1:
             raise InputError(
@@ -42,7 +42,7 @@ def load_body(task: Task) -> Any:
             )
         body = documents[0]
     elif isinstance(body, str):
-        body = parse(body, "body")
+        body = parsed(body, "body")
     if body is not None and not isinstance(body, (dict, list)):
         raise InputError("body must be a dict, JSON or YAML text of one, or the path of such a file.")
     return body
@@ -117,7 +117,7 @@ def _delete_input(
 ) -> tuple[Mapping[str, Any], dict[str, Any]]:
     """The metadata that names the object, and the DeleteOptions. `body` may be either."""
     metadata = params.get("metadata")
-    metadata = _metadata(parse(metadata, "metadata") if isinstance(metadata, str) else metadata)
+    metadata = _metadata(parsed(metadata, "metadata") if isinstance(metadata, str) else metadata)
     if verb == "delete" and body.get("kind") == resource.kind:
         metadata = _typed(resource, body, {"metadata": metadata})["metadata"]
         body = {}

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from typing import Any
 
@@ -48,6 +49,7 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
 
 
 def run_module(module: Runnable) -> None:
+    gc.freeze()  # What was imported lives to the end. Looking through it at exit would take a tenth of the task's time.
     ansible = _DiscreetModule(argument_spec=argument_spec(module), supports_check_mode=True, **module.rules)
     environ = {**os.environ, **ansible.parcel.get("environ", {})}
     task = Task(

@@ -15,11 +15,10 @@ from .._client.transport import Client
 from .change import CONFIGURED, CREATED, UNCHANGED, Change
 from .content import dig, with_metadata
 from .delete import remove
-from .request import Request
+from .request import OLD_EVICTION, Request
 
 Action = Callable[[Client, Request], Change]
 
-OLD_EVICTION = "policy/v1beta1"
 _REVIEW_GROUPS = ("authentication.k8s.io", "authorization.k8s.io")
 
 
@@ -64,7 +63,7 @@ def _evict(client: Client, request: Request) -> Change:
         except ApiError as error:
             if 'no kind "Eviction" is registered' not in error.said:
                 raise
-        return _post(client, request, {**eviction, "apiVersion": OLD_EVICTION})  # Before Kubernetes 1.22.
+        return _post(client, request, {**eviction, "apiVersion": OLD_EVICTION})
 
     return remove(pods, request, pod, options, send)
 

@@ -19,6 +19,9 @@ MANAGER = "kubeapi.ops"
 PATCH_MANAGER = "kubeapi.ops-patch"
 CONFIG_MANAGER = "kubeapi.ops-config"
 
+# The only apiVersion of an Eviction that servers before 1.22 know.
+OLD_EVICTION = "policy/v1beta1"
+
 
 @dataclass(frozen=True)
 class Request:

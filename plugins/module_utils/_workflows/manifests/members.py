@@ -17,10 +17,11 @@ from ..._client.transport import Client
 from ..._errors import InputError, KubeError
 from ..content import dig, equal, without_metadata
 from ..conversion.versions import old_resource, successors
-from ..fallback import AS_ASKED, Version, served_successor, upgraded
+from ..fallback import AS_ASKED, Version
 from ..parallel import each
 from ..request import Request
 from ..secret_data import folded
+from ..successor import served_successor, upgraded
 
 CRD = "CustomResourceDefinition"
 

@@ -399,7 +399,7 @@ FlowSchema:
         - subjects: [{kind: Group, group: {name: reporters}}]
           resourceRules: [{apiGroups: [""], resources: [pods], verbs: [list], namespaces: [shop]}]
   change: {spec: {matchingPrecedence: 500}}
-  status: *reviewed_status
+  status: {status: {conditions: [{type: Dangling, status: "False"}, *reviewed]}}
 Lease:
   name: release
   create: {spec: {holderIdentity: build-41, leaseDurationSeconds: 60}}

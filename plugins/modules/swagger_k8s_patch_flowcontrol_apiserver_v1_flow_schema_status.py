@@ -49,6 +49,8 @@ EXAMPLES = r"""
     name: reports
     status:
       conditions:
+        - type: Dangling
+          status: "False"
         - type: Reviewed
           status: "True"
           reason: Accepted

@@ -9,7 +9,10 @@ MAX_BYTES = 64 * 1024 * 1024
 MAX_DEPTH = 200
 # What the aliases of one YAML text may add to it. They may also add at most MAX_BYTES characters.
 MAX_ALIASED_VALUES = 1_000_000
+# In the server's 3 MiB, a value takes at least a character and a comma.
+MAX_OBJECT_VALUES = 3 * 1024 * 1024 // 2
 
 TOO_LARGE = "is larger than the limit of 64 MiB"
 TOO_DEEP = f"is nested deeper than the limit of {MAX_DEPTH} levels"
+TOO_MANY = "an object has more values than fit in the server's limit of 3 MiB"
 TOO_ALIASED = f"aliases expand to more than the limit of {MAX_ALIASED_VALUES:,} values or 64 MiB"

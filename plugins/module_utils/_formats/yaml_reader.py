@@ -13,7 +13,7 @@ from typing import Any
 
 from .._errors import InputError, KubeError
 from .._libraries import yaml
-from .limits import MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, TOO_ALIASED, TOO_DEEP
+from .limits import MAX_ALIASED_VALUES, MAX_BYTES, MAX_DEPTH, MAX_OBJECT_VALUES, TOO_ALIASED, TOO_DEEP, TOO_MANY
 from .scalars import TAG_PREFIX, ScalarError, key_of, value_of
 from .syntax import LimitError, ParseError, locate
 from .values import SURROGATE
@@ -82,16 +82,21 @@ class _Reader:
         self.anchors: dict[str, Any] = {}
         self.values_left = MAX_ALIASED_VALUES
         self.characters_left = MAX_BYTES
+        # Counted, so that an object that is far too large is refused before all of it has been built.
+        self.in_object = 0
 
     def documents(self) -> list[Any]:
         found = []
         while not isinstance(event := self.next_event(), yaml.StreamEndEvent):
             if isinstance(event, yaml.DocumentStartEvent):
-                self.anchors = {}
+                self.anchors, self.in_object = {}, 0
                 found.append(self.node(self.next_event(), 0))
         return found
 
     def node(self, event: Any, depth: int) -> Any:
+        self.in_object += 1
+        if self.in_object > MAX_OBJECT_VALUES:
+            raise LimitError(self.source, _place(event.start_mark), TOO_MANY)
         if isinstance(event, yaml.ScalarEvent):
             return self.scalar(event, value_of)
         if isinstance(event, yaml.AliasEvent):
@@ -133,6 +138,7 @@ class _Reader:
             if not isinstance(key_event, yaml.ScalarEvent):
                 raise self.error(event, "a key must be text, not a list or a mapping; put {{ }} in quotes")
             key = self.scalar(key_event, key_of)
+            self.in_object += 1
             value_event = self.next_event()
             value = self.node(value_event, depth + 1)
             if needs_values and value is None and value_event.start_mark.index == value_event.end_mark.index:
@@ -141,6 +147,8 @@ class _Reader:
                 self.merge(mapping, value, value_event)
             else:
                 mapping[key] = value
+        if depth <= 2 and "metadata" in mapping:  # An item of a List has ended.
+            self.in_object = 0
         return mapping
 
     def merge(self, mapping: dict[str, Any], value: Any, event: Any) -> None:

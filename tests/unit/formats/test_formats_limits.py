@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
-from ansible_collections.kubeapi.ops.plugins.module_utils._formats import documents, fragments
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats import documents, fragments, yaml_reader
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.values import plain
 from devtools.checkout import COLLECTIONS
 
@@ -68,3 +68,11 @@ def test_the_depth_limit_is_exactly_200(nested):
 
 def test_a_text_of_exactly_64_mib_is_read():
     assert len(documents.load_all('"' + "a" * (2**26 - 2) + '"', "in")[0]) == 2**26 - 2
+
+
+def test_one_object_is_refused_as_soon_as_it_has_too_many_values_but_a_list_of_many_is_not(monkeypatch):
+    monkeypatch.setattr(yaml_reader, "MAX_OBJECT_VALUES", 20)
+    text = "kind: List\nitems:\n" + "- {kind: ConfigMap, metadata: {name: a}}\n" * 10
+    assert len(documents.load_all(text, "in")[0]["items"]) == 10
+    with pytest.raises(InputError, match="line 10, .* 3 MiB"):
+        documents.load_all("data:\n" + "  a: b\n" * 20 + "never: [read", "in")

@@ -17,6 +17,7 @@ class DelayingProxy:
     def __init__(self, target: int, round_trip: float) -> None:
         self._target = target
         self._round_trip = round_trip
+        self._handlers: list[object] = []  # The event loop holds its tasks only weakly.
 
     def __enter__(self) -> Self:
         port: Future[int] = Future()
@@ -38,6 +39,7 @@ class DelayingProxy:
         server.close()
 
     async def _connect(self, from_client: asyncio.StreamReader, to_client: asyncio.StreamWriter) -> None:
+        self._handlers.append(asyncio.current_task())
         with contextlib.suppress(OSError, asyncio.CancelledError), contextlib.closing(to_client):
             await asyncio.sleep(self._round_trip)
             from_server, to_server = await asyncio.open_connection("127.0.0.1", self._target)

@@ -20,7 +20,6 @@ build_ignore:
   - .*
   - "*.tar.gz"
   - "*/__pycache__"
-  - CONTRIBUTING.md
   - changelogs/fragments
   - demo
   - dev

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
+
 from . import HERE, GeneratorError
 
 CATALOG = HERE / "catalog"
@@ -32,10 +34,6 @@ class Facts:
     kind: str
     query: tuple[str, ...]
     fields: dict[str, str]
-
-
-def snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 def extract(document: Schema) -> Iterator[Facts]:

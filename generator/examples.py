@@ -10,9 +10,9 @@ from typing import Any
 import yaml
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.resource import Resource
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
 
 from . import HERE, GeneratorError
-from .catalog import snake_case
 from .modules import Module
 from .wording import summary
 

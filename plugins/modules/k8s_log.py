@@ -126,7 +126,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._errors import InputError
-from ..module_utils._task.options import query_options, snake_case
+from ..module_utils._formats.names import snake_case
+from ..module_utils._task.options import query_options
 from ..module_utils._task.pod_options import CHOICE, choice, choice_rules
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

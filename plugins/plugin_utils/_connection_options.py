@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from ..module_utils._client.connection import hidden_by
+from ..module_utils._client.sources import hidden_by
 from ..module_utils._errors import InputError
 from ..module_utils._formats.fragments import parse
 from ..module_utils._formats.values import plain

@@ -36,13 +36,14 @@ def host_connection(options: Mapping[str, Any], connection: Connection, files: L
     pair = {name: path(options[name]) for name in ("client_cert", "client_key") if name in options}
     if all(pair.values()):
         shared.update(pair)
-    if kubeconfig := options.get("kubeconfig"):
-        entries = kubeconfig.split(os.pathsep) if isinstance(kubeconfig, str) else kubeconfig
-        paths = [found for found in map(path, entries) if found] if isinstance(entries, list) else []
-        has_lost_identity = "token" in options or not all(pair.values())
-        if paths and not has_lost_identity:
-            shared["kubeconfig"] = paths
-        else:  # Left with nothing, the hosts would turn to the default kubeconfig; left with this one, to its user.
-            shared.update(kube_api=connection.server, ca_file=connection.trust.authorities, context=None)
-            shared["validate_certs"] = connection.trust.verify
+    kubeconfig = options.get("kubeconfig")
+    entries = kubeconfig.split(os.pathsep) if isinstance(kubeconfig, str) else kubeconfig
+    paths = [found for found in map(path, entries) if found] if isinstance(entries, list) else []
+    has_lost_identity = "token" in options or not all(pair.values())
+    if paths and not has_lost_identity:
+        shared["kubeconfig"] = paths
+    elif kubeconfig or (has_lost_identity and "kube_api" not in options):
+        # Left to any kubeconfig, the hosts would turn to another cluster or another user.
+        shared.update(kube_api=connection.server, ca_file=connection.trust.authorities, context=None)
+        shared["validate_certs"] = connection.trust.verify
     return {name: value for name, value in shared.items() if value is not None}

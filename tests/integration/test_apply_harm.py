@@ -48,12 +48,12 @@ def test_the_old_object_comes_back_when_the_new_one_is_refused(apply, cluster, n
     def address(name):
         return cluster.get(core(namespace, "services", name))["spec"]["clusterIP"]
 
-    apply(service("a"), service("b"))
+    apply(service("a"), service("b"), prune="shop")
     before = address("a")
     result = apply(service("a", clusterIP=address("b")), recreate=True, fails=True)
     assert result["changed"] and "deleted and made again" in result["msg"]
     assert address("a") == before
-    assert not apply(service("a"))["changed"]
+    assert actions(apply(service("b"), prune="shop"))["Service/a"] == "pruned"
 
 
 def test_a_recreated_object_gets_its_types_converted_too(apply):

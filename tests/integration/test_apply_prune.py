@@ -148,3 +148,11 @@ def test_a_namespace_is_kept_for_an_object_whose_owner_is_outside_it(ansible, cl
     cluster.post(core(inner, "configmaps"), {"metadata": {"name": "theirs", "ownerReferences": [owner]}})
     assert actions(ansible.run(*task(config_map("a"))))[f"Namespace/{inner}"] == "skipped"
     assert names(cluster, inner) == {"theirs"}
+
+
+def test_a_set_is_not_forgotten_while_another_manager_has_objects_in_it(ansible, cluster, namespace, task):
+    ansible.run(*task(config_map("a"), field_manager="ci"))
+    assert "another field_manager" in ansible.run(*task(state="absent"))["warnings"][0]
+    assert names(cluster, namespace) == {"a", "applyset-shop"}
+    ansible.run(*task(state="absent", field_manager="ci"))
+    assert names(cluster, namespace) == set()

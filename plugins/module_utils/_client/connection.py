@@ -8,42 +8,22 @@ from __future__ import annotations
 import base64
 import json
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from .._errors import InputError
 from .._formats.files import read_text
-from .._formats.values import plain
 from .address import Address, parse_address
 from .credentials import Identity, Impersonation, clean_token
 from .kubeconfig import Place, Profile, Section, default_configs, known_contexts, named_configs, select, service_account
 from .proxies import choose_proxy
+from .sources import with_environment
 from .tls import Certificate, Trust
 
 if TYPE_CHECKING:
     from .exec_plugin import ExecPlugin
 
-ENVIRONMENT: dict[str, tuple[str, ...]] = {
-    "kube_api": ("KUBE_API", "K8S_AUTH_HOST"),
-    "token": ("KUBE_TOKEN", "K8S_AUTH_API_KEY"),
-    "ca_file": ("KUBE_CA_FILE", "K8S_AUTH_SSL_CA_CERT", "K8S_AUTH_CA_CERT"),
-    "client_cert": ("K8S_AUTH_CERT_FILE", "K8S_AUTH_CLIENT_CERT"),
-    "client_key": ("K8S_AUTH_KEY_FILE", "K8S_AUTH_CLIENT_KEY"),
-    "validate_certs": ("K8S_AUTH_VERIFY_SSL", "K8S_AUTH_VALIDATE_CERTS"),
-    "kubeconfig": ("K8S_AUTH_KUBECONFIG",),
-    "context": ("K8S_AUTH_CONTEXT",),
-    "proxy": ("K8S_AUTH_PROXY",),
-    "impersonate_user": ("K8S_AUTH_IMPERSONATE_USER",),
-    "impersonate_groups": ("K8S_AUTH_IMPERSONATE_GROUPS",),
-}
-
-_SERVER_OPTIONS = ("kube_api", "token", "ca_file", "client_cert", "client_key", "validate_certs")
-_KUBECONFIG_OPTIONS = ("kubeconfig", "context")
-_BOOLEANS = {
-    **dict.fromkeys(("true", "yes", "on", "1", "y", "t"), True),
-    **dict.fromkeys(("false", "no", "off", "0", "n", "f"), False),
-}
 _LONGEST_TIMEOUT = 365 * 24 * 3600
 _BASE64_OF_PEM = "LS0tLS1CRUdJTi"
 
@@ -68,7 +48,7 @@ class Connection:
 
 def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: str) -> Connection:
     place = Place(os.path.abspath(base_dir), environ.get("HOME"))
-    given = Section("The connection", place, _with_environment(options, environ))
+    given = Section("The connection", place, with_environment(options, environ))
     profile = _profile(given, environ)
     address = _address(given, profile.cluster)
     proxy = choose_proxy(address, given.text("proxy") or profile.cluster.text("proxy-url"), environ)
@@ -92,51 +72,6 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
         proxy=proxy,
         compress=not (address.is_loopback or profile.cluster.flag("disable-compression")),
     )
-
-
-def hidden_by(given: Collection[str], *, later_has_server: bool) -> tuple[str, ...]:
-    """The options that a later source may not add to those `given`."""
-    # A cluster that was chosen in one way is never mixed with one that was chosen in the other.
-    hidden: tuple[str, ...] = ()
-    if "kube_api" in given:
-        hidden = () if "kubeconfig" in given else _KUBECONFIG_OPTIONS
-    elif later_has_server and any(name in given for name in _KUBECONFIG_OPTIONS):
-        hidden = _SERVER_OPTIONS
-    # Nor are two identities: the server would take a certificate's and overlook the token.
-    if "token" in given:
-        hidden += ("client_cert", "client_key")
-    if "client_cert" in given:
-        hidden += ("token",)
-    return hidden
-
-
-def _with_environment(options: Mapping[str, Any], environ: Mapping[str, str]) -> dict[str, Any]:
-    given = {
-        name: plain(options[name], name)
-        for name in (*ENVIRONMENT, "request_timeout", "retries")
-        if options.get(name) is not None
-    }
-    for name, value in given.items():
-        if isinstance(value, str) and not value.strip():
-            raise InputError(f"{name} must not be an empty string.")
-    variables = {name: next(filter(environ.get, names), "") for name, names in ENVIRONMENT.items()}
-    if "kube_api" in given and "context" in given and "kubeconfig" not in given:
-        raise InputError("context goes with kube_api only when kubeconfig is set too: set it, or drop one of the two.")
-    hidden = hidden_by(given, later_has_server=bool(variables["kube_api"]))
-    for name, variable in variables.items():
-        if variable and name not in given and name not in hidden:
-            given[name] = _from_variable(name, variable, plain(environ[variable], variable))
-    return given
-
-
-def _from_variable(name: str, variable: str, text: str) -> Any:
-    if name == "impersonate_groups":
-        return [group.strip() for group in text.split(",") if group.strip()]
-    if name != "validate_certs":
-        return text
-    if text.strip().lower() not in _BOOLEANS:
-        raise InputError(f"{variable} must be true or false.")
-    return _BOOLEANS[text.strip().lower()]
 
 
 def _profile(given: Section, environ: Mapping[str, str]) -> Profile:

@@ -13,7 +13,6 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from .._client.resource import segment
 from .._errors import InputError
 from .._formats.values import Respelled
-from .inputs import parsed
 from .options import CONNECTION, Options
 from .task import Runnable
 
@@ -65,6 +64,13 @@ def prepare(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
         name: _prepare(name, spec[name], value) if name in spec else value
         for name, value in canonical(spec, arguments).items()
     }
+
+
+def parsed(text: str, option: str) -> Any:
+    """An option that was given as JSON, YAML or in Puppet's notation. Most tasks have none, and skip the import."""
+    from .._formats.fragments import parse
+
+    return parse(text, option)
 
 
 def _prepare(name: str, option: Mapping[str, Any], value: Any) -> Any:

@@ -56,10 +56,3 @@ def read_body(params: Mapping[str, Any], files: Files) -> dict[str, str] | None:
         return None  # One line of YAML.
     path = files.find("body", body)
     return {"source": path, "text": files.text(path)}
-
-
-def parsed(text: str, option: str) -> Any:
-    """An option that was given as JSON, YAML or in Puppet's notation. Most tasks have none, and skip the import."""
-    from .._formats.fragments import parse
-
-    return parse(text, option)

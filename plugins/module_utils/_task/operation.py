@@ -11,9 +11,10 @@ from typing import Any
 
 from .._client.resource import Resource
 from .._errors import InputError
+from .._formats.names import snake_case
 from . import options as shared
 from .inputs import Files, read_body
-from .options import Options, query_options, snake_case
+from .options import Options, query_options
 from .perform import fetch_path, perform
 from .request import build_request, load_body
 from .task import Task

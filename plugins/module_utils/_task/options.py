@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from .._formats.names import snake_case
+
 Options = dict[str, dict[str, Any]]
 
 # No defaults here: a default would hide `kubeapi_connection` and the environment.
@@ -74,15 +76,6 @@ QUERY: Options = {
     "timestamps": {"type": "bool"},
     "watch": {"type": "bool"},
 }
-
-
-def snake_case(name: str) -> str:
-    """`insecureSkipTLSVerifyBackend` as `insecure_skip_tls_verify_backend`."""
-    padded = f"A{name}A"
-    return "".join(
-        f"_{letter.lower()}" if letter.isupper() and (before.islower() or after.islower()) else letter.lower()
-        for before, letter, after in zip(padded, name, padded[2:])
-    )
 
 
 def selectors(params: Mapping[str, Any]) -> dict[str, str]:

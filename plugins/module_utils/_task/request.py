@@ -10,9 +10,10 @@ from typing import Any
 
 from .._client.resource import Resource, segment
 from .._errors import InputError
+from .._formats.names import snake_case
 from .._workflows.request import OLD_EVICTION, Request
-from .inputs import parsed
-from .options import QUERY, snake_case
+from .arguments import parsed
+from .options import QUERY
 from .task import Task
 
 _WRITES = ("create", "replace", "patch")

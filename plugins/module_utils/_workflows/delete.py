@@ -76,7 +76,8 @@ def delete_collection(client: Client, request: Request) -> tuple[Object, list[Ch
     try:
         return _delete_listed(endpoint, request, listed, options)
     except KubeError as error:
-        if listed and not request.dry_run:  # The server goes on to the first object that it refuses.
+        # With the right to begin, the server goes on to the first object that it refuses.
+        if listed and not request.dry_run and " cannot deletecollection " not in error.message:
             with suppress(KubeError):
                 spared = _staying(endpoint.list(query)[1], options)
                 gone = [name for uid, name in _staying(listed[1], options).items() if uid not in spared]

@@ -17,7 +17,7 @@ _WORKERS = 16
 
 
 def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """The results, in the order of the items."""
+    """The results, in the order of the items. After an error, the items that have not begun are dropped."""
     if len(items) < 2:
         return [work(item) for item in items]
     with ThreadPoolExecutor(min(_WORKERS, len(items))) as pool:

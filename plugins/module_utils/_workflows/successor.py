@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from .._client import discovery
@@ -14,6 +13,7 @@ from .._client.errors import ApiError, NotServed
 from .._client.resource import Resource
 from .._client.transport import Client
 from .._errors import KubeError
+from .._formats.names import snake_case
 from .conversion.versions import removal, successors
 from .request import Request
 from .update import read_for_patch
@@ -79,7 +79,6 @@ def upgraded(verb: str, request: Request, successor: Resource, live: Object | No
 def module_name(verb: str, resource: Resource, request: Request) -> str:
     """The generated module for an operation, by the way in which Kubernetes names its operations."""
     group = resource.group.removesuffix(".k8s.io").replace(".", "_") or "core"
-    kind = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", resource.kind).lower()
     everywhere = resource.namespaced and request.namespace is None
     words = [
         "swagger_k8s",
@@ -88,7 +87,7 @@ def module_name(verb: str, resource: Resource, request: Request) -> str:
         resource.api_version.rpartition("/")[2],
         "collection" if verb == "delete_collection" else "",
         "namespaced" if resource.namespaced and not everywhere else "",
-        kind,
+        snake_case(resource.kind),
         resource.subresource,
         "for_all_namespaces" if everywhere else "",
     ]

@@ -10,7 +10,7 @@ from devtools.checkout import ROOT, copy_sources
 from tests.support.commands import Commands
 from tests.support.workspace import Workspace
 
-FOR_USERS = {"COPYING", "README.md", "requirements.txt", "changelogs", "docs", "meta", "plugins"}
+FOR_USERS = {"CONTRIBUTING.md", "COPYING", "README.md", "requirements.txt", "changelogs", "docs", "meta", "plugins"}
 MANIFESTS = {"MANIFEST.json", "FILES.json"}
 
 

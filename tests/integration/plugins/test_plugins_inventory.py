@@ -127,11 +127,15 @@ def test_a_bad_file_is_named(source, command, cluster, options, said):
     assert "Traceback" not in done.output and cluster.token not in done.output
 
 
+@pytest.mark.parametrize("named", [True, False])
 def test_hosts_do_not_fall_back_on_the_kubeconfigs_user_when_the_inventory_had_a_token(
-    source, listed, cluster, namespace
+    source, listed, cluster, namespace, named
 ):
     add_pod(cluster, namespace, "web")
     token = cluster.user([rule("pods", "list")], namespace)["token"]
-    source(kubeconfig=str(cluster.kubeconfig), token=token, namespaces=namespace, include="pods", running_only=False)
-    connection = listed()["_meta"]["hostvars"][f"web.{namespace}"]["kubeapi_connection"]
+    options = {"kubeconfig": str(cluster.kubeconfig)} if named else {}
+    source(**options, token=token, namespaces=namespace, include="pods", running_only=False)
+    connection = listed(env={"KUBECONFIG": cluster.kubeconfig})["_meta"]["hostvars"][f"web.{namespace}"][
+        "kubeapi_connection"
+    ]
     assert set(connection) == {"kube_api", "ca_file", "validate_certs"}

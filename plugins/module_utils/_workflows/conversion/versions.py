@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Which API versions Kubernetes removed, when, and what follows each. Every run imports this, so it is only data."""
+"""Which API versions Kubernetes removed, when, and what follows each."""
 
 from __future__ import annotations
 

@@ -17,7 +17,7 @@ from ..._client.resource import Resource
 from ..._client.transport import Client
 from ..._errors import InputError
 from ..apply import PART_OF, apply_object
-from ..content import dig, with_metadata
+from ..content import controller_of, dig, with_metadata
 from ..delete import delete
 from ..ownership import entries
 from ..parallel import each
@@ -78,6 +78,9 @@ class ApplySet:
                 f"remove its label {PART_OF}."
             )
 
+    def owns(self, live: Object) -> bool:
+        return bool(_label_appliers(live) & self._managers)
+
     def record(self, reach: Reach) -> None:
         if self._live and reach == self.recorded:
             return
@@ -103,7 +106,7 @@ class ApplySet:
             self.changed |= self.parent.dry_run or delete(self._client, self.parent).changed
 
     def leftovers(self, members: Sequence[Member]) -> list[tuple[Member, Object]]:
-        """The objects that the set applied and no longer holds."""
+        """The objects that the set applied, or may have under another manager's name, and no longer holds."""
         if self._live is None:
             return []
         known = {
@@ -120,7 +123,7 @@ class ApplySet:
             (Member(Request(at.resource, at.namespace, item["metadata"]["name"], dry_run=self.parent.dry_run)), item)
             for at, items in zip(endpoints, each(lambda at: at.list(query)[1], endpoints))
             for item in items
-            if _label_appliers(item) & self._managers
+            if self.owns(item) or (_label_appliers(item) and not controller_of(item))
         ]
         # Some objects are served by two API groups, so the uid counts and not the key.
         keys = {member.key for member in members}

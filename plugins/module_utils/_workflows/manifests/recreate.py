@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from typing import Callable
 
@@ -18,7 +19,9 @@ from ..apply import apply_object
 from ..change import CONFIGURED, Change
 from ..content import SERVER_SET, dig, with_metadata, without_metadata
 from ..delete import delete
+from ..ownership import entries
 from ..request import Request
+from ..update import MERGE_PATCH
 from .members import CRD
 
 _IMMUTABLE = re.compile(
@@ -86,13 +89,16 @@ def _fits_an_empty_quota(said: str) -> bool:
 
 
 def _restore(client: Client, request: Request, old: Object) -> bool:
-    """A dry run misses some refusals, such as an address that is taken. A Job is left out: it would run again."""
-    if request.resource.kind == "Job":
+    """A dry run misses some refusals, such as an address that is taken. What would run a second time is left out."""
+    if request.resource.kind == "Job" or dig(old, "status", "phase") in ("Succeeded", "Failed"):
         return False
+    endpoint, owners = request.endpoint(client), with_metadata({}, managedFields=entries(old))
     try:
-        request.endpoint(client).send("POST", request.name, without_metadata(old, ("resourceVersion", "uid")))
+        endpoint.send("POST", request.name, without_metadata(old, SERVER_SET))
     except KubeError:
         return False
+    with suppress(KubeError):  # A POST takes every field for itself, and a prune set goes by who applied its label.
+        endpoint.send("PATCH", request.name, owners, content_type=MERGE_PATCH)
     return True
 
 

@@ -96,14 +96,16 @@ class Run:
         if self._settings.wait:
             self._await([outcome.change for outcome in self.outcomes.values() if outcome.change])
         if self._set:
-            kept = self._prune(self._set, [*self._members, Member(self._set.parent)])
+            doomed, kept = self._leftovers(self._set, [*self._members, Member(self._set.parent)])
+            self._delete(doomed)
             self._set.record(self._set.reach_of([*self._members, *kept]))
 
     def remove(self) -> None:
+        doomed: list[Member] = []
         if self._set:
             self._survey()
-            self._prune(self._set, [], spare=self._members)
-        self._delete(self._members)
+            doomed = self._leftovers(self._set, [], spare=self._members)[0]
+        self._delete([*doomed, *self._members])
         if self._set and not any(outcome.action == SKIPPED for outcome in self.outcomes.values()):
             self._set.forget()
 
@@ -156,22 +158,34 @@ class Run:
         words = set(re.findall(r"[\w.:-]+", error.said))
         return bool(_NOT_FOUND.search(error.said)) and any(words & names for names in self._written.values())
 
-    def _prune(self, applyset: ApplySet, staying: Sequence[Member], spare: Sequence[Member] = ()) -> list[Member]:
-        """Returns the leftovers that had to be kept."""
+    def _leftovers(
+        self, applyset: ApplySet, staying: Sequence[Member], spare: Sequence[Member] = ()
+    ) -> tuple[list[Member], list[Member]]:
+        """Those that are to be pruned, and those that must be kept."""
         leftovers = applyset.leftovers([*staying, *spare])
-        leaving = {member.key for member in (*spare, *(member for member, live in leftovers), Member(applyset.parent))}
+        leaving = {
+            member.key
+            for member in (
+                *spare,
+                *(member for member, live in leftovers if applyset.owns(live)),
+                Member(applyset.parent),
+            )
+        }
         doomed, kept = [], []
         for member, live in leftovers:
             self.outcomes[member.key] = Outcome(member)
-            blocker = tenant(self._client, live, staying, leaving)
-            if blocker:
-                self._client.warn(f"{member.request.subject} was not pruned, because it holds {blocker}.")
+            if applyset.owns(live):
+                held = tenant(self._client, live, staying, leaving)
+                reason = held and f"it holds {held}"
+            else:
+                reason = "another field_manager applied the set's label to it"
+            if reason:
+                self._client.warn(f"{member.request.subject} was not pruned, because {reason}.")
                 kept.append(member)
             else:
                 self._live[member.key] = live
                 doomed.append(member)
-        self._delete(doomed)
-        return kept
+        return doomed, kept
 
     def _delete(self, members: Sequence[Member]) -> None:
         def delete_one(member: Member) -> Change:

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..._client.endpoint import Object
+from ..._client.errors import ApiError
 from ..._client.transport import Client
-from ..._errors import KubeError
 from ..parallel import each
 from .members import Member
 
@@ -35,7 +35,7 @@ def _read_all(client: Client, batches: list[list[Member]]) -> dict[object, Objec
 
 def _read(client: Client, batch: list[Member]) -> dict[object, Object | None]:
     endpoint = batch[0].request.endpoint(client)
-    with suppress(KubeError):  # The apply reads it again, and reports.
+    with suppress(ApiError):  # The apply reads it again, and reports. A server that is lost ends the task here.
         if len(batch) == 1:
             return {batch[0].key: endpoint.find(str(batch[0].request.name))}
         # The limit keeps a few objects in a crowded namespace from costing more than their own reads would.

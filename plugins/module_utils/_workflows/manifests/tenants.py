@@ -31,7 +31,7 @@ def tenant(client: Client, doomed: Object, members: Sequence[Member], leaving: C
             return member.request.subject
     try:
         endpoints = _inside(client, doomed)
-        kinds = {at.resource.kind for at in endpoints}
+        kinds = {at.resource.kind for at in endpoints}.union(_BY_PRODUCTS)
         for at, items in zip(endpoints, each(lambda at: at.list(accept=METADATA_ONLY)[1], endpoints)):
             for item in items:
                 key = at.resource.group, at.resource.kind, item["metadata"].get("namespace"), item["metadata"]["name"]

@@ -25,7 +25,7 @@ _STORED_NAME = re.compile(r"kubeapi\.ops[-/][\w-]+|applyset(-|\.kubernetes\.io/[
 
 
 def surface(dev: argparse.ArgumentParser) -> Surface:
-    environment = _load("module_utils._client.connection").ENVIRONMENT
+    environment = _load("module_utils._client.sources").ENVIRONMENT
     return {
         **{f"module/{path.stem}": _module(path.stem) for path in plugin_files("modules", True)},
         **{

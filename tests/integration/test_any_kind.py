@@ -108,10 +108,10 @@ def test_a_patch_of_a_removed_version_is_converted(ansible, cluster, namespace):
     }
 
 
-def test_a_raw_path_gives_text_or_json(ansible):
+def test_a_raw_path_gives_text_or_json(ansible, cluster):
     assert ansible.run("k8s_request", {"path": "/readyz"})["result"] == "ok"
     assert "[+]etcd ok" in ansible.run("k8s_request", {"path": "/readyz?verbose"})["result"]
-    assert ansible.run("k8s_request", {"path": "/version"})["result"]["minor"] == "34"
+    assert ansible.run("k8s_request", {"path": "/version"})["result"]["minor"] == cluster.version.split(".")[1]
 
 
 @pytest.mark.parametrize(

@@ -177,7 +177,7 @@ def test_vaulted_files_are_stored_and_no_value_shows(
         ({"kind": "Secret", "literals": {"pin": 123}}, "literals.pin must be a string"),
         ({"type": "Opaque"}, "type goes only with kind Secret"),
         ({"kind": "Secret", "tls_cert": "a"}, "required together"),
-        ({"kind": "Secret", "tls_cert": "a", "tls_key": "b"}, "neither PEM text nor the path"),
+        ({"kind": "Secret", "tls_cert": "nowhere.crt", "tls_key": "nowhere.key"}, "neither PEM text nor the path"),
     ],
 )
 def test_bad_input_is_named_and_nothing_is_stored(ansible, make, stored, args, said):

@@ -11,15 +11,14 @@ from contextlib import contextmanager
 from typing import Any
 
 from ansible.errors import AnsibleError
-from ansible.module_utils.basic import missing_required_lib
 from ansible.parsing.dataloader import DataLoader
 from ansible.utils.display import Display
 
 from ..module_utils._client.transport import Client
 from ..module_utils._errors import KubeError
 from ..module_utils._formats.values import plain
-from ..module_utils._libraries import MISSING
 from ..module_utils._task.arguments import canonical, validate_options
+from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import CONNECTION, Options
 from ..module_utils._task.task import connect
 from ._connection_options import VARIABLE, over_variable, with_files
@@ -35,8 +34,7 @@ def plugin_client(
     """
     files = LoaderFiles(loader, variables.get("ansible_search_path") or (), os.environ)
     with ansible_errors():
-        if MISSING:
-            raise KubeError(missing_required_lib(" and ".join(MISSING)))
+        require_libraries()
         variable = variables.get(VARIABLE)
         arguments = over_variable(among(CONNECTION, options), templar.template(variable) if templar else variable)
         params = validate_options(CONNECTION, with_files(arguments, files, is_local=True))

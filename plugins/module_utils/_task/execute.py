@@ -17,8 +17,7 @@ from .task import Runnable, Task
 
 def execute(module: Runnable, task: Task) -> dict[str, Any]:
     try:
-        if MISSING:
-            raise KubeError(missing_required_lib(" and ".join(MISSING)))
+        require_libraries()
         if task.params.get("remote_src"):
             task.inputs = module.read(task.params, Files(task.base_dir, task.environ))
         module.run(task)
@@ -29,6 +28,11 @@ def execute(module: Runnable, task: Task) -> dict[str, Any]:
     if task.warnings:
         task.result["warnings"] = task.mask(task.warnings)
     return task.result
+
+
+def require_libraries() -> None:
+    if MISSING:
+        raise KubeError(missing_required_lib(" and ".join(MISSING)))
 
 
 def failure(error: KubeError) -> dict[str, Any]:

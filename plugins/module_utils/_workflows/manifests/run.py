@@ -22,6 +22,7 @@ from ..apply import UNREAD, apply_object
 from ..change import CONFIGURED, CREATED, UNCHANGED, Change
 from ..coercion import coercing
 from ..content import certainly_differs, dig
+from ..create import foreseen
 from ..delete import delete
 from ..goals import goals_after
 from ..parallel import each
@@ -258,6 +259,6 @@ def _is_new_to_others(change: Change) -> bool:
 def _predicted(request: Request, live: Object | None) -> Change:
     """Check mode's answer for an object that the server could judge only after the run's earlier writes."""
     if live is None:
-        return Change(request, CREATED, None, request.body, request.body)
+        return foreseen(request, request.body)
     after = {**live, **request.body, "metadata": {**live["metadata"], **request.body["metadata"]}}
     return Change(request, CONFIGURED if certainly_differs(request.body, live) else UNCHANGED, live, after, after)

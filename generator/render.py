@@ -90,6 +90,8 @@ _COMPAT_PACKAGE = """\
 # A task with a bare name, such as `k8s`, has no action of its own. For it, Ansible imports this before it forks.
 # pylint: disable=unused-import
 {imports}"""
+# The action groups of the hand-written modules, whose names start with their group's.
+_WRITTEN_BY_HAND = ("k8s", "helm")
 # It runs on the controller alone, and its action is written by hand.
 _OVERLAY = "compat_overlay"
 # Ansible compiles each file anew for every run, so only what nearly every such playbook uses is imported for all.
@@ -100,7 +102,8 @@ def render(modules: Sequence[Module], root: Path) -> dict[Path, str]:
     """The text of each generated file."""
     fragments = {verb: verb_fragment(each) for verb, each in _by(lambda module: module.operation.verb, modules).items()}
     folder = root / "plugins/modules"
-    written_by_hand = sorted(file.stem for file in folder.glob("k8s_*.py"))
+    by_group = {group: sorted(file.stem for file in folder.glob(f"{group}_*.py")) for group in _WRITTEN_BY_HAND}
+    written_by_hand = [name for names in by_group.values() for name in names]
     compat = sorted({file.stem for file in folder.glob("compat_*.py")} - {_OVERLAY})
     return {
         **{folder / f"{module.name}.py": _module(module, fragments[module.operation.verb]) for module in modules},
@@ -108,7 +111,7 @@ def render(modules: Sequence[Module], root: Path) -> dict[Path, str]:
         **{root / f"plugins/action/{name}.py": _compat_action(name) for name in compat},
         root / "plugins/action/compat/__init__.py": _compat_package(compat),
         root / "plugins/doc_fragments/_operation.py": _fragments(fragments),
-        root / "meta/runtime.yml": _runtime(modules, written_by_hand, compat),
+        root / "meta/runtime.yml": _runtime(modules, by_group, compat),
         root / "docs/modules.md": f"<!-- {_GENERATED} -->\n{index(modules)}",
         **{root / f"tests/sanity/ignore-{release}.txt": _ignores(modules, release) for release in ANSIBLE_RELEASES},
     }
@@ -116,7 +119,8 @@ def render(modules: Sequence[Module], root: Path) -> dict[Path, str]:
 
 def drift(files: Mapping[Path, str], root: Path) -> list[Path]:
     """The files that are missing, differ, or are no longer generated."""
-    patterns = f"plugins/modules/{PREFIX}*.py", "plugins/action/k8s_*.py", "plugins/action/compat_k8s*.py"
+    actions = (f"plugins/action/{group}_*.py" for group in _WRITTEN_BY_HAND)
+    patterns = f"plugins/modules/{PREFIX}*.py", *actions, "plugins/action/compat_k8s*.py"
     stale = {file for pattern in patterns for file in root.glob(pattern)} - set(files)
     differing = (file for file, text in files.items() if not file.exists() or file.read_bytes() != text.encode())
     return sorted([*stale, *differing])
@@ -169,13 +173,13 @@ def _fragments(fragments: Mapping[str, Doc]) -> str:
     return f"{_HEADER}\n\nclass ModuleDocFragment:\n" + "\n".join(members)
 
 
-def _runtime(modules: Sequence[Module], written_by_hand: Sequence[str], compat: Sequence[str]) -> str:
+def _runtime(modules: Sequence[Module], written_by_hand: Mapping[str, list[str]], compat: Sequence[str]) -> str:
     """Ansible parses this file on every run, so it repeats as little as it can."""
     groups = {
         group: [module.name for module in members]
         for group, members in _by(lambda module: module.action_group, modules).items()
     }
-    groups["k8s"] = list(written_by_hand)
+    groups.update(written_by_hand)
     first, *others = (module.name for module in modules)
     lines = ["---", f"# {_GENERATED}", 'requires_ansible: ">=2.16.0"', "action_groups:"]
     lines += ["  all:", "    - metadata:", "        extend_group:", *(f"          - {group}" for group in groups)]

@@ -31,6 +31,7 @@ action_groups:
           - settings
           - storage
           - k8s
+          - helm
   admissionregistration:
     - swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_create_admissionregistration_v1_validating_admission_policy
@@ -977,6 +978,7 @@ action_groups:
     - k8s_scale
     - k8s_taint
     - k8s_wait
+  helm: []
 plugin_routing:
   modules:
     swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: &run

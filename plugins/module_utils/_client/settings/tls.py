@@ -8,12 +8,12 @@ from __future__ import annotations
 import os
 import re
 import ssl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NoReturn
 
 from ..._errors import InputError
+from .private_file import private_file
 
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----", re.ASCII)
 # Named in the ssl module from Python 3.10. As for kubectl, an intermediate CA is then enough to trust.
@@ -106,9 +106,11 @@ def check_certificate(certificate: Certificate, role: str) -> None:
 
 
 def _load_certificate(context: ssl.SSLContext, certificate: Certificate, role: str = "client") -> None:
+    """The ssl module loads keys only from paths."""
+    chain_text, key_text = f"{certificate.chain}\n".encode(), f"{certificate.key}\n".encode()
     try:
-        with _as_file(f"{certificate.chain}\n".encode()) as chain, _as_file(f"{certificate.key}\n".encode()) as key:
-            context.load_cert_chain(chain, key, password=lambda: _refuse_passphrase(role))
+        with private_file(chain_text) as chain, private_file(key_text) as key:
+            context.load_cert_chain(chain.path, key.path, password=lambda: _refuse_passphrase(role))
     except ssl.SSLError as error:
         if error.reason in ("KEY_VALUES_MISMATCH", "KEY_TYPE_MISMATCH", "NO_CERTIFICATE_ASSIGNED"):
             raise InputError(f"The {role} key does not belong to the {role} certificate.") from None
@@ -120,18 +122,3 @@ def _load_certificate(context: ssl.SSLContext, certificate: Certificate, role: s
 def _refuse_passphrase(role: str) -> NoReturn:
     # OpenSSL would otherwise ask on the terminal.
     raise InputError(f"The {role} key has a passphrase: remove it, and keep the key in Ansible Vault instead.")
-
-
-@contextmanager
-def _as_file(content: bytes) -> Iterator[str]:
-    """The ssl module loads keys only from paths: give it one in memory, or else a private one that is deleted."""
-    if hasattr(os, "memfd_create") and os.path.isdir("/proc/self/fd"):
-        with open(os.memfd_create("pem"), "wb", buffering=0) as memory:
-            memory.write(content)
-            yield f"/proc/self/fd/{memory.fileno()}"
-        return
-    import tempfile
-
-    with tempfile.NamedTemporaryFile(buffering=0, dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as file:
-        file.write(content)
-        yield file.name

@@ -15,6 +15,8 @@ description:
     object. A repeat sends no write, and still mends drift.
   - The order is worked out. Namespaces and CRDs go first and webhooks last, and objects that do not depend on each other
     go side by side. After a failure the later stages are skipped.
+  - The annotation C(kubeapi.ops/wave), an integer that is 0 by default, puts objects into waves. Each wave is ready before
+    the next begins, also without O(wait). Deletion goes in reverse.
   - O(src), O(template), O(kustomize) and O(definition) can be combined.
 options:
   src:
@@ -51,6 +53,13 @@ options:
       - The namespace for objects that name none, and for the record of O(prune).
       - Defaults to the kubeconfig context's, then to V(default).
     type: str
+  override_namespace:
+    description:
+      - Put every namespaced object into O(namespace), whichever it names itself.
+      - The subjects of role bindings that name one of the old namespaces move too, and so does a Namespace of that name.
+    type: bool
+    default: false
+    version_added: 1.1.0
   state:
     description: Whether the objects are to be there or not.
     type: str
@@ -108,12 +117,12 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take for all objects together.
+    description: How many seconds O(wait) and the waits between waves may take, all together.
     type: int
     default: 120
   ready_when:
     description:
-      - What O(wait) waits for, by kind, in place of the rules. A key is a kind, such as V(Till) or V(Till.shop.example.org).
+      - What O(wait) and a wave wait for, by kind, in place of the rules. A key is a kind, such as V(Till) or V(Till.shop.example.org).
       - A value has C(condition) and C(condition_status), or C(field) and C(value), as M(kubeapi.ops.k8s_wait) takes them.
         With C(state) set to V(present), it is enough that the object exists.
     type: dict
@@ -204,18 +213,15 @@ from ..module_utils._features.manifests.members import members_of
 from ..module_utils._features.manifests.settings import Settings
 from ..module_utils._task import options
 from ..module_utils._task.inputs.apply_options import default_namespace, read_ignored, read_take_over
-from ..module_utils._task.inputs.manifest_sources import Sources, documents_of, read_sources
+from ..module_utils._task.inputs.manifest_sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
 from ..module_utils._task.manifests_report import report_outcomes, warn_about_idle_options, warn_about_idle_paths
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 from ..module_utils._waiting.wanted import ReadyWhen
 
 OPTIONS: options.Options = {
-    "src": {"type": "list", "elements": "raw"},
-    "recursive": {"type": "bool", "default": False},
-    "definition": {"type": "raw"},
-    "template": {"type": "list", "elements": "raw"},
-    "kustomize": {"type": "str"},
+    **SOURCES,
+    **FOLDERS,
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
     "field_manager": {"type": "str", "default": "kubeapi.ops"},
     "force_conflicts": {"type": "bool", "default": False},
@@ -224,11 +230,10 @@ OPTIONS: options.Options = {
     "recreate": {"type": "bool", "default": False},
     "recreate_kinds": {"type": "list", "elements": "str"},
     "create_namespace": {"type": "bool", "default": False},
+    "override_namespace": {"type": "bool", "default": False},
     "return_objects": {"type": "bool", "default": False},
     "prune": {"type": "str"},
     "ready_when": {"type": "dict"},
-    **options.TEMPLATE_SYNTAX,
-    **options.REMOTE_SRC,
     **options.NAMESPACE,
     **options.WAIT,
     **options.CONVERT,
@@ -240,6 +245,7 @@ AS_THEY_ARE = (
     "field_manager",
     "force_conflicts",
     "log_lines",
+    "override_namespace",
     "prune",
     "recreate",
     "recreate_kinds",
@@ -250,6 +256,8 @@ AS_THEY_ARE = (
 
 def run(task: Task, sources: Sources) -> None:
     params, absent = task.params, task.params["state"] == "absent"
+    if params["override_namespace"] and not params["namespace"]:
+        raise InputError("override_namespace needs namespace, which says where the objects go.")
     documents = documents_of(sources, params["definition"])
     if not documents and params["prune"] and not absent:
         raise InputError("The input holds no object, so prune would delete the whole set; use state: absent for that.")
@@ -262,10 +270,11 @@ def run(task: Task, sources: Sources) -> None:
         take_over=read_take_over(params["take_over"]),
         ignored=read_ignored(params["ignore_fields"]),
         ready_when=ReadyWhen(params["ready_when"]),
+        waves=True,
         **{name: params[name] for name in AS_THEY_ARE},
     )
     batch = Batch(task.client, members_of(task.client, documents, settings), settings, task.progress)
-    warn_about_idle_options(task, settings, batch.outcomes.values())
+    warn_about_idle_options(task, settings, batch.outcomes.values(), batch.has_waves)
     try:
         batch.run()
     finally:

@@ -54,9 +54,9 @@ class Dispatch(ActionBase):
             arguments = self._arguments(module, task_vars, files)
             # Checked here for both ways: Ansible's own complaints on a host would quote the values.
             params = validate(module, arguments)
-            if self._task.loop is not None and params.get("prune"):
-                refuse_shared_set(self, task_vars, params, files)
             inputs = None if params.get("remote_src") else module.read(params, files)
+            if self._task.loop is not None and params.get("prune"):
+                refuse_shared_set(self, task_vars, params, files, inputs)
         except KubeError as error:
             return {**module.always, **failure(error)}
         max_diff_size = int(constants.MAX_FILE_SIZE_FOR_DIFF)

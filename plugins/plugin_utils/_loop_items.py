@@ -62,7 +62,7 @@ class Item:
     """One item's view of the task. It templates only what is asked for: other arguments may be costly lookups."""
 
     def __init__(self, loop: Loop, templar: Templar, variables: Mapping[str, Any]) -> None:
-        self._loop, self._task, self._variables = loop, loop.task, variables
+        self._loop, self._task, self.variables = loop, loop.task, variables
         self._templar = templar.copy_with_new_env(available_variables=variables)
 
     def may_run(self) -> bool:
@@ -78,7 +78,7 @@ class Item:
         return repr(self._templar.template({**keywords, **variables}))
 
     def variable(self, name: str) -> Any:
-        return self._templar.template(self._variables.get(name))
+        return self._templar.template(self.variables.get(name))
 
     def environment(self) -> dict[str, str]:
         layers = self._task.environment or []
@@ -104,5 +104,5 @@ class Item:
         for layer in layers:
             merged.update(chosen(self._templar.template(chosen(layer) if isinstance(layer, Mapping) else layer)))
         # Before ansible-core 2.19, `omit` is a text that stays in.
-        omitted = self._variables.get("omit")
+        omitted = self.variables.get("omit")
         return {key: value for key, value in merged.items() if omitted is None or value != omitted}

@@ -1,14 +1,14 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Refuses a loop whose items name one prune set, since each item would delete the objects of the others."""
+"""Refuses a loop whose items give one prune set different objects, since each would delete those of the others."""
 
 from __future__ import annotations
 
 import json
 import os
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
@@ -16,13 +16,14 @@ from typing import Any, NamedTuple
 from ansible.errors import AnsibleError
 from ansible.playbook.task import Task
 from ansible.plugins.action import ActionBase
-from ansible.template import Templar
 
 from ..module_utils._client.settings.connection import resolve
 from ..module_utils._client.settings.environment import with_environment
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._formats.values import plain
+from ..module_utils._objects.fields import Object, dig
 from ..module_utils._task.arguments import canonical, validate_options
+from ..module_utils._task.inputs.manifest_sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
 from ..module_utils._task.options import CONNECTION, NAMESPACE
 from ._connection_options import VARIABLE, over_variable, with_files
 from ._files import ControllerFiles
@@ -30,6 +31,7 @@ from ._loop_items import Item, running_loop
 
 _MODULE = "kubeapi.ops.k8s_apply"
 _OPTIONS = {**CONNECTION, **NAMESPACE, "prune": {"type": "str"}, "state": {"type": "str"}}
+_CONTENTS = {**SOURCES, **FOLDERS, "override_namespace": {"type": "bool"}}
 _SPELLINGS = {spelling for name, option in _OPTIONS.items() for spelling in (name, *option.get("aliases", ()))}
 
 
@@ -40,17 +42,21 @@ class _PruneSet(NamedTuple):
 
 
 def refuse_shared_set(
-    action: ActionBase, task_vars: Mapping[str, Any], params: Mapping[str, Any], files: ControllerFiles
+    action: ActionBase,
+    task_vars: Mapping[str, Any],
+    params: Mapping[str, Any],
+    files: ControllerFiles,
+    sources: Sources | None,
 ) -> None:
-    """For an item of a loop. It fails if another item names its set, be that an earlier one or a later one."""
+    """For an item of a loop. It fails if an earlier or a later item gives its set other objects."""
     own = _set_of(params, files.environ, files)
     if own is None:
         return
-    task, templar, context = action._task, action._templar, action._play_context
-    guard = _guard(task._uuid, os.getpid())
+    task, context = action._task, action._play_context
+    guard, objects = _guard(task._uuid, os.getpid()), _objects_of(params, sources, own)
     user = context.become and context.become_user
     host = None if files.on_task_host else (task.delegate_to, context.remote_addr, context.port, context.remote_user)
-    if guard.foresees_another(own, templar, task_vars, files) or guard.has_met_another((own, host, user), task):
+    if guard.foresees_others(own, action, task_vars, files) or guard.has_met_others((own, host, user), objects, task):
         raise InputError(
             f"Several items of this loop name the prune set {own.name}, so each would delete the objects of the "
             "others: drop the loop and give all objects to one task, as a list in src, template or definition."
@@ -61,32 +67,41 @@ class _Guard:
     def __init__(self) -> None:
         self._loop = running_loop(_MODULE)
         self._by_destination: dict[str, list[int]] = defaultdict(list)
-        self._foreseen: dict[str, Counter[_PruneSet | None]] = {}
-        self._met: dict[Hashable, Task] = {}
+        self._disputed: dict[str, set[_PruneSet]] = {}
+        self._met: dict[Hashable, tuple[Hashable, Task]] = {}
 
-    def foresees_another(
-        self, own: _PruneSet, templar: Templar, task_vars: Mapping[str, Any], files: ControllerFiles
+    def foresees_others(
+        self, own: _PruneSet, action: ActionBase, task_vars: Mapping[str, Any], files: ControllerFiles
     ) -> bool:
         """Only items with the same destination are compared: elsewhere the same options may mean another cluster."""
-        loop = self._loop
+        loop, templar = self._loop, action._templar
         if loop is None:
             return False
 
         def item(index: int) -> Item:
             return Item(loop, templar, {**task_vars, **loop.variables(index)})
 
-        if not self._foreseen:
+        if not self._disputed:
             for index in range(len(loop.items)):
                 with suppress(AnsibleError):
                     self._by_destination[item(index).destination()].append(index)
         here = Item(loop, templar, task_vars).destination()
-        if here not in self._foreseen:
-            self._foreseen[here] = Counter(_foreseen_set(item(index), files) for index in self._by_destination[here])
-        return self._foreseen[here][own] > 1
+        if here not in self._disputed:
+            sharing: dict[_PruneSet, list[int]] = defaultdict(list)
+            for index in self._by_destination[here]:
+                if named := _foreseen_set(item(index), files):
+                    sharing[named].append(index)
+            self._disputed[here] = {
+                named
+                for named, indexes in sharing.items()
+                if len(indexes) > 1 and _differ(_foreseen_objects(item(index), action, named) for index in indexes)
+            }
+        return own in self._disputed[here]
 
-    def has_met_another(self, own: Hashable, task: Task) -> bool:
+    def has_met_others(self, own: Hashable, objects: Hashable, task: Task) -> bool:
         """For what could not be foreseen. Each item has its own copy of the task, which its retries share."""
-        return self._met.setdefault(own, task) is not task
+        first_objects, first_task = self._met.setdefault(own, (objects, task))
+        return first_task is not task and first_objects != objects
 
 
 @cache
@@ -104,6 +119,33 @@ def _foreseen_set(item: Item, files: ControllerFiles) -> _PruneSet | None:
         return _set_of(validate_options(_OPTIONS, arguments), {**os.environ, **item.environment()}, files)
     except (AnsibleError, KubeError):  # The item says so itself, if that still holds at its turn.
         return None
+
+
+def _foreseen_objects(item: Item, action: ActionBase, named: _PruneSet) -> Hashable:
+    """None if that cannot be told before the item's turn."""
+    try:
+        params = validate_options(_CONTENTS, plain(item.arguments(_CONTENTS), "the arguments"))
+        files = ControllerFiles(action, dict(item.variables), {**os.environ, **item.environment()})
+        return _objects_of(params, None if params["remote_src"] else read_sources(params, files), named)
+    except (AnsibleError, KubeError):
+        return None
+
+
+def _differ(foreseen: Iterator[Hashable]) -> bool:
+    first = next(foreseen)
+    return first is None or any(other != first for other in foreseen)
+
+
+def _objects_of(params: Mapping[str, Any], sources: Sources | None, named: _PruneSet) -> Hashable:
+    """Which objects they are, whatever they hold. Of the files on a host, only the paths are known here."""
+
+    def key(body: Object) -> tuple[str, ...]:
+        namespace = None if params["override_namespace"] else dig(body, "metadata", "namespace")
+        group = str(body.get("apiVersion")).rpartition("/")[0]
+        return group, str(body.get("kind")), str(namespace or named.namespace), str(dig(body, "metadata", "name"))
+
+    paths = json.dumps([params[name] for name in ("src", *FOLDERS)]) if sources is None else None
+    return paths, frozenset(key(document.body) for document in documents_of(sources or [], params["definition"]))
 
 
 def _set_of(params: Mapping[str, Any], environ: Mapping[str, str], files: ControllerFiles) -> _PruneSet | None:

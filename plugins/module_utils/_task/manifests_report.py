@@ -30,10 +30,12 @@ def report_outcomes(task: Task, outcomes: Collection[Outcome]) -> None:
         ]
 
 
-def warn_about_idle_options(task: Task, settings: Settings, outcomes: Collection[Outcome]) -> None:
+def warn_about_idle_options(
+    task: Task, settings: Settings, outcomes: Collection[Outcome], has_waves: bool = False
+) -> None:
     """No errors, since one value may serve many tasks through `module_defaults`."""
     requests = [outcome.member.request for outcome in outcomes]
-    settings.ready_when.warn_if_idle({request.resource for request in requests}, settings.wait, task.warn)
+    settings.ready_when.warn_if_idle({request.resource for request in requests}, settings.wait or has_waves, task.warn)
     resources = {request.resource for request in requests}
     for kind in {field.kind for field in settings.ignored if field.kind}:
         if not any(resource.is_called(kind) for resource in resources):
@@ -42,7 +44,7 @@ def warn_about_idle_options(task: Task, settings: Settings, outcomes: Collection
     if task.params["namespace"] and named and settings.namespace not in named:
         task.warn(
             f"namespace is {settings.namespace}, but every object names its own ({', '.join(named)}), which wins: "
-            "remove metadata.namespace from the objects that are to go there."
+            "remove metadata.namespace from the objects that are to go there, or set override_namespace."
         )
 
 

@@ -107,3 +107,27 @@ def test_an_item_may_be_retried_and_a_loop_may_delete_a_set(ansible, cluster, na
     assert retried["results"][0]["attempts"] == 2 and names(cluster, namespace) == ["a"]
     ansible.run(APPLY, {**args, "state": "absent"}, loop=ABC)
     assert names(cluster, namespace) == []
+
+
+def test_items_may_give_one_set_the_same_objects(each_way, cluster, namespace, existing, args, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(config_map("a")))
+    (tmp_path / "a.j2").write_text(json.dumps(config_map("a", by="{{ item }}")))
+    sources = [
+        {"definition": config_map("a")},
+        {"src": f"{tmp_path}/a.json"},
+        {"src": f"{tmp_path}/a.json", "remote_src": True},
+        {"template": f"{tmp_path}/a.j2"},
+    ]
+    for source in sources:
+        each_way.run(APPLY, {"namespace": namespace, "prune": "shop", **source}, loop=["x", "y"])
+        assert names(cluster, namespace) == ["a"]
+    assert cluster.get(core(namespace, "configmaps", "a"))["data"] == {"by": "y"}
+
+
+def test_the_same_arguments_do_not_make_the_same_objects(ansible, cluster, namespace, existing, args, tmp_path):
+    (tmp_path / "each.j2").write_text(json.dumps(config_map("{{ item }}")))
+    for name in ABC:
+        (tmp_path / f"{name}.json").write_text(json.dumps(config_map(name)))
+    for source in ({"template": f"{tmp_path}/each.j2"}, {"src": f"{tmp_path}/{{{{ item }}}}.json", "remote_src": True}):
+        result = ansible.fail(APPLY, {"namespace": namespace, "prune": "shop", **source}, loop=["a", "a", "b"])
+        assert refused(result) == [True] * 3 and names(cluster, namespace) == ABC

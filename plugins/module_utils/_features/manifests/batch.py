@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Applies or removes many objects, stage by stage."""
+"""Applies or removes many objects, wave by wave and stage by stage."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from contextlib import suppress
 from ..._client.net.client import Client
 from ..._client.net.refusals import Forbidden, NoNamespace
 from ..._objects.readiness.judge import readiness
-from ..._objects.resource import CRDS, NAMESPACES
+from ..._objects.resource import CRDS, NAMESPACES, ObjectKey
 from ..._verbs.apply import Seen
 from ..._verbs.change import Change
 from ..._verbs.create import create
@@ -22,7 +22,7 @@ from .applier import Applier
 from .applyset import ApplySet
 from .ledger import Ledger
 from .members import Member
-from .order import stages
+from .order import comes_first, stages, waves
 from .removal import Removal
 from .settings import Settings
 from .survey import survey
@@ -47,9 +47,13 @@ class Batch:
     def changed(self) -> bool:
         return any(outcome.changed for outcome in self.outcomes.values()) or bool(self._set and self._set.changed)
 
+    @property
+    def has_waves(self) -> bool:
+        return len(waves(self._members)) > 1
+
     def run(self) -> None:
         if self._set or not self._settings.absent:
-            self._survey()
+            self._survey(self._members)
         if not self._settings.absent:
             self._install()
         elif self._set:
@@ -66,20 +70,56 @@ class Batch:
             self._create_namespaces(members)
         if self._set:
             self._widen(self._set, members)
-        for stage in stages([member for member in members if not member.problem]):
-            self._ledger.await_needed(self._unready_definitions({member.definition for member in stage}))
-            self._apply([member for member in stage if self.outcomes[member.key].change is None])
-        self._apply([member for member in members if member.problem])
-        if self._settings.wait:
-            self._ledger.await_wanted([outcome.change for outcome in self.outcomes.values() if outcome.change])
+        ready = self._apply_waves(members)
+        if self._settings.wait:  # Not again for the earlier waves: a Job's time to live may be over by now.
+            self._ledger.await_wanted(self._changes(self.outcomes.keys() - ready))
         else:
             self._await_new_definitions()
         if self._set:  # A hook that may be there already stays in its set.
             stored = [hook for hook in hooks if self.outcomes[hook.key].seen != Seen(None)]
             self._removal.prune(self._set, [*members, *stored])
 
-    def _survey(self) -> None:
-        for key, seen in survey(self._client, [member for member in self._members if not member.problem]).items():
+    def _apply_waves(self, members: Sequence[Member]) -> set[ObjectKey]:
+        """Gives the objects that it has waited for."""
+        ready: set[ObjectKey] = set()
+        wave, *later = waves(members)
+        self._apply_stages(wave)
+        for following in later:
+            awaited = [member for member in wave if not comes_first(member)]  # A CRD may need a later operator.
+            self._await_wave(awaited)
+            ready.update(member.key for member in awaited)
+            if self.changed and not self._settings.dry_run:  # The first look may be minutes old.
+                self._survey(following)
+            self._apply_stages(following)
+            wave = following
+        return ready
+
+    def _apply_stages(self, members: Sequence[Member]) -> None:
+        for stage in stages([member for member in members if not member.problem]):
+            self._ledger.await_needed(self._unready_definitions({member.definition for member in stage}))
+            self._apply([member for member in stage if self.outcomes[member.key].change is None])
+        self._apply([member for member in members if member.problem])
+
+    def _await_wave(self, members: Sequence[Member]) -> None:
+        number, changes = members[0].wave, self._changes({member.key for member in members})
+        for change in changes if self._settings.dry_run else ():
+            is_by_the_rules = not self._settings.ready_when.of(change.request.resource)
+            pending = readiness(change.reply) if is_by_the_rules and not change.changed else None
+            if pending and pending.final:
+                self._client.warn(
+                    f"A real run would stop at wave {number}: {change.request.subject}: {pending.reason}."
+                )
+        try:
+            self._ledger.await_wanted(changes)
+        except WaitFailed as error:
+            error.message += f" The waves after wave {number} were skipped."
+            raise
+
+    def _changes(self, keys: Collection[ObjectKey]) -> list[Change]:
+        return [outcome.change for key, outcome in self.outcomes.items() if key in keys and outcome.change]
+
+    def _survey(self, members: Sequence[Member]) -> None:
+        for key, seen in survey(self._client, [member for member in members if not member.problem]).items():
             self._ledger.saw(key, seen)
             if self._set:
                 self._set.check_claim(self.outcomes[key].member.request, seen.live)

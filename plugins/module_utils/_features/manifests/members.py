@@ -24,7 +24,9 @@ from ..._objects.secret_data import folded
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
 from ..._verbs.request import Request, Verb
 from ..._verbs.successor import served_successor, upgraded
+from .relocation import relocated
 from .settings import Settings
+from .waves import wave_of
 
 _OTHER_HOOKS = ("pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success", "test-failure")
 
@@ -45,6 +47,7 @@ class Member:
     definition: str | None = None
     # Why it cannot be reached: its API does not answer, or the server has no such kind.
     problem: KubeError | None = None
+    wave: int = 0
 
     @property
     def key(self) -> ObjectKey:
@@ -71,12 +74,14 @@ def members_of(client: Client, documents: Sequence[Document], settings: Settings
     each(lambda version: _prefetch(client, version), sorted({item.body["apiVersion"] for item in documents}))
     defined = dict(pair for item in documents if _is_definition(item.body) for pair in _defined_by(item.body))
     kinds: dict[tuple[str, str], _Kind] = {}
+    for document in documents:
+        if (name := _type_of(document)) not in kinds:
+            kinds[name] = defined.get(name) or _kind(client, document, settings, may_come=settings.dry_run)
+    if settings.override_namespace:
+        documents = _moved(documents, [kinds[_type_of(item)].resource for item in documents], settings.namespace)
     found: dict[ObjectKey, tuple[Document, Member]] = {}
     for document in documents:
-        name = document.body["apiVersion"], document.body["kind"]
-        if name not in kinds:
-            kinds[name] = defined.get(name) or _kind(client, document, settings, may_come=settings.dry_run)
-        member = _member(client, document, kinds[name], settings)
+        member = _member(client, document, kinds[_type_of(document)], settings)
         first, earlier = found.setdefault(member.key, (document, member))
         if earlier is not member and not equal(earlier.request.body, member.request.body):
             raise InputError(f"{member.request.subject} is given twice, in {first.source} and in {document.source}.")
@@ -84,6 +89,16 @@ def members_of(client: Client, documents: Sequence[Document], settings: Settings
     if moves:
         client.warn(f"The server no longer serves some versions, so they were converted: move {', '.join(moves)}.")
     return [member for document, member in found.values()]
+
+
+def _type_of(document: Document) -> tuple[str, str]:
+    return document.body["apiVersion"], document.body["kind"]
+
+
+def _moved(documents: Sequence[Document], resources: Sequence[Resource], namespace: str) -> list[Document]:
+    pairs = list(zip(documents, resources))
+    old = {item.body["metadata"].get("namespace") for item, resource in pairs if resource.namespaced}
+    return [Document(item.source, relocated(item.body, resource, old, namespace)) for item, resource in pairs]
 
 
 def _checked(client: Client, document: Document, settings: Settings) -> Document:
@@ -172,9 +187,10 @@ def _member(client: Client, document: Document, kind: _Kind, settings: Settings)
             client.warn(f"An apply does not write the status of {request.subject}: use kubeapi.ops.k8s_request for it.")
         body = {key: value for key, value in body.items() if key != "status"}
     request = replace(request, body=body)
-    if kind.asked:
-        try:
+    try:
+        wave = wave_of(body, request.subject) if settings.waves else 0
+        if kind.asked:
             request = replace(request, resource=resource) if absent else upgraded(Verb.REPLACE, request, resource)
-        except InputError as error:
-            raise InputError(f"{document.source}: {error}") from None
-    return Member(replace(request, asked=None), AskedVersion(kind.asked), kind.definition, kind.problem)
+    except InputError as error:
+        raise InputError(f"{document.source}: {error}") from None
+    return Member(replace(request, asked=None), AskedVersion(kind.asked), kind.definition, kind.problem, wave)

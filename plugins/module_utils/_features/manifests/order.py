@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Sorts objects into stages. Those of one stage do not depend on each other."""
+"""Sorts objects into waves, and those of a wave into stages. Those of one stage do not depend on each other."""
 
 from __future__ import annotations
 
@@ -44,6 +44,19 @@ _STAGES = (
     ),
 )
 _RANKS = {kind: rank for rank, kinds in enumerate(_STAGES) for kind in kinds}
+
+
+def waves(members: Sequence[Member]) -> list[list[Member]]:
+    """At least one. Namespaces and CRDs lead the first, whichever they name."""
+    numbers = sorted({member.wave for member in members if not comes_first(member)}) or [0]
+    found: dict[int, list[Member]] = {number: [] for number in numbers}
+    for member in members:
+        found[numbers[0] if comes_first(member) else member.wave].append(member)
+    return list(found.values())
+
+
+def comes_first(member: Member) -> bool:
+    return _rank(member) == 0
 
 
 def stages(members: Sequence[Member]) -> list[list[Member]]:

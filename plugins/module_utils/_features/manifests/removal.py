@@ -11,19 +11,21 @@ from dataclasses import replace
 from ..._client.api.discovery import UnknownKind
 from ..._client.net.client import Client
 from ..._client.net.refusals import NotServed
+from ..._errors import InputError
 from ..._objects.fields import dig
 from ..._objects.ownership import protection
 from ..._objects.resource import ObjectKey
 from ..._verbs.apply import Seen
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
-from .applyset import ApplySet
+from .applyset import ApplySet, Scope
 from .holders import held_member
 from .ledger import Ledger, Outcome
 from .members import Member
-from .order import is_custom, stages
+from .order import is_custom, stages, waves
 from .prune import Leftover, Pruner
 from .settings import Settings
+from .waves import wave_of
 
 
 class Removal:
@@ -32,14 +34,12 @@ class Removal:
         self._pruning: set[ObjectKey] = set()
 
     def delete(self, members: Sequence[Member]) -> None:
-        remaining = stages(members)
-        while remaining:
-            stage = remaining.pop()
-            changes = self._ledger.stage(stage, self._delete_one)
-            if self._settings.wait:
-                self._ledger.await_wanted(changes)
-            elif remaining and is_custom(stage[0]):  # The operator that releases them may be the next to go.
-                self._ledger.await_needed([one for one in changes if dig(one.before, "metadata", "finalizers")])
+        first, *later = waves(members)
+        for wave in reversed(later):
+            changes = self._delete_stages(wave)
+            if not self._settings.wait:
+                self._ledger.await_needed(changes)
+        self._delete_stages(first)
 
     def prune(self, applyset: ApplySet, staying: Sequence[Member]) -> None:
         """Another run of the set may narrow the record while this one creates objects, or the reverse."""
@@ -51,8 +51,7 @@ class Removal:
         scope = applyset.scope_of([*staying, *kept]) | pruner.hidden
         if scope != searched:
             applyset.narrow(scope)
-            if pruner.has_newcomers(searched, [*known, *kept, *doomed]):
-                applyset.widen(searched)
+            _record_newcomers(applyset, pruner, searched, [*known, *kept, *doomed])
         elif has_created:
             applyset.widen(scope, afresh=True)
 
@@ -67,8 +66,19 @@ class Removal:
         self.delete([*doomed, *self._without_holders(going, kept)])
         if not pruner.hidden.kinds and all(one.action is not Action.SKIPPED for one in self._ledger.outcomes.values()):
             applyset.forget()
-            if pruner.has_newcomers(searched, [*doomed, *going]):
-                applyset.widen(searched, afresh=True)
+            _record_newcomers(applyset, pruner, searched, [*doomed, *going])
+
+    def _delete_stages(self, members: Sequence[Member]) -> list[Change]:
+        remaining, done = stages(members), []
+        while remaining:
+            stage = remaining.pop()
+            changes = self._ledger.stage(stage, self._delete_one)
+            done += changes
+            if self._settings.wait:
+                self._ledger.await_wanted(changes)
+            elif remaining and is_custom(stage[0]):  # The operator that releases them may be the next to go.
+                self._ledger.await_needed([one for one in changes if dig(one.before, "metadata", "finalizers")])
+        return done
 
     def _is_protected(self, member: Member) -> bool:
         because = protection(self._ledger.outcomes[member.key].live)
@@ -91,7 +101,7 @@ class Removal:
         """Those that are to be pruned, and those that must be kept."""
         doomed, kept = [], []
         for leftover in leftovers:
-            member = leftover.member
+            member = replace(leftover.member, wave=self._wave_of(leftover))
             self._ledger.outcomes[member.key] = Outcome(member, seen=Seen(leftover.live))
             if leftover.kept_because:
                 self._client.warn(f"{member.request.subject} was not pruned, because {leftover.kept_because}.")
@@ -100,6 +110,14 @@ class Removal:
                 self._pruning.add(member.key)
                 doomed.append(member)
         return doomed, kept
+
+    def _wave_of(self, leftover: Leftover) -> int:
+        """No manifest is left in which to mend a bad annotation."""
+        try:
+            return wave_of(leftover.live, leftover.member.request.subject) if self._settings.waves else 0
+        except InputError as error:
+            self._client.warn(f"Wave 0 is assumed, since {error}")
+            return 0
 
     def _delete_one(self, member: Member, seen: Seen | None) -> Change:
         request = replace(member.request, body=None, query={})
@@ -110,3 +128,9 @@ class Removal:
         except (UnknownKind, NotServed):  # With no such kind there is no such object.
             return Change(request, Action.UNCHANGED, None, None, {})
         return replace(change, action=Action.PRUNED) if change.changed and member.key in self._pruning else change
+
+
+def _record_newcomers(applyset: ApplySet, pruner: Pruner, searched: Scope, known: Sequence[Member]) -> None:
+    """After the record has shrunk: another run may have added objects where it no longer looks."""
+    if pruner.has_newcomers(searched, known):
+        applyset.widen(searched, afresh=True)

@@ -47,6 +47,10 @@ class Settings:
     wait_timeout: float
     log_lines: int
     ready_when: ReadyWhen
+    # Whether the annotation of waves counts.
+    waves: bool = False
+    # Whether `namespace` is also for the objects that name another.
+    override_namespace: bool = False
 
     @property
     def query(self) -> dict[str, Any]:

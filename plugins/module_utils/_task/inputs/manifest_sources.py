@@ -18,12 +18,23 @@ from ..._features.manifests.members import Document
 from ..._formats.documents import flatten, load_all
 from ..._formats.limits import MAX_BYTES, TOO_LARGE
 from ..._formats.text import decode
+from ..options import REMOTE_SRC, TEMPLATE_SYNTAX, Options
 from .file_sets import FileSet
 from .files import Files
 from .templates import rendered
 
 # Each source's name and text.
 Sources = list[tuple[str, str]]
+
+SOURCES: Options = {
+    "src": {"type": "list", "elements": "raw"},
+    "definition": {"type": "raw"},
+    "template": {"type": "list", "elements": "raw"},
+    **TEMPLATE_SYNTAX,
+    **REMOTE_SRC,
+}
+# For the modules that take many objects.
+FOLDERS: Options = {"recursive": {"type": "bool", "default": False}, "kustomize": {"type": "str"}}
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _URL = ("http://", "https://")

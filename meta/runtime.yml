@@ -973,6 +973,7 @@ action_groups:
     - k8s_info
     - k8s_lock
     - k8s_log
+    - k8s_port_forward
     - k8s_request
     - k8s_rollout
     - k8s_scale

@@ -18,7 +18,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._errors import InputError
 from ..module_utils._formats.values import plain
-from ..module_utils._task.inputs.files import Files
+from ..module_utils._task.inputs.files import AnsibleRun, Files
 
 
 class LoaderFiles(Files):
@@ -62,6 +62,12 @@ class ControllerFiles(LoaderFiles):
         self._action = action
         self._task_vars = task_vars
         self.on_task_host = action._connection.transport == "local"
+
+    def ansible_run(self, *, watched: bool) -> AnsibleRun:
+        from ._ansible_run import pid_on_host, run_id
+
+        watched = watched and not self._action._task.check_mode
+        return {"id": run_id(), "pid": pid_on_host(self._action, self._task_vars) if watched else None}
 
     def render(self, path: str, syntax: Mapping[str, Any]) -> str:
         variables = {**templating.generate_ansible_template_vars(path, path), **self._task_vars}

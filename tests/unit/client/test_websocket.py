@@ -30,7 +30,7 @@ def test_a_message_in_fragments_keeps_its_channel_and_a_ping_is_answered(ends):
 
 
 def test_a_peer_that_answers_no_ping_is_given_up(ends, monkeypatch):
-    monkeypatch.setattr(websocket, "_QUIET_SECONDS", 0.01)
+    monkeypatch.setattr(websocket, "QUIET_SECONDS", 0.01)
     messages, server = ends
     with pytest.raises(websocket.Dropped, match="no sign of life"):
         next(messages)

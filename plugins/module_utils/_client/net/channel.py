@@ -10,13 +10,17 @@ import socket
 import ssl
 import threading
 from collections.abc import Mapping
+from typing import Callable, TypeVar
 
 from ..settings.connection import Connection
 from ..settings.credentials import Credential, Credentials, basic
 from ..settings.tls import Certificate, make_context
 from .adapter import Route, make_adapter, make_route
 from .libraries import requests
+from .refusals import ApiError
 from .sockets import dial
+
+T = TypeVar("T")
 
 
 class Channel:
@@ -45,6 +49,16 @@ class Channel:
             return response
         response.close()
         return self._send(renewed, method, path_and_query, headers, data, timeout)
+
+    def renewing(self, attempt: Callable[[], T]) -> T:
+        """For a request that is made with `headers` and `open_socket`: after a 401, the same second chance."""
+        credential = self._credentials.get()
+        try:
+            return attempt()
+        except ApiError as error:
+            if error.status_code != 401 or self._credentials.get(rejected=credential) == credential:
+                raise
+        return attempt()
 
     def headers(self) -> list[tuple[str, str]]:
         """What identifies the client, as text. A name may repeat."""

@@ -10,6 +10,7 @@ import http.client
 import os
 import socket
 from contextlib import ExitStack
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -29,7 +30,8 @@ class NoSubprotocol(Unreachable):
 def open_websocket(client: Client, target: str, protocol: str, doing: str, *, harmless: bool) -> WebSocket:
     """The request itself starts a command. So unless that is `harmless`, it is repeated only if it never arrived."""
     require_library()
-    return client.retrying(lambda: _attempt(client, target, protocol, doing), harmless)
+    attempt = partial(_attempt, client, target, protocol, doing)
+    return client.retrying(lambda: client.channel.renewing(attempt), harmless)
 
 
 def _attempt(client: Client, target: str, protocol: str, doing: str) -> WebSocket:

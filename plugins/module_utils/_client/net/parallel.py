@@ -58,7 +58,7 @@ def alongside(jobs: Iterable[Callable[[], None]]) -> Iterator[list[threading.Thr
     threads: list[threading.Thread] = []
     try:
         with Deadline():
-            threads.extend(map(_start, jobs))
+            threads.extend(map(start, jobs))
             yield threads
     finally:
         end = time.monotonic() + _SECONDS_TO_WIND_UP
@@ -81,7 +81,7 @@ def unless_late(work: Callable[[], R], discard: Callable[[R], object]) -> R:
             outcome.set_exception(error)
         settled.set()
 
-    _start(job)
+    start(job)
     deadline.hold(settled.set)
     settled.wait()
     deadline.release(settled.set)
@@ -91,7 +91,7 @@ def unless_late(work: Callable[[], R], discard: Callable[[R], object]) -> R:
     raise TimeoutError("timed out")
 
 
-def _start(job: Callable[[], None]) -> threading.Thread:
+def start(job: Callable[[], None]) -> threading.Thread:
     thread = threading.Thread(target=copy_context().run, args=(job,), daemon=True)
     thread.start()
     return thread

@@ -23,14 +23,18 @@ except ImportError:
     websocket = None  # type: ignore[assignment]
 
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
-_CONTINUATION, _BINARY, _CLOSE, _PING, _PONG = 0, 2, 8, 9, 10
+CONTINUATION, BINARY, CLOSE, PING, PONG = 0, 2, 8, 9, 10
 # Pings keep load balancers from closing the stream of a quiet command.
-_QUIET_SECONDS = 5.0
+QUIET_SECONDS = 5.0
 _ALL_SENT = b"all sent"
 
 
 class Dropped(Exception):
     """The connection is gone."""
+
+
+class Closed(Dropped):
+    """The server ended it in good order."""
 
 
 def require_library() -> None:
@@ -98,7 +102,7 @@ class WebSocket:
     def close(self) -> None:
         self._outbox.close()
 
-    def send(self, data: bytes, opcode: int = _BINARY) -> None:
+    def send(self, data: bytes, opcode: int = BINARY) -> None:
         """Queue a frame for `flush`."""
         self._socket.sendall(websocket.ABNF.create_frame(data, opcode).format())
 
@@ -115,10 +119,10 @@ class WebSocket:
             raise Dropped("the connection ended") from None
         except (OSError, websocket.WebSocketException) as error:
             raise Dropped(getattr(error, "strerror", None) or str(error)) from None
-        if frame.opcode == _CLOSE:
-            raise Dropped("the server closed it")
-        if frame.opcode == _PING:
-            self.send(frame.data, _PONG)
+        if frame.opcode == CLOSE:
+            raise Closed("the server closed it")
+        if frame.opcode == PING:
+            self.send(frame.data, PONG)
         return frame
 
 
@@ -144,20 +148,20 @@ def exchange(
             frame = stream.receive()
             if frame is None:
                 quiet = time.monotonic() - heard
-                if pings and expects_pongs and quiet > _QUIET_SECONDS + patience:
+                if pings and expects_pongs and quiet > QUIET_SECONDS + patience:
                     raise Dropped(f"no sign of life for {quiet:.0f} s")
-                if quiet > _QUIET_SECONDS * (pings + 1):
+                if quiet > QUIET_SECONDS * (pings + 1):
                     pings += 1
-                    stream.send(_ALL_SENT if message is None else b"", _PING)
+                    stream.send(_ALL_SENT if message is None else b"", PING)
                 has_more = message is not None or stream.has_unsent
                 selector.modify(stream, selectors.EVENT_READ | (selectors.EVENT_WRITE if has_more else 0))
                 selector.select(min(left, 1))
                 continue
-            if frame.opcode == _PONG:
+            if frame.opcode == PONG:
                 expects_pongs = expects_pongs or frame.data == _ALL_SENT
-            elif frame.opcode == _CONTINUATION:
+            elif frame.opcode == CONTINUATION:
                 yield channel, frame.data
-            elif frame.opcode != _PING and frame.data:
+            elif frame.opcode != PING and frame.data:
                 channel = frame.data[0]
                 yield channel, frame.data[1:]
             heard, pings = time.monotonic(), 0

@@ -55,7 +55,7 @@ def matching_pods(client: Client, choice: Choice) -> list[Object]:
     pods = Endpoint(client, PODS, choice.namespace)
     if choice.pod:
         return [pods.get(choice.pod)]
-    workload = _workload(client, choice.namespace, choice.workload) if choice.workload else None
+    workload = named_workload(client, choice.namespace, choice.workload) if choice.workload else None
     selector = pod_selector(workload) if workload else choice.label_selector
     found = [pod for pod in pods.list({"labelSelector": selector})[1] if not workload or _belongs(pod, workload)]
     if not found:
@@ -114,7 +114,7 @@ def _belongs(pod: Object, workload: Object) -> bool:
     return workload["kind"] not in _DIRECT_OWNERS or owner.get("uid") == metadata["uid"]
 
 
-def _workload(client: Client, namespace: str, workload: str) -> Object:
+def named_workload(client: Client, namespace: str, workload: str) -> Object:
     kind, dummy, name = workload.partition("/")
     if not kind or not name:
         raise InputError(f"workload must be a kind and a name, such as deployment/web, not {workload!r}.")

@@ -1,0 +1,4 @@
+minor_changes:
+  - k8s_port_forward - a new module that forwards a local port to a pod, a workload or a Service for the rest of the run.
+bugfixes:
+  - k8s_exec, k8s_cp, pod connection - a credential that the server refuses when a stream is opened is renewed, as for any other request.

@@ -1,0 +1,147 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""One TCP connection to a port of a pod, over a WebSocket of its own.
+
+Each message begins with its channel: 0 for data, 1 for the kubelet's errors. The first on each channel only repeats the
+port. The protocol cannot close one direction alone.
+"""
+
+from __future__ import annotations
+
+import select
+import socket
+import time
+from contextlib import closing, suppress
+from dataclasses import replace
+
+from ...._client.net.client import Client, request_target
+from ...._client.net.handshake import open_websocket
+from ...._client.net.websocket import BINARY, CONTINUATION, PING, PONG, QUIET_SECONDS, Closed, Dropped
+from ...._deadline import current
+from ...._errors import KubeError, NotThere
+from ...._objects.resource import PODS
+from .route import Route
+
+_PROTOCOL = "v4.channel.k8s.io"
+_DATA, _ERRORS = 0, 1
+_CHUNK = 256 * 1024
+_ALL_SENT = b"all sent"
+# The runtime connects to the pod as soon as it has repeated the port, so a refusal takes no round trip more.
+_SECONDS_TO_REFUSE = 0.3
+# How long the pod may be silent once it has all that a client will send. containerd gives kubectl's clients as long.
+_SECONDS_TO_ANSWER = 1.0
+_TICK = 0.1
+
+
+class Tunnel:
+    def __init__(self, client: Client, route: Route) -> None:
+        self._route, self._patience = route, client.connection.request_timeout
+        path = replace(PODS, subresource="portforward").path(route.choice.namespace, route.pod)
+        target = request_target(path, {"ports": route.pod_port})
+        self._stream = open_websocket(client, target, _PROTOCOL, f"forward to {route}", harmless=True)
+        self._channel = _DATA
+        self._unannounced = {_DATA, _ERRORS}
+        self._has_all = False
+        self._heard = self._pinged = time.monotonic()
+
+    def close(self) -> None:
+        self._stream.close()
+
+    def relay(self, local: socket.socket) -> None:
+        """Until either side ends. To bound memory, neither is read before the other has taken the last chunk."""
+        stream, is_sending, for_local = self._stream, True, memoryview(b"")
+        local.setblocking(False)
+        while not current().is_over:
+            has_moved = False
+            if is_sending and not stream.has_unsent:
+                with suppress(BlockingIOError):
+                    data = local.recv(_CHUNK)
+                    has_moved, is_sending = True, bool(data)
+                    # The answer to a ping comes only when all before it has been passed to the pod.
+                    stream.send(*((b"\0" + data, BINARY) if data else (_ALL_SENT, PING)))
+            stream.flush()
+            if not for_local:
+                try:
+                    received = self._receive()
+                except Closed:
+                    return
+                if received is None and self._has_all and self._silence > _SECONDS_TO_ANSWER:
+                    return
+                has_moved, for_local = has_moved or received is not None, received or for_local
+            if for_local:
+                with suppress(BlockingIOError):
+                    for_local, has_moved = for_local[local.send(for_local) :], True
+            if not has_moved:
+                wants_input = is_sending and not stream.has_unsent
+                _wait(
+                    (local.fileno(), wants_input, bool(for_local)), (stream.fileno(), not for_local, stream.has_unsent)
+                )
+        raise ConnectionAbortedError
+
+    def await_refusal(self) -> None:
+        with suppress(Closed):  # Something took the connection and ended it.
+            while not current().is_over:
+                received = self._receive()
+                if received or (not self._unannounced and self._silence > _SECONDS_TO_REFUSE):
+                    return
+                if self._silence > self._patience:
+                    raise self._failure(f"the node did not answer within request_timeout ({self._patience:g} s)")
+                if received is None:
+                    _wait((self._stream.fileno(), True, False))
+
+    @property
+    def _silence(self) -> float:
+        return time.monotonic() - self._heard
+
+    def _receive(self) -> memoryview | None:
+        """The pod's data in the next frame, which may be empty. None until a frame has come."""
+        try:
+            frame = self._stream.receive()
+        except Closed:
+            raise
+        except Dropped as error:
+            raise self._failure(f"the stream was dropped ({error})") from None
+        if frame is None:
+            self._keep_alive()
+            return None
+        self._heard, data = time.monotonic(), memoryview(frame.data)
+        if frame.opcode in (PING, PONG) or not data:
+            self._has_all = self._has_all or data == _ALL_SENT
+            return data[:0]
+        if frame.opcode != CONTINUATION:
+            self._channel, data = data[0], data[1:]
+        if self._channel in self._unannounced:
+            self._unannounced.remove(self._channel)
+            data = data[2:]
+        if self._channel == _ERRORS and data:
+            raise self._failure(bytes(data).decode(errors="replace"))
+        return data
+
+    def _keep_alive(self) -> None:
+        """Only a stream with nothing to read: a ping to a server that has closed would discard what is on its way."""
+        if min(self._silence, time.monotonic() - self._pinged) > QUIET_SECONDS and not self._stream.has_unsent:
+            self._pinged = time.monotonic()
+            self._stream.send(b"", PING)
+            self._stream.flush()
+
+    def _failure(self, said: str) -> KubeError:
+        if "connection refused" in said.lower():
+            advice = "check the port, and that the program has started and listens on localhost or on all addresses"
+            return NotThere(f"Nothing listens on {self._route}: {advice}.")
+        return KubeError(f"Cannot forward to {self._route}: {' '.join(said.split()).rstrip('.')}.")
+
+
+def check_listening(client: Client, route: Route) -> None:
+    """Connects once, and sends nothing."""
+    with closing(Tunnel(client, route)) as tunnel:
+        tunnel.await_refusal()
+
+
+def _wait(*sockets: tuple[int, bool, bool]) -> None:
+    """For any of them to be readable or writable, as each asks. `select` itself takes no more than 1024 files."""
+    poll = select.poll()
+    for number, reads, writes in sockets:
+        if reads or writes:
+            poll.register(number, select.POLLIN * reads | select.POLLOUT * writes)
+    poll.poll(_TICK * 1000)

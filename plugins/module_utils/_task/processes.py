@@ -1,0 +1,53 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Processes that outlive their task, and end with the Ansible run."""
+
+from __future__ import annotations
+
+import contextvars
+import os
+import signal
+from contextlib import suppress
+from typing import Callable
+
+
+def detach(work: Callable[[], None], *kept: int) -> None:
+    """Do the work in a copy of this process that nobody waits for, and that has only the `kept` files open."""
+    child = os.fork()
+    if child:
+        os.waitpid(child, 0)
+        return
+    try:
+        os.setsid()
+        if not os.fork():
+            _let_go(kept)
+            contextvars.Context().run(work)  # Without the task's deadline.
+    finally:
+        os._exit(0)
+
+
+def is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    except PermissionError:
+        pass  # It is another user's.
+    # A process that has ended takes signals until its parent has asked for its exit code.
+    with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
+        return not stat.read().rpartition(b") ")[2].startswith(b"Z")
+    return True
+
+
+def _let_go(kept: tuple[int, ...]) -> None:
+    """Ansible waits until a module's output is closed.
+
+    The files are replaced rather than closed: their objects live on, and would close whatever got their numbers next.
+    """
+    os.chdir("/")
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGALRM):
+        signal.signal(number, signal.SIG_DFL)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for inherited in {int(name) for name in os.listdir("/dev/fd")} - {nothing, *kept}:
+        os.dup2(nothing, inherited, inheritable=inherited <= 2)

@@ -1,0 +1,95 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Lets a process on a task's host see when the Ansible run ends, however it ends.
+
+On the controller it can watch Ansible's own process. Another host gets a stand-in for that: a shell that counts down a
+minute. A keeper on the controller winds it up again over the task's connection, and ends it when the run has ended. If
+the keeper is lost too, with the controller or the network, the minute runs out.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import multiprocessing
+import os
+import re
+import shlex
+import signal
+import time
+from contextlib import suppress
+from typing import Any
+
+from ansible.errors import AnsibleError
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils._client.settings.shared_memory import recall, remember
+from ..module_utils._errors import KubeError
+from ..module_utils._task.processes import detach, is_running
+
+_COUNTDOWN = 60
+_SECONDS_BETWEEN_WINDINGS = 10
+_TICK = 0.2
+# Signals that a process ignores by default, in case another one has got the stand-in's number.
+_WIND, _END = "URG", "WINCH"
+_STAND_IN = (
+    f"trap '' HUP; trap 'left={_COUNTDOWN}' {_WIND}; trap exit {_END}; left={_COUNTDOWN}; cd /; "
+    'while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done'
+)
+
+
+def run_id() -> str:
+    """multiprocessing draws this key at random when a program starts, and its workers inherit it."""
+    return hashlib.sha256(b"kubeapi.ops " + multiprocessing.current_process().authkey).hexdigest()
+
+
+def pid_on_host(action: ActionBase, task_vars: dict[str, Any]) -> int:
+    # Not getppid(), which names another process once Ansible has been killed.
+    ansible = (multiprocessing.parent_process() or multiprocessing.current_process()).pid or os.getpid()
+    if action._connection.transport == "local":
+        return ansible
+    key = f"stand-in {action._task.delegate_to or task_vars.get('inventory_hostname')}".encode()
+    known = recall(key)
+    if known and _signal(action, int(known), _WIND):
+        return int(known)
+    stand_in = _start_stand_in(action)
+    action._connection.close()  # Both processes open it again, since they cannot share a socket.
+    detach(lambda: _keep(action, stand_in, ansible))
+    remember(key, b"%d" % stand_in)
+    return stand_in
+
+
+def _start_stand_in(action: ActionBase) -> int:
+    command = f'sh -c {shlex.quote(_STAND_IN)} kubeapi-run </dev/null >/dev/null 2>&1 & echo "kubeapi-run $!"'
+    done = action._low_level_execute_command(f"sh -c {shlex.quote(command)}", sudoable=False)
+    found = re.search(r"kubeapi-run (\d+)", done["stdout"])
+    if not found:
+        raise KubeError(f"Cannot start sh on the task's host: {' '.join(done['stderr'].split()) or 'no answer'}.")
+    return int(found[1])
+
+
+def _signal(action: ActionBase, pid: int, name: str) -> bool:
+    return not action._low_level_execute_command(f"kill -s {name} {pid}", sudoable=False)["rc"]
+
+
+def _keep(action: ActionBase, stand_in: int, ansible: int) -> None:
+    Display().verbosity = 0
+    # A connection that hangs must not keep this process, or its ssh, after the stand-in has given up.
+    signal.signal(signal.SIGALRM, lambda *args: os.killpg(0, signal.SIGKILL))
+    signal.alarm(_COUNTDOWN)
+    while _goes_on(ansible, _SECONDS_BETWEEN_WINDINGS):
+        with suppress(AnsibleError):  # The host may be back in time.
+            if not _signal(action, stand_in, _WIND):
+                return
+            signal.alarm(_COUNTDOWN)
+    _signal(action, stand_in, _END)
+
+
+def _goes_on(pid: int, seconds: float) -> bool:
+    end = time.monotonic() + seconds
+    while is_running(pid):
+        if time.monotonic() >= end:
+            return True
+        time.sleep(_TICK)
+    return False

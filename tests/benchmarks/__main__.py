@@ -12,16 +12,18 @@ from tests.support.cluster import Cluster
 
 from .behaviour import BEHAVIOURS
 from .bench import Bench
+from .forward import forward_rounds
 from .growth import CASES, growth_table
 from .table import chart, table
 from .works import WORKS
 
 
 def main():
-    everything = [*WORKS, *BEHAVIOURS, "growth", *CASES]
+    everything = [*WORKS, "forward", *BEHAVIOURS, "growth", *CASES]
     parser = argparse.ArgumentParser(prog="./dev bench", description="Measure the collection beside its peers.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(everything)}; all by default")
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--mebibytes", type=int, default=1024, help="how much `forward` moves each way")
     parser.add_argument("--publish", action="store_true", help="write the table and the chart into docs/")
     args = parser.parse_args()
     if set(args.names) - set(everything) or (args.names and args.publish) or args.rounds < 1:
@@ -41,6 +43,8 @@ def main():
             for number in range(1, args.rounds + 1):
                 print(f"{name}: round {number} of {args.rounds}", file=sys.stderr, flush=True)
                 results.setdefault(name, []).append(WORKS[name](bench))
+    if "forward" in names:
+        results["forward"] = forward_rounds(args.rounds, args.mebibytes)
     parts = [results and table(results), "\n".join(sentences), growing and growth_table(growing, args.rounds)]
     report = "\n\n".join(filter(None, parts))
     print(report)

@@ -50,6 +50,17 @@ def test_a_frame_may_come_in_pieces_and_the_end_is_noticed():
             client.receive()
 
 
+@pytest.mark.parametrize("size", [0, 1, 5, 125, 126, 65535, 65536])
+def test_the_library_reads_our_frames_at_each_change_of_their_header(size):
+    near, far = socket.socketpair()
+    data = os.urandom(size)
+    with closing(websocket.WebSocket(near)) as client, closing(websocket.WebSocket(far)) as server:
+        client.send(data)
+        while (frame := server.receive()) is None:
+            client.flush()
+    assert (frame.fin, frame.opcode, frame.data) == (1, websocket.BINARY, data)
+
+
 def test_urllib3s_nested_tls_sends_more_than_a_socket_holds_without_blocking(tmp_path):
     """This fails if urllib3 changes what `_put_outbox_under` relies on."""
     authority, data = Authority.create(tmp_path), os.urandom(2_000_000)

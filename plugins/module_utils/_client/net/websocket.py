@@ -5,13 +5,16 @@
 
 from __future__ import annotations
 
+import os
 import selectors
 import socket
 import ssl
+import struct
 import sys
 import time
 from collections import deque
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, cast
 
 from ..._errors import KubeError
@@ -78,6 +81,26 @@ def _put_outbox_under(nested: Any) -> _Outbox:
     return outbox
 
 
+def _frame(data: bytes, opcode: int) -> bytes:
+    """RFC 6455, section 5.2. The library takes three times as long to mask, which would halve an upload's speed."""
+    size, key, masked = len(data), os.urandom(4), bytearray(data)
+    for offset, byte in enumerate(key):
+        masked[offset::4] = masked[offset::4].translate(_xor_table(byte))
+    code, length = (
+        (size, b"")
+        if size < 126
+        else (126, struct.pack("!H", size))
+        if size < 65536
+        else (127, struct.pack("!Q", size))
+    )
+    return b"".join((bytes((0x80 | opcode, 0x80 | code)), length, key, masked))
+
+
+@cache
+def _xor_table(byte: int) -> bytes:
+    return bytes(other ^ byte for other in range(256))
+
+
 class WebSocket:
     """Takes a socket that is past the handshake. No method blocks: the caller selects on `fileno`."""
 
@@ -104,7 +127,7 @@ class WebSocket:
 
     def send(self, data: bytes, opcode: int = BINARY) -> None:
         """Queue a frame for `flush`."""
-        self._socket.sendall(websocket.ABNF.create_frame(data, opcode).format())
+        self._socket.sendall(_frame(data, opcode))
 
     def flush(self) -> None:
         self._outbox.flush()

@@ -25,7 +25,7 @@ from .route import Route
 
 _PROTOCOL = "v4.channel.k8s.io"
 _DATA, _ERRORS = 0, 1
-_CHUNK = 256 * 1024
+_CHUNK = 60 * 1024
 _ALL_SENT = b"all sent"
 # The runtime connects to the pod as soon as it has repeated the port, so a refusal takes no round trip more.
 _SECONDS_TO_REFUSE = 0.3

@@ -29,7 +29,7 @@ _RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 _BOUNDARY = _RANKS["module_utils._task"]
 _FEATURES = "module_utils._features"
 # A feature stands alone, except that these may build on the features named.
-_BUILDS_ON = {"compat": {"manifests"}, "export": {"manifests"}, "helm": {"manifests"}}
+_BUILDS_ON = {"compat": {"manifests"}, "helm": {"manifests"}, "jobs": {"pods"}}
 # What the layers below the one named may not import: they are pure, or only decide how to connect.
 _NEEDS_LAYER = {
     **dict.fromkeys(("requests", "ssl", "subprocess"), "module_utils._client.settings"),

@@ -970,7 +970,9 @@ action_groups:
     - k8s_cp
     - k8s_drain
     - k8s_exec
+    - k8s_export
     - k8s_info
+    - k8s_job
     - k8s_lock
     - k8s_log
     - k8s_port_forward

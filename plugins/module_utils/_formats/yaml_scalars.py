@@ -58,6 +58,11 @@ def number(text: str) -> float | None:
     return None
 
 
+def stays_text(text: str) -> bool:
+    """Whether it is still read as text without quotes."""
+    return isinstance(_resolve(text), str)
+
+
 def value_of(text: str, tag: str | None, bare: bool) -> Any:
     value = _read(text, tag, bare)
     if isinstance(value, float) and not math.isfinite(value):

@@ -118,7 +118,7 @@ def _node(body: Object, live: Object) -> None:
 
 def _secret(body: Object, live: Object) -> None:
     if live.get("type") == "kubernetes.io/service-account-token":
-        _keep(body, live, ("data",), "token", "ca.crt", "namespace")
+        _keep(body, live, ("data",), *server_owned.TOKEN_KEYS)
 
 
 def _cluster_role(body: Object, live: Object) -> None:

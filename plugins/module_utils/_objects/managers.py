@@ -18,6 +18,8 @@ UNDO_MANAGER = "kubeapi.ops-undo"
 KUBECTL_APPLY = "kubectl-client-side-apply"
 # The server's name for whoever wrote an object before it kept track.
 UNTRACKED = "before-first-apply"
+# What fills in and makes objects on behalf of the cluster.
+CONTROL_PLANE = ("kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet")
 # The last two are the Python client, by its newer and its older name.
 _INSTALLER = re.compile(r"(kubectl(-.+)?|oc|helm)(\.exe)?|OpenAPI-Generator|Swagger-Codegen", re.IGNORECASE)
 

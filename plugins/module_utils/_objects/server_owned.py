@@ -62,6 +62,8 @@ LABELS = (
     "topology.kubernetes.io/",
 )
 TOKEN_VOLUMES = ("kube-api-access-", "default-token-")
+# What a controller puts into the Secret of a service account's token.
+TOKEN_KEYS = ("token", "ca.crt", "namespace")
 
 # What the cluster puts in every namespace, by kind and name.
 NAMESPACE_DEFAULTS = {("ServiceAccount", "default"), ("ConfigMap", "kube-root-ca.crt")}

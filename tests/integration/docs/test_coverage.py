@@ -1,6 +1,10 @@
 """Every example is run by a test, or listed here with the reason why it cannot be."""
 
-from tests.integration.docs import test_access_examples, test_examples  # noqa: F401 (importing them fills RUN)
+from tests.integration.docs import (  # noqa: F401 (importing them fills RUN)
+    test_access_examples,
+    test_examples,
+    test_jobs_and_backups,
+)
 from tests.integration.docs.examples import RUN, examples, in_page
 
 CANNOT_RUN = {

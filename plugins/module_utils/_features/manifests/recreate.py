@@ -5,15 +5,13 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Callable
 
 from ..._client.net.client import Client
-from ..._client.net.refusals import AlreadyExists, ApiError, is_already_allocated, is_incomplete
+from ..._client.net.refusals import ApiError, is_incomplete
 from ..._errors import KubeError
-from ..._formats.quantity import parse_quantity
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.ignored_fields import with_ignored
 from ..._objects.managed_fields import entries, owners_of
@@ -23,12 +21,12 @@ from ..._objects.server_owned import SERVER_SET
 from ..._verbs.apply import Seen, apply_object, manifest_of
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
+from ..._verbs.replacement import check_creation
 from ..._verbs.request import Request
 from ..._verbs.write_loop import MERGE_PATCH
 from .field_warnings import warn_about_losses
 from .settings import Settings
 
-_EXCEEDED = re.compile(r"exceeded quota: .*requested: (\S+), used: \S+, limited: (\S+)")
 # Deleting one of these destroys data, or every object in it.
 _NEVER = (CRD, "PersistentVolume", "PersistentVolumeClaim")
 
@@ -50,7 +48,7 @@ def recreate(
     for path in settings.policy_for(request).ignored:  # They keep the values that others have given them.
         body = with_ignored(body, live, owners, owners, path)
     request = replace(request, body=body)
-    _check_creation(client, request, body)
+    check_creation(client, request, body)
     warn_about_losses(client, request, live, body)
     if request.dry_run:
         return Change(request, Action.CONFIGURED, _without_defaults(live, body), body, body)
@@ -64,30 +62,6 @@ def recreate(
         failure.changed = True
         raise
     return replace(made, action=Action.CONFIGURED, before=live)
-
-
-def _check_creation(client: Client, request: Request, body: Object) -> None:
-    """Nothing is deleted for an object that could not be made. The server finds a name taken after all else."""
-    try:
-        request.endpoint(client).send(
-            "POST", request.name, body, {**request.write_query(), "force": None}, dry_run=True
-        )
-    except AlreadyExists:
-        return
-    except ApiError as error:
-        held_by_the_old_one = is_already_allocated(error) or _fits_an_empty_quota(error.said)
-        if not held_by_the_old_one:
-            raise
-
-
-def _fits_an_empty_quota(said: str) -> bool:
-    found = _EXCEEDED.search(said)
-    if not found:
-        return False
-    asked, limits = (
-        [parse_quantity(pair.partition("=")[2]) or 0 for pair in part.split(",")] for part in found.groups()
-    )
-    return all(amount <= limit for amount, limit in zip(asked, limits))
 
 
 def _restore(client: Client, request: Request, old: Object) -> bool:

@@ -18,7 +18,7 @@ from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
 from .container import Container
 
-_DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
+DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
 _DIRECT_OWNERS = ("DaemonSet", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
 
 
@@ -69,7 +69,7 @@ def choose_container(client: Client, pod: Object, name: str | None) -> Container
     where = PODS.describe(metadata["namespace"], metadata["name"])
     if name is None:
         main = [container["name"] for container in pod["spec"]["containers"]]
-        default = dig(metadata, "annotations", _DEFAULT_CONTAINER)
+        default = dig(metadata, "annotations", DEFAULT_CONTAINER)
         if default not in names and len(main) > 1:
             raise InputError(f"{where} has several containers: set container to one of {', '.join(main)}.")
         name = default if default in names else main[0]
@@ -101,7 +101,7 @@ def _fitness(
 
 def _last_restart(pod: Object, container: str | None) -> tuple[bool, str]:
     """When the container that will be read last ended. A sidecar's restart counts only after that."""
-    meant = container or dig(pod, "metadata", "annotations", _DEFAULT_CONTAINER) or pod["spec"]["containers"][0]["name"]
+    meant = container or dig(pod, "metadata", "annotations", DEFAULT_CONTAINER) or pod["spec"]["containers"][0]["name"]
     ends = {name: last_end(pod, name) for name in container_names(pod)}
     return max(((name == meant, str(end.get("finishedAt"))) for name, end in ends.items() if end), default=(False, ""))
 

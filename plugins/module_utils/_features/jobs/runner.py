@@ -1,0 +1,141 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Sees to it that a Job has run: starts it, joins it, or finds it ended."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from enum import Enum
+
+from ..._client.net.client import Client
+from ..._client.net.refusals import ApiError
+from ..._errors import KubeError
+from ..._objects.fields import Object, dig, is_terminating, with_metadata
+from ..._objects.readiness.conditions import has
+from ..._objects.readiness.judge import has_ended, readiness
+from ..._objects.readiness.pending import Pending
+from ..._verbs.coercion import coercing
+from ..._verbs.create import create
+from ..._verbs.delete import delete
+from ..._verbs.replacement import check_creation
+from ..._verbs.request import Request
+from ..._waiting.allowance import Allowance
+from ..._waiting.goals import Goal, gone
+from ..._waiting.progress import Report
+from ..._waiting.wait import wait
+from . import ttl
+from .definition import JOBS, is_run_of
+
+
+class Start(Enum):
+    STARTED = "started"
+    JOINED = "joined"
+    # It had ended before the task began.
+    FOUND = "found"
+
+
+@dataclass
+class Runner:
+    """The name is the lock: the server lets only one Job have it, and a Job is deleted only after its end."""
+
+    client: Client
+    request: Request
+    rerun: str
+    allowance: Allowance
+    report: Report
+    log_lines: int
+    # The names of the Jobs that must end before this one may start.
+    rivals: Sequence[str] = ()
+    # The Job that was deleted to make room, and the one that was created.
+    deleted: Object | None = field(default=None, init=False)
+    created: Object | None = field(default=None, init=False)
+
+    def start(self) -> tuple[Start, Object]:
+        live = first = self._find()
+        while True:
+            if live is None:
+                if made := self._create():
+                    return Start.STARTED, made
+            elif is_terminating(live):
+                self._await_gone(live)
+            elif is_run_of(self.request.body, live) and not self._is_over(live, first):
+                return Start.JOINED, live
+            elif not has_ended(live):
+                self._await_ends([self.request.name])
+            elif is_run_of(self.request.body, live) and not self._is_due_again(live):
+                return Start.FOUND, live
+            else:
+                self._make_room(live)
+            if self.request.dry_run and live:
+                return Start.STARTED, self._foresee(live)
+            live = self._find()
+
+    def await_end(self, job: Object) -> Object:
+        uid = job["metadata"]["uid"]
+
+        def test(live: Object) -> Pending | None:
+            return _unended(live) if live["metadata"]["uid"] == uid else Pending("it was replaced", final=True)
+
+        return self._wait([Goal(JOBS, self.request.namespace, self.request.name, test, existed=True)])[0]
+
+    def _is_over(self, live: Object, first: Object | None) -> bool:
+        """A run that another task has started since this one began is this one's too, however soon it ended."""
+        return has_ended(live) and live["metadata"]["uid"] == dig(first, "metadata", "uid")
+
+    def _is_due_again(self, live: Object) -> bool:
+        return self.rerun == "always" or (self.rerun == "failed" and not has(live, "Complete"))
+
+    def _find(self) -> Object | None:
+        return self.request.endpoint(self.client).find(self.request.name)
+
+    def _create(self) -> Object | None:
+        """None if another task was quicker."""
+        self._await_ends(self.rivals)
+        body = self.request.body if self.request.dry_run else ttl.held(self.request.body)
+        change = coercing(self.client, replace(self.request, body=body, if_exists="ignore"), create)
+        self.created = change.after if change.changed else None
+        return self.created
+
+    def _make_room(self, live: Object) -> None:
+        self._check()
+        if not self.request.dry_run:
+            self._await_ends(self.rivals)
+            if delete(self.client, replace(self.request, body=None), live).changed:
+                self.deleted = live
+
+    def _check(self) -> None:
+        coercing(self.client, self.request, lambda client, request: check_creation(client, request, request.body))
+
+    def _foresee(self, live: Object) -> Object:
+        """Only under a free name does a dry run show the defaults, without which the diff would have them removed."""
+        self._check()
+        body = self.request.body
+        with suppress(ApiError):
+            free = replace(self.request, name=f"dry-run-{live['metadata']['uid']}")
+            body = coercing(self.client, free, create).reply
+        self.deleted, self.created = live, with_metadata(body, name=self.request.name)
+        return self.created
+
+    def _await_gone(self, live: Object) -> None:
+        self._wait([Goal(JOBS, self.request.namespace, self.request.name, gone(live["metadata"]["uid"]), absent=True)])
+
+    def _await_ends(self, names: Sequence[str]) -> None:
+        try:
+            self._wait([Goal(JOBS, self.request.namespace, name, _unended, absent=True) for name in names])
+        except KubeError as error:
+            error.message += " That is an earlier run, which must end before this one starts: let it end, or delete it."
+            raise
+
+    def _wait(self, goals: Sequence[Goal]) -> list[Object]:
+        return [] if self.request.dry_run else wait(self.client, goals, self.allowance, self.report, self.log_lines)
+
+
+def _unended(job: Object) -> Pending | None:
+    """A Job that is bound to fail has not ended while its pods are still stopping."""
+    if has_ended(job):
+        return None
+    pending = readiness(job)
+    return Pending(pending.reason if pending else "it is suspended")

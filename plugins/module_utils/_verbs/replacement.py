@@ -1,0 +1,40 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Asks whether an object could be created once its namesake has been deleted."""
+
+from __future__ import annotations
+
+import re
+
+from .._client.net.client import Client
+from .._client.net.refusals import AlreadyExists, ApiError, is_already_allocated
+from .._formats.quantity import parse_quantity
+from .._objects.fields import Object
+from .request import Request
+
+_EXCEEDED = re.compile(r"exceeded quota: .*requested: (\S+), used: \S+, limited: (\S+)")
+
+
+def check_creation(client: Client, request: Request, body: Object) -> None:
+    """Nothing is deleted for an object that could not be made. The server finds a name taken after all else."""
+    try:
+        request.endpoint(client).send(
+            "POST", request.name, body, {**request.write_query(), "force": None}, dry_run=True
+        )
+    except AlreadyExists:
+        return
+    except ApiError as error:
+        held_by_the_old_one = is_already_allocated(error) or _fits_an_empty_quota(error.said)
+        if not held_by_the_old_one:
+            raise
+
+
+def _fits_an_empty_quota(said: str) -> bool:
+    found = _EXCEEDED.search(said)
+    if not found:
+        return False
+    asked, limits = (
+        [parse_quantity(pair.partition("=")[2]) or 0 for pair in part.split(",")] for part in found.groups()
+    )
+    return all(amount <= limit for amount, limit in zip(asked, limits))

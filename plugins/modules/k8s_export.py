@@ -1,0 +1,138 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Exports the objects of a namespace as manifests."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: k8s_export
+short_description: Export a namespace as manifests that can be applied
+version_added: 1.1.0
+description:
+  - Reads the objects of a namespace, without their status, without what the server assigned, and without the objects that
+    controllers made. M(kubeapi.ops.k8s_apply) restores them, into another namespace or cluster too.
+  - With O(dest) it writes one file for each object, and touches no file that it did not write. It never changes the cluster.
+options:
+  namespace:
+    description: The namespace. Defaults to the kubeconfig context's, then to V(default).
+    type: str
+  kinds:
+    description:
+      - Only these kinds, each as a kind, its plural or a short name. One that cannot be listed then fails the task.
+      - Without it all kinds are read, and one that cannot be listed is named in a warning and in RV(unread_kinds).
+    type: list
+    elements: str
+  label_selector:
+    description: Only the objects whose labels match, such as V(app=web,tier!=cache).
+    type: str
+  field_selector:
+    description: Only the objects whose fields match, such as V(metadata.name!=scratch). Every kind must know the fields.
+    type: str
+  secrets:
+    description: Export Secrets too. Their values are then in RV(resources), and their files have the mode 0600.
+    type: bool
+    default: false
+  dest:
+    description:
+      - A folder for this namespace alone, on the host that runs the task. It is created if need be.
+      - For a local task, a relative path starts at the playbook's folder.
+    type: str
+  remove_stale:
+    description:
+      - Remove the file that an earlier export wrote for an object that has since been deleted.
+      - A file stays if its kind was not read, if only a selector leaves its object out, or if the export is empty.
+    type: bool
+    default: true
+extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Keep the shop in a folder
+  kubeapi.ops.k8s_export:
+    namespace: shop
+    dest: backup/shop
+
+- name: Read the web tier
+  kubeapi.ops.k8s_export:
+    namespace: shop
+    kinds: [Deployment, Service]
+    label_selector: app=web
+  register: web
+"""
+
+RETURN = r"""
+resources:
+  description: The manifests, sorted by API group, kind and name.
+  returned: success
+  type: list
+  elements: dict
+unread_kinds:
+  description: The kinds that could not be listed, such as V(Role.rbac.authorization.k8s.io), and the API versions that did not answer.
+  returned: success
+  type: list
+  elements: str
+files:
+  description: The path of each object's file, in the order of RV(resources).
+  returned: with O(dest)
+  type: list
+  elements: str
+removed_files:
+  description: The files that were removed, because their objects are gone.
+  returned: with O(dest)
+  type: list
+  elements: str
+stale_files:
+  description: The files of an earlier export that were neither brought up to date nor removed.
+  returned: with O(dest)
+  type: list
+  elements: str
+"""
+
+from ..module_utils._features.export.collect import Export, Selection
+from ..module_utils._task import options
+from ..module_utils._task.export_files import write_files
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import Module, Task
+
+OPTIONS: options.Options = {
+    **options.NAMESPACE,
+    **options.SELECTORS,
+    "kinds": {"type": "list", "elements": "str"},
+    "secrets": {"type": "bool", "default": False},
+    "dest": {"type": "str"},
+    "remove_stale": {"type": "bool", "default": True},
+}
+
+
+def run(task: Task) -> None:
+    params = task.params
+    export = Export(
+        task.client, Selection(task.namespace, params["kinds"], options.selectors(params), params["secrets"])
+    )
+    export.collect()
+    if export.unread:
+        unread = ", ".join(f"{kind} ({reason})" for kind, reason in sorted(export.unread.items()))
+        task.warn(f"The export lacks what could not be listed: {unread}. To do without them, name the others in kinds.")
+    if params["dest"]:
+        write_files(task, export)
+    task.result.update(resources=list(export.manifests.values()), unread_kinds=sorted(export.unread))
+
+
+def foresee(task: Task) -> None:
+    task.result.update(resources=[], unread_kinds=[])
+    if task.params["dest"]:
+        task.result.update(changed=True, files=[], removed_files=[], stale_files=[])
+
+
+MODULE = Module(OPTIONS, run, if_missing=foresee, instead={"kind": "it takes a list, in kinds"})
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

@@ -79,7 +79,9 @@ options:
     type: str
     choices: [All]
   label_selector:
-    description: Only the objects whose labels match, such as V(app=web,tier!=cache).
+    description:
+      - Only the objects whose labels match, such as V(app=web,tier!=cache).
+      - For V(patch), this or O(field_selector) stands in place of O(name), and each object that matches is patched.
     type: str
   field_selector:
     description: Only the objects whose fields match, such as V(status.phase=Running).
@@ -147,7 +149,7 @@ EXAMPLES = r"""
 RETURN = r"""
 result:
   description: The server's reply, as a dictionary or as text.
-  returned: success
+  returned: success, except for V(patch) with a selector
   type: raw
 resources:
   description: The objects listed or deleted.
@@ -163,6 +165,27 @@ events:
   returned: for V(list) with O(watch)
   type: list
   elements: dict
+objects:
+  description: What became of each object that matched, by name.
+  returned: for V(patch) with a selector
+  version_added: 1.1.0
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: Its name.
+      type: str
+    action:
+      description: One of V(configured), V(unchanged) and V(failed).
+      type: str
+    msg:
+      description: Why it failed.
+      returned: for a failed object
+      type: str
+    object:
+      description: The object, or its subresource.
+      returned: unless it failed
+      type: dict
 pods:
   description:
     - Up to ten containers of the objects that were not ready, the failing ones first.

@@ -30,9 +30,12 @@ options:
     type: str
     default: Deployment
   name:
-    description: The name of the workload.
+    description: The name of the workload. This or O(label_selector) is required.
     type: str
-    required: true
+  label_selector:
+    description: For O(action=restart), every workload of that kind in the namespace whose labels match.
+    type: str
+    version_added: 1.1.0
   namespace:
     description: The namespace. Defaults to that of the kubeconfig's context, then to V(default).
     type: str
@@ -89,7 +92,7 @@ EXAMPLES = r"""
 RETURN = r"""
 result:
   description: The workload.
-  returned: success
+  returned: success, with O(name)
   type: dict
 ready:
   description: Whether the rollout is complete.
@@ -128,6 +131,27 @@ revisions:
     template:
       description: Its pod template.
       type: dict
+objects:
+  description: What became of each object that matched, by name.
+  returned: with O(label_selector)
+  version_added: 1.1.0
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: Its name.
+      type: str
+    action:
+      description: One of V(configured), V(unchanged) and V(failed).
+      type: str
+    msg:
+      description: Why it failed.
+      returned: for a failed object
+      type: str
+    object:
+      description: The workload.
+      returned: unless it failed
+      type: dict
 pods:
   description:
     - Up to ten containers of the objects that were not ready, the failing ones first.
@@ -144,12 +168,13 @@ from ..module_utils._errors import InputError
 from ..module_utils._features.workloads import rollout
 from ..module_utils._objects.readiness.judge import readiness
 from ..module_utils._task.foreseen import report_foreseen
-from ..module_utils._task.options import LOG_LINES, NAMESPACE, WAIT_TIMEOUT, Options
+from ..module_utils._task.options import LOG_LINES, NAME, NAMESPACE, WAIT_TIMEOUT, Options
 from ..module_utils._task.report import presented, report_change, wait_for_changes
+from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.change import Change, unchanged
-from ..module_utils._verbs.request import Request
+from ..module_utils._verbs.request import CollectionRequest, Request
 from ..module_utils._waiting.allowance import Allowance
 
 
@@ -168,7 +193,8 @@ ACTIONS: dict[str, Callable[[Task, Request], Change]] = {
 OPTIONS: Options = {
     "action": {"type": "str", "required": True, "choices": list(ACTIONS)},
     "kind": {"type": "str", "default": "Deployment"},
-    "name": {"type": "str", "required": True},
+    **NAME,
+    "label_selector": {"type": "str"},
     **NAMESPACE,
     "revision": {"type": "int"},
     "wait": {"type": "bool"},
@@ -183,6 +209,9 @@ def run(task: Task) -> None:
         raise InputError("revision goes only with the actions undo and history.")
     waits = action == "status" if params["wait"] is None else params["wait"]
     waits = waits and action not in ("pause", "history") and not task.check_mode
+    if params["label_selector"]:
+        _restart_selected(task, waits)
+        return
     # A write comes before its wait. Asking for the status is waiting from the start.
     allowance = Allowance(params["wait_timeout"]) if waits and action == "status" else None
     with allowance.deadline() if allowance else nullcontext():
@@ -201,6 +230,18 @@ def run(task: Task) -> None:
         task.result["revisions"] = rollout.history(task.client, request, workload, params["revision"])
 
 
+def _restart_selected(task: Task, waits: bool) -> None:
+    if task.params["action"] != "restart":
+        raise InputError("label_selector goes only with the action restart: name the workload.")
+    resource = rollout.workload_resource(task.client, task.params["kind"])
+    selection = CollectionRequest(resource, task.namespace, dry_run=task.check_mode)
+    changes = change_selected(
+        task, resource, task.namespace, lambda found: rollout.restart(task.client, selection.about(found["name"]))
+    )
+    if waits:
+        report_latest(task, wait_for_changes(task, changes))
+
+
 def foresee(task: Task) -> None:
     action = task.params["action"]
     resource = rollout.workload_resource(task.client, task.params["kind"])
@@ -212,7 +253,7 @@ def foresee(task: Task) -> None:
         task.result["revisions"] = []
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee)
+MODULE = Module(OPTIONS, run, NAME_OR_SELECTOR, if_missing=foresee)
 
 
 def main() -> None:

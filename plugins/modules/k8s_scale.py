@@ -12,7 +12,7 @@ short_description: Set the number of replicas of a workload
 version_added: 1.0.0
 description:
   - Scales any kind that has a C(scale) subresource, custom resources included, and changes nothing else in it.
-  - Without O(wait) it needs only the right to patch that subresource.
+  - With O(name) and without O(wait) it needs only the right to patch that subresource.
 options:
   kind:
     description: The kind, its plural or its short name, such as V(Deployment), V(sts) or V(pools.example.org).
@@ -22,9 +22,12 @@ options:
     description: The API version. Defaults to the one that the server prefers.
     type: str
   name:
-    description: The name of the workload.
+    description: The name of the workload. This or O(label_selector) is required.
     type: str
-    required: true
+  label_selector:
+    description: Scale every workload of that kind in the namespace whose labels match, such as V(tier=batch).
+    type: str
+    version_added: 1.1.0
   namespace:
     description: The namespace. Defaults to that of the kubeconfig's context, then to V(default).
     type: str
@@ -69,7 +72,7 @@ EXAMPLES = r"""
 RETURN = r"""
 result:
   description: The Scale object.
-  returned: success
+  returned: success, with O(name)
   type: dict
 replicas:
   description: The number of replicas that the workload asks for now.
@@ -77,8 +80,33 @@ replicas:
   type: int
 previous_replicas:
   description: The number that it asked for before this task.
-  returned: success
+  returned: success, with O(name)
   type: int
+objects:
+  description: What became of each object that matched, by name.
+  returned: with O(label_selector)
+  version_added: 1.1.0
+  type: list
+  elements: dict
+  contains:
+    name:
+      description: Its name.
+      type: str
+    action:
+      description: One of V(configured), V(unchanged) and V(failed).
+      type: str
+    msg:
+      description: Why it failed.
+      returned: for a failed object
+      type: str
+    object:
+      description: Its Scale object.
+      returned: unless it failed
+      type: dict
+    previous_replicas:
+      description: The number that it asked for before this task.
+      returned: unless it failed
+      type: int
 pods:
   description:
     - Up to ten containers of the objects that were not ready, the failing ones first.
@@ -92,15 +120,18 @@ from ..module_utils._client.api import discovery
 from ..module_utils._features.workloads.scale import replicas_of, scale, wait_until_scaled
 from ..module_utils._objects.resource import Resource
 from ..module_utils._task.foreseen import report_foreseen
-from ..module_utils._task.options import KIND, NAMESPACE, WAIT
+from ..module_utils._task.options import KIND, NAME, NAMESPACE, WAIT
 from ..module_utils._task.report import presented, report_change
+from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
+from ..module_utils._verbs.change import Change
 from ..module_utils._verbs.request import Request
 
 OPTIONS = {
     **KIND,
-    "name": {"type": "str", "required": True},
+    **NAME,
+    "label_selector": {"type": "str"},
     **NAMESPACE,
     "replicas": {"type": "int", "required": True},
     **WAIT,
@@ -111,26 +142,41 @@ def run(task: Task) -> None:
     client, params = task.client, task.params
     workload = discovery.find_kind(client, params["kind"], params["api_version"])
     resource = discovery.subresource_of(client, workload, "scale")
-    request = Request(
-        resource, task.namespace if resource.namespaced else None, params["name"], dry_run=task.check_mode
-    )
-    change = scale(client, request, params["replicas"])
-    report_change(task, change)
-    task.result.update(replicas=replicas_of(change.after), previous_replicas=replicas_of(change.before))
+    namespace = task.namespace if resource.namespaced else None
+
+    def scaled(name: str) -> Change:
+        return scale(client, Request(resource, namespace, name, dry_run=task.check_mode), params["replicas"])
+
+    if params["name"]:
+        changes = [scaled(params["name"])]
+        report_change(task, changes[0])
+        task.result.update(replicas=replicas_of(changes[0].after), **_previous(changes[0]))
+    else:
+        changes = change_selected(task, resource, namespace, lambda found: scaled(found["name"]), details=_previous)
+        task.result["replicas"] = params["replicas"]
     if params["wait"] and not task.check_mode:
-        task.result["result"] = presented(
-            task, wait_until_scaled(client, change, params["wait_timeout"], task.progress, params["log_lines"])
-        )
+        latest = wait_until_scaled(client, changes, params["wait_timeout"], task.progress, params["log_lines"])
+        if params["name"]:
+            task.result["result"] = presented(task, latest[0])
+        else:
+            report_latest(task, latest)
+
+
+def _previous(change: Change) -> dict[str, int]:
+    return {"previous_replicas": replicas_of(change.before)}
 
 
 def foresee(task: Task) -> None:
     params = task.params
+    if params["label_selector"]:
+        task.result.update(changed=True, objects=[], replicas=params["replicas"])
+        return
     resource = Resource("", params["kind"], "", True, "scale", ("autoscaling/v1", "Scale"))
     report_foreseen(task, Request(resource, task.namespace, params["name"], {"spec": {"replicas": params["replicas"]}}))
     task.result.update(replicas=params["replicas"], previous_replicas=0)
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee)
+MODULE = Module(OPTIONS, run, NAME_OR_SELECTOR, if_missing=foresee)
 
 
 def main() -> None:

@@ -5,10 +5,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from ..._client.net.client import Client
+from ..._client.net.parallel import each
 from ..._client.net.refusals import Forbidden
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.readiness.judge import is_built_in
@@ -33,28 +35,42 @@ def scale(client: Client, request: Request, replicas: int) -> Change:
     return patch(client, replace(request, body={"spec": {"replicas": replicas}}, patch_type="merge"))
 
 
-def wait_until_scaled(client: Client, change: Change, timeout: float, report: Report, log_lines: int) -> Object:
-    """The Scale, once the workload is ready and the pods that it shed are gone."""
-    request, allowance = change.request, Allowance(timeout)
-    endpoint, workload, wanted = request.endpoint(client), request.resource.parent, replicas_of(change.after)
+def wait_until_scaled(
+    client: Client, changes: Sequence[Change], timeout: float, report: Report, log_lines: int
+) -> list[Object]:
+    """Each Scale, once all the workloads are ready and the pods that they shed are gone."""
+    allowance = Allowance(timeout)
+    wait(client, [_scaled(client, change) for change in changes], allowance, report, log_lines)
+    with suppress(Forbidden):
+        wait(client, [goal for goal in map(_shed, changes) if goal], allowance, report, log_lines)
+
+    def read(change: Change) -> Object:
+        return allowance.persist(client, lambda: change.request.endpoint(client).get(change.request.name))
+
+    with allowance.deadline():
+        return each(read, changes)
+
+
+def _scaled(client: Client, change: Change) -> Goal:
+    request = change.request
+    workload, wanted = request.resource.parent, replicas_of(change.after)
     is_ready = ready(client, workload)
 
     def counted(obj: Object) -> Pending | None:
         """Only its Scale tells where a custom resource keeps the count."""
-        count = replicas_of(endpoint.get(request.name), "status")
+        count = replicas_of(request.endpoint(client).get(request.name), "status")
         return is_ready(obj) if count == wanted else Pending(f"it has {count} replicas, not {wanted}")
 
     test = is_ready if is_built_in(workload) else counted
-    goal = Goal(workload, request.namespace, request.name, test, existed=True, changed=change.changed)
-    wait(client, [goal], allowance, report, log_lines)
+    return Goal(workload, request.namespace, request.name, test, existed=True, changed=change.changed)
+
+
+def _shed(change: Change) -> Goal | None:
+    """A workload stops counting a pod that is still shutting down."""
     selector = dig(change.after, "status", "selector")
-    if isinstance(selector, str) and selector and wanted < max(replicas_of(change.before), 1):
-        # A workload stops counting a pod that is still shutting down.
-        shed = Goal(PODS, request.namespace, None, _not_leaving, {"labelSelector": selector}, absent=True)
-        with suppress(Forbidden):
-            wait(client, [shed], allowance, report, log_lines)
-    with allowance.deadline():
-        return allowance.persist(client, lambda: endpoint.get(request.name))
+    if isinstance(selector, str) and selector and replicas_of(change.after) < max(replicas_of(change.before), 1):
+        return Goal(PODS, change.request.namespace, None, _not_leaving, {"labelSelector": selector}, absent=True)
+    return None
 
 
 def _not_leaving(pod: Object) -> Pending | None:

@@ -30,7 +30,7 @@ _CHOICE = ("labelSelector", "fieldSelector", "limit", "continue")
 _QUERIES = {
     Verb.CREATE: (),
     Verb.REPLACE: (),
-    Verb.PATCH: ("force",),
+    Verb.PATCH: ("force", "labelSelector", "fieldSelector"),
     Verb.DELETE: (),
     Verb.DELETE_COLLECTION: _CHOICE,
     Verb.READ: (),
@@ -81,13 +81,22 @@ def request_any(task: Task, file: BodyFile | None) -> None:
     except discovery.UnknownKind as error:
         accept_missing(task, error)
         foresee_verb(task, verb, _request(task, _stand_in(task, body), body))
+        return
+    request = _request(task, resource, body)
+    if _patches_many(task) and isinstance(request, Request):
+        from .patch_selected import patch_selected
+
+        patch_selected(task, request)
     else:
-        perform(task, verb, _request(task, resource, body))
+        perform(task, verb, request)
 
 
 def foresee_any(task: Task, file: BodyFile | None) -> None:
     if task.params["path"]:
         task.result["result"] = {}
+        return
+    if _patches_many(task):
+        task.result.update(changed=True, objects=[])
         return
     body = load_body(task, file)
     try:
@@ -101,6 +110,10 @@ def _verb(task: Task) -> Verb:
     return Verb.READ if task.params["verb"] in (None, "get") else Verb(task.params["verb"])
 
 
+def _patches_many(task: Task) -> bool:
+    return _verb(task) is Verb.PATCH and bool(options.selectors(task.params))
+
+
 def _fragments(verb: Verb) -> tuple[str, ...]:
     return _FRAGMENTS if verb in WRITES else ("metadata",) if verb is Verb.DELETE else ()
 
@@ -109,6 +122,10 @@ def _request(task: Task, resource: Resource, body: object) -> Request | Collecti
     params, verb = task.params, _verb(task)
     if verb is Verb.DELETE_COLLECTION and params["namespace"] and not resource.namespaced:
         raise InputError(f"namespace does not narrow a collection delete of {resource.plural}, which are in none.")
+    if _patches_many(task):
+        if any((params["name"], dig(params["metadata"], "name"), dig(body, "metadata", "name"))):
+            raise InputError("A patch takes a name or a selector, not both: leave out name and metadata.name.")
+        params = {**params, **dict.fromkeys(options.SELECTORS), "name": "*"}  # Each object gets a copy of the request.
     return build_request(
         task,
         verb,

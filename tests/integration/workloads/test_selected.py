@@ -63,6 +63,7 @@ def test_those_that_match_are_restarted_though_one_is_paused(ansible, cluster, f
     assert fleet.restarted() == {"a": False, "b": True, "c": False}
 
 
+@pytest.mark.slow
 def test_a_patch_labels_and_annotates_as_kubectl_does(ansible, cluster, fleet):
     other = Fleet(cluster, cluster.new_namespace())
     chosen = ["-n", other.namespace, "deploy", "-l", "tier=batch"]
@@ -91,6 +92,7 @@ def test_a_patch_labels_and_annotates_as_kubectl_does(ansible, cluster, fleet):
     ],
     ids=["json", "apply", "subresource", "removed-version", "fields"],
 )
+@pytest.mark.slow
 def test_every_kind_of_patch_takes_a_selector(ansible, cluster, fleet, patch):
     converges(ansible, cluster, "k8s_request", {**fleet.args, "verb": "patch", **patch})
     assert fleet.values(lambda item: item["spec"]["replicas"]) == {"a": 7, "b": 7, "c": 3}
@@ -134,6 +136,7 @@ def test_once_the_server_is_out_of_reach_the_rest_is_not_tried(ansible, cluster,
 
 
 @pytest.mark.parametrize(("module", "args"), TASKS)
+@pytest.mark.slow
 def test_no_match_is_a_warning_and_a_blank_or_doubled_choice_an_error(ansible, cluster, fleet, module, args):
     args = {**fleet.args, **args}
     with cluster.audit() as log:
@@ -164,6 +167,7 @@ def test_the_right_to_list_and_to_patch_the_scale_is_enough(ansible, cluster, fl
 
 
 @pytest.mark.parametrize(("module", "args"), [("k8s_scale", {"replicas": 5}), *TASKS[1:]])
+@pytest.mark.slow
 def test_a_wait_that_fails_names_all_that_are_late(ansible, fleet, module, args):
     result = ansible.fail(module, {**fleet.args, **args, "wait": True, "wait_timeout": 0})
     assert result["changed"] and sorted(cause["object"][-2:] for cause in result["causes"]) == ["/a", "/b"]

@@ -134,6 +134,14 @@ def known_contexts(configs: list[Section]) -> str:
     return f"the contexts in {sources} are {names}" if names else f"there is no context in {sources}"
 
 
+def checked_config(text: str, source: str) -> dict[str, Any]:
+    """A kubeconfig's content, if all its entries are well formed."""
+    config = _parse(text, source, Place("", None))
+    for kind in ("cluster", "user", "context"):
+        _merged([config], kind)
+    return dict(config.fields)
+
+
 def service_account(environ: Mapping[str, str], place: Place) -> Profile | None:
     host, port = environ.get("KUBERNETES_SERVICE_HOST"), environ.get("KUBERNETES_SERVICE_PORT")
     directory = place.path(environ.get("KUBE_SERVICE_ACCOUNT_DIR") or _SERVICE_ACCOUNT)

@@ -76,10 +76,14 @@ def warm_up() -> None:
         make_context(Trust(verify=False)).wrap_bio(ssl.MemoryBIO(), ssl.MemoryBIO()).do_handshake()
 
 
+def certificates_in(pem: str) -> str:
+    return "".join(f"{certificate}\n" for certificate in _CERTIFICATE.findall(pem))
+
+
 def _load_authorities(context: ssl.SSLContext, pem: str) -> None:
     try:
         # Bundles often have comments between the certificates, and cadata takes only ASCII.
-        context.load_verify_locations(cadata="\n".join(_CERTIFICATE.findall(pem)))
+        context.load_verify_locations(cadata=certificates_in(pem))
     except (ssl.SSLError, ValueError):
         raise InputError(
             "ca_file, or the kubeconfig's certificate authority, is not a valid PEM certificate."

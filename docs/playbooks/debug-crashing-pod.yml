@@ -1,0 +1,101 @@
+---
+# ansible-playbook debug-crashing-pod.yml -e app_namespace=shop -e pod=web-0 -e "debug_command='ls /etc/shop'"
+- name: Find out why a container crashes
+  hosts: localhost
+  gather_facts: false
+  vars:
+    debug_command: env
+    original: "{{ found.resources[0] }}"
+    statuses: "{{ original.status.initContainerStatuses | default([]) + original.status.containerStatuses | default([]) }}"
+    crashing: "{{ statuses | sort(attribute='restartCount') | last }}"
+    init: "{{ original.spec.initContainers | default([]) }}"
+    container: "{{ (init + original.spec.containers) | selectattr('name', '==', crashing.name) | first }}"
+    # Without its probes, which would restart it.
+    idle: {command: [sleep, "3600"], args: [], livenessProbe: null, readinessProbe: null, startupProbe: null, restartPolicy: null}
+  tasks:
+    - name: Read the pod
+      kubeapi.ops.k8s_info:
+        kind: Pod
+        namespace: "{{ app_namespace }}"
+        name: "{{ pod }}"
+      register: found
+
+    - name: Make sure that it has crashed
+      ansible.builtin.assert:
+        that: found.resources | length > 0 and statuses | selectattr('restartCount') | list | length > 0
+        fail_msg: There is no pod {{ app_namespace }}/{{ pod }} with a container that was restarted.
+        quiet: true
+
+    - name: Read the log of the run that crashed
+      kubeapi.ops.k8s_log:
+        namespace: "{{ app_namespace }}"
+        name: "{{ pod }}"
+        container: "{{ crashing.name }}"
+        previous: "{{ 'terminated' not in crashing.state }}"
+        tail_lines: 50
+      register: crash
+
+    - name: Read the warnings about the pod
+      kubeapi.ops.k8s_info:
+        kind: Event
+        api_version: v1
+        namespace: "{{ app_namespace }}"
+        field_selector: involvedObject.uid={{ original.metadata.uid }},type=Warning
+      register: events
+
+    - name: Show what is known
+      ansible.builtin.debug:
+        msg:
+          container: "{{ crashing.name }}"
+          restarts: "{{ crashing.restartCount }}"
+          ended: "{{ crashing.state.terminated | default(crashing.lastState.terminated) }}"
+          log: "{{ crash.log_lines }}"
+          warnings: "{{ events.resources | map(attribute='message') }}"
+
+    # The copy runs the pod's init containers again, and mounts the same volumes.
+    - name: Look around in a copy of the pod
+      block:
+        - name: Start the copy, without labels, so that no Service or controller takes it
+          kubeapi.ops.k8s_request:
+            verb: create
+            kind: Pod
+            namespace: "{{ app_namespace }}"
+            name: "{{ pod }}-debug"
+            spec: "{{ original.spec | combine(changes) }}"
+            if_exists: fail
+          vars:
+            changes:
+              containers: ["{{ container | combine(idle) }}"]
+              initContainers: "{{ init[:init.index(container)] if container in init else init }}"
+              ephemeralContainers: []
+              readinessGates: []
+          register: copy
+
+        - name: Wait for it
+          kubeapi.ops.k8s_wait:
+            kind: Pod
+            namespace: "{{ app_namespace }}"
+            name: "{{ pod }}-debug"
+
+        - name: Run the command
+          kubeapi.ops.k8s_exec:
+            namespace: "{{ app_namespace }}"
+            pod: "{{ pod }}-debug"
+            command: "{{ debug_command }}"
+            shell: true
+            timeout: 300
+          register: looked
+
+        - name: Show its output
+          ansible.builtin.debug:
+            msg: "{{ looked.stdout_lines }}"
+      always:
+        - name: Delete the copy
+          kubeapi.ops.k8s_request:
+            verb: delete
+            kind: Pod
+            namespace: "{{ app_namespace }}"
+            name: "{{ pod }}-debug"
+            grace_period_seconds: 1
+            wait: true
+          when: copy is changed

@@ -1,0 +1,106 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""A user's kubeconfig file, which other programs write too."""
+
+from __future__ import annotations
+
+import os
+import stat
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from ..._client.net.retry import Backoff
+from ..._client.settings.kubeconfig import checked_config
+from ..._errors import InputError, KubeError
+from ..._formats.text import read_text
+from ..._objects.fields import Object
+
+PRIVATE = 0o600
+_KEYS = {"apiVersion", "kind", "preferences", "clusters", "users", "contexts", "current-context", "extensions"}
+
+
+@dataclass(frozen=True)
+class Stored:
+    """With no `mode`, there is no file."""
+
+    text: str
+    config: Object
+    mode: int | None
+
+
+class KubeconfigFile:
+    def __init__(self, path: str) -> None:
+        if "\0" in path or not os.path.basename(path):
+            raise InputError("dest must be the path of a file.")
+        # A link stays one, and what it leads to is changed.
+        self.path = os.path.realpath(path)
+
+    def read(self) -> Stored:
+        with self._errors("read"):
+            try:
+                status = os.stat(self.path)
+            except FileNotFoundError:
+                return Stored("", {}, None)
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(f"dest: {self.path} is not a regular file.")
+        text = read_text(self.path)
+        config = checked_config(text, self.path)
+        if config.get("kind") != "Config" and set(config) - _KEYS:
+            raise InputError(f"dest: {self.path} is not a kubeconfig, so it is left alone.")
+        return Stored(text, config, stat.S_IMODE(status.st_mode))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """By kubectl's lock, which is that a file exists."""
+        lock, backoff = f"{self.path}.lock", Backoff(25, first=0.01, longest=0.25)
+        with self._errors("write"):
+            os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
+            while not _created(lock):
+                if not backoff.pause():
+                    raise KubeError(f"Cannot write {self.path}: remove {lock}, unless another program is writing it.")
+        try:
+            yield
+        finally:
+            with suppress(FileNotFoundError):
+                os.remove(lock)
+
+    def write(self, text: str) -> None:
+        """The file is replaced whole or not at all, keeps its owner, and is never open to others."""
+        with self._errors("write"):
+            descriptor, draft = tempfile.mkstemp(prefix=".kubeapi-", dir=os.path.dirname(self.path))
+            try:
+                with open(descriptor, "wb") as file:
+                    self._keep_owner(descriptor)
+                    os.fchmod(descriptor, PRIVATE)
+                    file.write(text.encode())
+                    file.flush()
+                    os.fsync(descriptor)
+                os.replace(draft, self.path)
+            finally:
+                with suppress(FileNotFoundError):
+                    os.remove(draft)
+
+    def _keep_owner(self, descriptor: int) -> None:
+        with suppress(FileNotFoundError):
+            old = os.stat(self.path)
+            os.fchown(descriptor, old.st_uid, -1)
+            with suppress(PermissionError):  # With this mode, the group has no rights to lose.
+                os.fchown(descriptor, -1, old.st_gid)
+
+    @contextmanager
+    def _errors(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise KubeError(f"Cannot {verb} {self.path}: {error.strerror}.") from None
+
+
+def _created(path: str) -> bool:
+    try:
+        os.close(os.open(path, os.O_CREAT | os.O_EXCL, PRIVATE))
+    except FileExistsError:
+        return False
+    return True

@@ -31,12 +31,9 @@ from ..module_utils._task.processes import detach, is_running
 _COUNTDOWN = 60
 _SECONDS_BETWEEN_WINDINGS = 10
 _TICK = 0.2
-# Signals that a process ignores by default, in case another one has got the stand-in's number.
-_WIND, _END = "URG", "WINCH"
-_STAND_IN = (
-    f"trap '' HUP; trap 'left={_COUNTDOWN}' {_WIND}; trap exit {_END}; left={_COUNTDOWN}; cd /; "
-    'while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done'
-)
+_NAME = "kubeapi-run"
+# The first is ignored by default, so it does no harm before the shell has set its trap.
+_WIND, _END = "URG", "TERM"
 
 
 def run_id() -> str:
@@ -61,16 +58,25 @@ def pid_on_host(action: ActionBase, task_vars: dict[str, Any]) -> int:
 
 
 def _start_stand_in(action: ActionBase) -> int:
-    command = f'sh -c {shlex.quote(_STAND_IN)} kubeapi-run </dev/null >/dev/null 2>&1 & echo "kubeapi-run $!"'
-    done = action._low_level_execute_command(f"sh -c {shlex.quote(command)}", sudoable=False)
-    found = re.search(r"kubeapi-run (\d+)", done["stdout"])
+    script = (
+        f"trap '' HUP; trap 'left={_COUNTDOWN}' {_WIND}; trap exit {_END}; left={_COUNTDOWN}; cd /; "
+        'while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done'
+    )
+    done = _shell(action, f'sh -c {shlex.quote(script)} {_NAME} </dev/null >/dev/null 2>&1 & echo "{_NAME} $!"')
+    found = re.search(rf"{_NAME} (\d+)", done["stdout"])
     if not found:
         raise KubeError(f"Cannot start sh on the task's host: {' '.join(done['stderr'].split()) or 'no answer'}.")
     return int(found[1])
 
 
 def _signal(action: ActionBase, pid: int, name: str) -> bool:
-    return not action._low_level_execute_command(f"kill -s {name} {pid}", sudoable=False)["rc"]
+    """Whether the stand-in was there. After a reboot, another process may have its number."""
+    words = f"{{ cat /proc/{pid}/cmdline || ps -ww -p {pid} -o args=; }} 2>/dev/null"
+    return not _shell(action, f"{words} | grep -q {_NAME} && kill -s {name} {pid}")["rc"]
+
+
+def _shell(action: ActionBase, script: str) -> dict[str, Any]:
+    return dict(action._low_level_execute_command(f"sh -c {shlex.quote(script)}", sudoable=False))
 
 
 def _keep(action: ActionBase, stand_in: int, ansible: int) -> None:

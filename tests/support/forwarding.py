@@ -109,3 +109,13 @@ def owner_of(port):
 
 def peak_megabytes(process):
     return int((process / "status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+
+
+def processes_with(text):
+    """Those whose environment holds the text."""
+    found = set()
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if text.encode() in (process / "environ").read_bytes():
+                found.add(process)
+    return found

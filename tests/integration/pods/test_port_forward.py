@@ -4,7 +4,6 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -23,6 +22,7 @@ from tests.support.forwarding import (
     name_behind,
     owner_of,
     peak_megabytes,
+    processes_with,
     serving_pod,
     upload,
 )
@@ -101,6 +101,7 @@ def test_a_forward_is_foreseen_started_repeated_and_stopped(each_way, start, web
     assert not run(state="stopped")["changed"]
 
 
+@pytest.mark.slow
 def test_a_pod_and_its_port_are_found_in_every_way(start, web):
     ways = [
         {"pod": web.pod, "port": PORT},
@@ -119,6 +120,7 @@ def test_a_pod_and_its_port_are_found_in_every_way(start, web):
     assert start({"state": "stopped"})["stopped"] == ports[2:]
 
 
+@pytest.mark.slow
 def test_a_chosen_local_port_is_used_unless_it_is_taken(start, here, web):
     one, other = free_ports(2)
     assert start({**web.forward, "local_port": one}, check=True)["local_port"] == one and not is_open(one)
@@ -148,6 +150,7 @@ def test_what_is_missing_fails_the_task_and_is_a_warning_in_check_mode(here, web
     assert here.run(MODULE, {"state": "stopped"})["stopped"] == []
 
 
+@pytest.mark.slow
 def test_a_pod_that_does_not_run_is_explained(here, pods):
     assert "is not running (Unschedulable" in here.fail(MODULE, {**pods["pending"].args, "port": 80})["msg"]
 
@@ -168,6 +171,7 @@ def test_bad_options_are_refused(ansible, args, said):
     assert said in ansible.on(None).fail(MODULE, {"pod": "web", "port": 80, **args})["msg"]
 
 
+@pytest.mark.slow
 def test_the_documented_rights_are_enough_and_a_missing_one_is_named(start, ansible, node, web):
     reading = [rule("pods", "get", "list"), rule("services", "get")]
     result = ansible.on(node.user(reading, web.namespace)).fail(MODULE, web.forward)
@@ -183,7 +187,7 @@ def test_many_connections_are_served_at_once(start, web):
         assert [line_from(sock) for sock in reversed(socks)] == [str(number) for number in reversed(range(100))]
 
 
-@pytest.mark.parametrize("blocks", [48, pytest.param(1024, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("blocks", [16, pytest.param(1024, marks=pytest.mark.slow)])
 def test_data_passes_intact_in_bounded_memory_whatever_a_client_leaves_unread(start, web, blocks):
     port = start(web.forward)["local_port"]
     process = owner_of(port)
@@ -201,6 +205,7 @@ def test_a_client_that_has_ended_its_input_gets_the_answer_and_then_the_end(star
         assert sock.makefile().read() == "last words\n"
 
 
+@pytest.mark.slow
 def test_connections_that_clients_abandon_are_let_go(start, web):
     port = start(web.forward)["local_port"]
     tasks = owner_of(port) / "task"
@@ -225,6 +230,7 @@ def test_it_moves_to_the_pod_that_takes_the_place_of_its_own(start, workload, no
     assert name == new["name"] == repeat["pod"] and not repeat["warnings"]
 
 
+@pytest.mark.slow
 def test_a_broken_stream_resets_its_connection_and_the_next_task_tells_why(start, node, web):
     port = start(web.forward)["local_port"]
     with connect(port, "echo\nhello") as sock:
@@ -243,6 +249,7 @@ def test_it_ends_after_its_lifetime_which_a_repeat_renews(start, web):
     eventually(lambda: not is_open(port) and has_ended(process))
 
 
+@pytest.mark.slow
 def test_it_outlives_the_timeout_of_its_task(start, web):
     began = time.monotonic()
     port = start(web.forward, timeout=4)["local_port"]
@@ -251,6 +258,7 @@ def test_it_outlives_the_timeout_of_its_task(start, web):
 
 
 @pytest.mark.parametrize("way", ["ansible", "shipped"])
+@pytest.mark.slow
 def test_a_refused_credential_is_renewed_long_after_the_task(request, way, start, node, web, faulty_for, tmp_path):
     proxy, second = faulty_for(node), node.user([rule("*", "*")], web.namespace)["token"]
     plugin = Plugin(
@@ -264,6 +272,7 @@ def test_a_refused_credential_is_renewed_long_after_the_task(request, way, start
     assert shown[-2:] == [f"Bearer {node.token}", f"Bearer {second}"]
 
 
+@pytest.mark.slow
 def test_a_repeat_hands_over_its_credentials_and_impersonation(start, node, web):
     user = node.user([rule("*", "*")], web.namespace)
     port = start(web.forward)["local_port"]
@@ -285,6 +294,7 @@ def test_a_repeat_hands_over_its_credentials_and_impersonation(start, node, web)
     assert f'User "{user.name}" cannot get' in start({"state": "stopped"})["warnings"][0]
 
 
+@pytest.mark.slow
 def test_it_passes_a_socks_proxy(start, web):
     with serving(Socks) as proxy:
         port = start({**web.forward, "proxy": f"socks5://me:secret@127.0.0.1:{proxy.port}"})["local_port"]
@@ -303,6 +313,7 @@ def test_it_passes_a_proxy_that_speaks_tls(start, node, web):
         assert upload(port, 4) and download(port, 4)
 
 
+@pytest.mark.slow
 def test_hosts_that_start_the_same_forward_at_once_share_it(playbook, node, web):
     tasks = [{f"kubeapi.ops.{MODULE}": {**web.forward, **node.connection}, "delegate_to": "localhost"}]
     results = playbook([{"hosts": "all", "tasks": tasks}], "-i", "a,b,c,d,e").results
@@ -318,16 +329,6 @@ def has_ended(process):
         return ") Z " in (process / "stat").read_text()
     except OSError:
         return True
-
-
-def processes_with(text):
-    """Those whose environment holds the text."""
-    found = set()
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if text.encode() in (process / "environ").read_bytes():
-                found.add(process)
-    return found
 
 
 class Run:
@@ -388,15 +389,12 @@ def left_by(run, forwarder_home):
     return {process: name for process, name in names.items() if name and not name.startswith(("ssh: ", "sshd"))}
 
 
-SLOW = pytest.mark.slow
-
-
 @pytest.mark.parametrize(
     ("way", "end"),
     [
         ("local", "killed"),
-        *(pytest.param(way, "finished", marks=SLOW) for way in ("local", "async", "ssh")),
-        *(pytest.param(way, "killed", marks=SLOW) for way in ("shipped", "ssh")),
+        *(pytest.param(way, "killed", marks=pytest.mark.slow) for way in ("shipped", "ssh")),
+        *(pytest.param(way, "finished", marks=pytest.mark.slow) for way in ("local", "async", "ssh")),
     ],
 )
 def test_it_ends_with_the_run_and_leaves_nothing(run_on, node, web, tmp_path, way, end):

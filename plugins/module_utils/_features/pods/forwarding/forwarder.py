@@ -75,7 +75,7 @@ class Forwarder:
                     return order.carry_out([])
                 self._start()
                 raise ConnectionError("it has not begun to answer") from None
-            _check_peer(line)
+            self._check_peer(line)
             line.sendall(pickle.dumps(order, _PICKLE_VERSION))
             answer: list[Forward] | str = _receive(line)
         if isinstance(answer, str):
@@ -84,11 +84,23 @@ class Forwarder:
 
     def _start(self) -> None:
         with socket.socket(socket.AF_UNIX) as door:
+            if not _IS_ABSTRACT:
+                with suppress(FileNotFoundError):  # A forwarder that was killed leaves it. A new one is not yet open.
+                    if time.time() - os.lstat(self._address).st_mtime > 1:
+                        os.unlink(self._address)
             door.bind(self._address)
             if not _IS_ABSTRACT:
                 os.chmod(self._address, 0o600)
             door.listen(socket.SOMAXCONN)
             self.detach(lambda: self._serve(door), door.fileno())
+
+    def _check_peer(self, line: socket.socket) -> None:
+        if _IS_ABSTRACT:
+            user = _UCRED.unpack(line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _UCRED.size))[1]
+        else:
+            user = os.lstat(self._address).st_uid
+        if user != os.geteuid():
+            raise PermissionError("another user holds its socket")
 
     def _serve(self, door: socket.socket) -> None:
         """Until the run ends, or nothing is left to forward."""
@@ -98,8 +110,8 @@ class Forwarder:
         door.settimeout(_TICK)
         try:
             while self.run_goes_on() and (listeners or time.monotonic() < first_order_by):
-                with suppress(OSError, EOFError), door.accept()[0] as line:
-                    _check_peer(line)
+                with suppress(OSError, EOFError, pickle.UnpicklingError), door.accept()[0] as line:
+                    self._check_peer(line)
                     first_order_by = 0
                     _answer(line, listeners)
                 _drop_ended(listeners)
@@ -131,13 +143,6 @@ def _drop_ended(listeners: list[Listener]) -> None:
 def _receive(line: socket.socket) -> Any:
     with line.makefile("rb") as file:
         return pickle.load(file)
-
-
-def _check_peer(line: socket.socket) -> None:
-    if _IS_ABSTRACT:
-        credentials = line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _UCRED.size)
-        if _UCRED.unpack(credentials)[1] != os.geteuid():
-            raise PermissionError("another user holds its socket")
 
 
 def _allow_many_files() -> None:

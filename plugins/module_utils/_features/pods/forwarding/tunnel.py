@@ -27,7 +27,7 @@ _PROTOCOL = "v4.channel.k8s.io"
 _DATA, _ERRORS = 0, 1
 _CHUNK = 60 * 1024
 _ALL_SENT = b"all sent"
-# The runtime connects to the pod as soon as it has repeated the port, so a refusal takes no round trip more.
+# The runtime words a refusal just after it has failed to connect, so that takes no round trip more.
 _SECONDS_TO_REFUSE = 0.3
 # How long the pod may be silent once it has all that a client will send. containerd gives kubectl's clients as long.
 _SECONDS_TO_ANSWER = 1.0
@@ -43,7 +43,7 @@ class Tunnel:
         self._channel = _DATA
         self._unannounced = {_DATA, _ERRORS}
         self._has_all = False
-        self._heard = self._pinged = time.monotonic()
+        self._opened = self._heard = self._pinged = time.monotonic()
 
     def close(self) -> None:
         self._stream.close()
@@ -80,12 +80,16 @@ class Tunnel:
         raise ConnectionAbortedError
 
     def await_refusal(self) -> None:
+        """The runtime takes no data, not even none at all, until it has connected to the pod or failed to."""
+        self._stream.send(b"\0")
+        self._stream.send(_ALL_SENT, PING)
         with suppress(Closed):  # Something took the connection and ended it.
             while not current().is_over:
+                self._stream.flush()
                 received = self._receive()
-                if received or (not self._unannounced and self._silence > _SECONDS_TO_REFUSE):
+                if received or (self._has_all and not self._unannounced and self._silence > _SECONDS_TO_REFUSE):
                     return
-                if self._silence > self._patience:
+                if time.monotonic() - self._opened > self._patience:
                     raise self._failure(f"the node did not answer within request_timeout ({self._patience:g} s)")
                 if received is None:
                     _wait((self._stream.fileno(), True, False))

@@ -973,6 +973,7 @@ action_groups:
     - k8s_export
     - k8s_info
     - k8s_job
+    - k8s_kubeconfig
     - k8s_lock
     - k8s_log
     - k8s_port_forward

@@ -66,7 +66,7 @@
           vars:
             changes:
               containers: ["{{ container | combine(idle) }}"]
-              initContainers: "{{ init[:init.index(container)] if container in init else init }}"
+              initContainers: "{{ init[: init.index(container)] if container in init else init }}"
               ephemeralContainers: []
               readinessGates: []
           register: copy
@@ -98,4 +98,4 @@
             name: "{{ pod }}-debug"
             grace_period_seconds: 1
             wait: true
-          when: copy is changed
+          when: copy is succeeded  # and never a pod that had that name before

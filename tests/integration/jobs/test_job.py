@@ -161,7 +161,8 @@ def test_the_log_of_kubectl_s_job_outlives_its_time_to_live_too(here, jobs):
 def test_the_log_outlives_the_pods_that_a_failed_job_deletes(here, jobs):
     result = here.fail("k8s_job", jobs.args("echo crashed; exit 4", pod={"restartPolicy": "OnFailure"}, backoffLimit=1))
     assert summary(result) == ("started", True, 4, "crashed\n") and "BackoffLimitExceeded" in result["msg"]
-    result = here.fail("k8s_job", jobs.args("echo stuck; exec sleep 999", activeDeadlineSeconds=8))
+    args = jobs.args("echo begun; echo stuck; exec sleep 999", activeDeadlineSeconds=8)
+    result = here.fail("k8s_job", {**args, "tail_lines": 1})
     assert summary(result) == ("started", True, 137, "stuck\n") and "DeadlineExceeded" in result["msg"]
 
 

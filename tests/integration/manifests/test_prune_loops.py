@@ -109,7 +109,8 @@ def test_an_item_may_be_retried_and_a_loop_may_delete_a_set(ansible, cluster, na
     assert names(cluster, namespace) == []
 
 
-def test_items_may_give_one_set_the_same_objects(each_way, cluster, namespace, existing, args, tmp_path):
+@pytest.mark.parametrize("way", ["ansible", pytest.param("shipped", marks=pytest.mark.slow)])
+def test_items_may_give_one_set_the_same_objects(request, way, cluster, namespace, existing, args, tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(config_map("a")))
     (tmp_path / "a.j2").write_text(json.dumps(config_map("a", by="{{ item }}")))
     sources = [
@@ -119,7 +120,7 @@ def test_items_may_give_one_set_the_same_objects(each_way, cluster, namespace, e
         {"template": f"{tmp_path}/a.j2"},
     ]
     for source in sources:
-        each_way.run(APPLY, {"namespace": namespace, "prune": "shop", **source}, loop=["x", "y"])
+        request.getfixturevalue(way).run(APPLY, {"namespace": namespace, "prune": "shop", **source}, loop=["x", "y"])
         assert names(cluster, namespace) == ["a"]
     assert cluster.get(core(namespace, "configmaps", "a"))["data"] == {"by": "y"}
 

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -95,7 +96,7 @@ class Reader:
             if not followed:
                 raise
             log = ""
-        return log or "".join(followed[-self._tail_lines :] if self._tail_lines else followed)
+        return log or "".join(deque(followed, self._tail_lines))
 
     def _in(self, pod: Object, name: str) -> Container:
         return Container(self._client, pod["metadata"]["namespace"], pod["metadata"]["name"], name)

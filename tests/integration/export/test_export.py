@@ -47,6 +47,7 @@ def listing(folder):
     return sorted(os.listdir(folder))
 
 
+@pytest.mark.slow
 def test_it_writes_a_file_for_each_object_and_a_repeat_touches_nothing(
     each_way, export, create, cluster, namespace, dest
 ):
@@ -123,6 +124,7 @@ def test_what_has_an_owner_or_is_bookkeeping_is_left_out(export, create, apply, 
     assert all(set(obj["metadata"]) == {"name", "namespace"} for obj in result["resources"])
 
 
+@pytest.mark.slow
 def test_a_node_port_stays_only_if_someone_chose_it(export, create, cluster, namespace):
     create(manifest("v1", "Service", "web", spec={"type": "NodePort", "ports": [{"name": "a", "port": 80}]}))
     free = cluster.get(core(namespace, "services", "web"))["spec"]["ports"][0]["nodePort"]
@@ -145,6 +147,7 @@ def test_a_kind_that_it_may_not_list_is_named_and_keeps_its_files(export, create
     assert export(reader, namespace="default", fails=True)["reason"] == "Forbidden"
 
 
+@pytest.mark.slow
 def test_a_kind_that_does_not_answer_is_named(export, create, ansible, faulty):
     create(config_map("web"))
     faulty.inject(faults.status(503), "GET", "/deployments")
@@ -196,6 +199,7 @@ def test_it_touches_no_file_that_it_did_not_write(export, create, cluster, names
     assert "configmap_mine.yaml is not a file" in export(fails=True)["msg"]
 
 
+@pytest.mark.slow
 def test_its_own_file_is_mended_after_an_editor_or_a_merge(export, create, dest):
     create(config_map("a"))
     export()
@@ -206,6 +210,7 @@ def test_its_own_file_is_mended_after_an_editor_or_a_merge(export, create, dest)
         assert export(diff=True)["changed"] and path.read_bytes() == text.encode()
 
 
+@pytest.mark.slow
 def test_any_name_becomes_a_file_of_its_own_inside_dest(export, create, apply, cluster, dest):
     awkward = ["..a", "...", "Admin", "admin", "a\\..\\b", "-rf *", "é:\n", "x" * 300 + "a", "x" * 300 + "b"]
     create(*(manifest(RBAC, "Role", name) for name in awkward))
@@ -226,6 +231,7 @@ def test_the_export_of_another_namespace_is_not_overwritten(export, create, clus
     assert listing(dest) == ["configmap_a.yaml"] and (dest / "configmap_a.yaml").read_text() == text
 
 
+@pytest.mark.slow
 def test_bad_input_is_named(export, create, cluster, tmp_path, dest):
     create(config_map("a"))
     (tmp_path / "file").touch()

@@ -238,6 +238,7 @@ def test_check_mode_goes_on_without_the_cron_job_or_the_namespace(here, jobs):
         assert here.fail("k8s_job", args)["reason"] == "NotFound"
 
 
+@slow
 def test_bad_input_is_named_and_starts_nothing(here, jobs):
     job = jobs.manifest()
     for args, words in (

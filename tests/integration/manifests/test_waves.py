@@ -27,6 +27,7 @@ def migration(node, script, **spec):
     )
 
 
+@pytest.mark.slow
 def test_waves_go_by_number_after_namespaces_and_crds_and_are_deleted_in_reverse(each_way, cluster, namespace):
     home, group = f"{namespace}-new", f"{namespace}.example.org"
     objects = [
@@ -118,6 +119,7 @@ def test_a_bad_annotation_fails_before_any_write(apply, cluster, namespace):
     assert not cluster.get(core(namespace, "configmaps", "good"))
 
 
+@pytest.mark.slow
 def test_a_bad_annotation_on_a_live_object_does_not_stop_its_prune(apply, kubectl):
     apply(config_map("old"), prune="shop")
     kubectl("annotate", "configmap/old", f"{WAVE}=soon")
@@ -125,6 +127,7 @@ def test_a_bad_annotation_on_a_live_object_does_not_stop_its_prune(apply, kubect
     assert actions(result)["ConfigMap/old"] == "pruned" and "Wave 0 is assumed" in result["warnings"][0]
 
 
+@pytest.mark.slow
 def test_the_modules_of_kubernetes_core_ignore_the_annotation(ansible, cluster, namespace):
     objects = [in_wave("-1", deployment()), in_wave("soon", config_map("later"))]
     ansible.run("compat_k8s", {"definition": objects, "namespace": namespace, "kubeconfig": str(cluster.kubeconfig)})

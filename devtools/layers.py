@@ -21,6 +21,7 @@ LAYERS = (
     ("module_utils._waiting",),
     ("module_utils._features",),
     ("module_utils._task",),
+    ("module_utils.operation",),
     ("plugin_utils",),
     ("connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
     ("action",),

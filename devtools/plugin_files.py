@@ -20,4 +20,6 @@ def _shape(path: Path) -> object:
     """Generated modules with the same verb, scope, subresource and shared documentation differ only in names."""
     if not path.name.startswith(GENERATED):
         return path
-    return tuple(re.findall(r'(?:verb|subresource)="\w+"|namespaced=\w+|kubeapi\.ops\._[\w.]+', path.read_text()))
+    return tuple(
+        re.findall(r'(?:verb|subresource)="\w+"|namespaced=\w+|kubeapi\.ops\.operation[\w.]+', path.read_text())
+    )

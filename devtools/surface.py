@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import dataclasses
 import functools
 import json
 import re
@@ -34,6 +35,7 @@ def surface(dev: argparse.ArgumentParser) -> Surface:
             for path in plugin_files(kind, True)
         },
         "environment": {f"{option}~{name}" for option, names in environment.items() for name in names},
+        **_for_generated_collections(),
         "stored": set(_stored_names()),
         **{f"dev/{name}": set(_arguments(command)) for name, command in _commands(dev).items()},
     }
@@ -84,6 +86,28 @@ def _fragment(name: str) -> Iterator[str]:
     file, _, part = name.removeprefix(_OUR_FRAGMENT).partition(".")
     text = getattr(_load(f"doc_fragments.{file}").ModuleDocFragment, part.upper() or "DOCUMENTATION")
     return option_facts(_parse(text).get("options", {}))
+
+
+def _for_generated_collections() -> Surface:
+    """What a collection that `k8s_generate` wrote relies on."""
+    public, operation = _load("module_utils.operation"), _load("module_utils._task.operation.operation")
+    parts = [name.lower() for name in vars(_load("doc_fragments.operation").ModuleDocFragment) if name.isupper()]
+    keywords = (
+        f"{name}.{each.name}"
+        for name in public.__all__
+        if dataclasses.is_dataclass(value := getattr(public, name))
+        for each in dataclasses.fields(value)
+    )
+    return {
+        "module_utils/operation": {
+            *public.__all__,
+            *keywords,
+            *(f"Operation.fragments:{name}" for name in operation.FRAGMENT_TYPES),
+            *(f"Operation.query:{name}" for name in _load("module_utils._task.options").QUERY),
+        },
+        **{f"doc_fragment/operation.{part}": set(_fragment(f"{_OUR_FRAGMENT}operation.{part}")) for part in parts},
+        "action/run": {name for name in vars(_load("action.run")) if name == "ActionModule"},
+    }
 
 
 def _results(keys: Mapping[str, Any], prefix: str = ">") -> Iterator[str]:

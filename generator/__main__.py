@@ -4,6 +4,8 @@ import argparse
 import json
 import sys
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import extract
+
 from . import ROOT, GeneratorError, catalog
 from .modules import collect
 from .render import drift, render, write
@@ -24,7 +26,7 @@ def add_release(release: str) -> None:
     except SandboxError as error:
         raise GeneratorError(str(error)) from error
     # Old servers label their JSON as plain text.
-    catalog.save(release, catalog.extract(json.loads(document) if isinstance(document, str) else document))
+    catalog.save(release, extract(json.loads(document) if isinstance(document, str) else document))
 
 
 def update() -> None:

@@ -1,65 +1,19 @@
-"""The facts of each release's operations: read from its OpenAPI document, and kept as one table a release."""
+"""The facts of each release's operations, kept as one table a release. No description is kept."""
 
 from __future__ import annotations
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import Facts
 
 from . import HERE, GeneratorError
 
 CATALOG = HERE / "catalog"
-PREFIX = "swagger_k8s_"
 
 _COLUMNS = ("operation", "method", "path", "api_version", "kind", "query", "fields")
-_METHODS = ("get", "post", "put", "patch", "delete")
-_TYPES = {"string": "str", "integer": "int", "boolean": "bool", "object": "dict"}
-
-Schema = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Facts:
-    """One operation of one release. `api_version`, `kind` and `fields` are those of the object it sends or returns."""
-
-    operation: str
-    method: str
-    path: str
-    api_version: str
-    kind: str
-    query: tuple[str, ...]
-    fields: dict[str, str]
-
-
-def extract(document: Schema) -> Iterator[Facts]:
-    """The operations of an OpenAPI v2 document, less the streaming ones. No description is kept."""
-    schemas = {
-        _type_of(name): schema
-        for schema in document["definitions"].values()
-        for name in schema.get("x-kubernetes-group-version-kind", ())
-    }
-    for path, item in document["paths"].items():
-        for method in _METHODS:
-            operation = item.get(method)
-            if operation is None or operation["operationId"].startswith(("watch", "connect")):
-                continue
-            parameters = [_follow(document, p) for p in (*item.get("parameters", ()), *operation.get("parameters", ()))]
-            api_version, kind = _type_of(operation.get("x-kubernetes-group-version-kind", {}))
-            fields = schemas[api_version, kind]["properties"] if method in ("post", "put", "patch") else {}
-            yield Facts(
-                operation=snake_case(operation["operationId"]),
-                method=method.upper(),
-                path=path,
-                api_version=api_version,
-                kind=kind,
-                query=tuple(sorted(parameter["name"] for parameter in parameters if parameter["in"] == "query")),
-                fields={name: _option_type(document, schema) for name, schema in sorted(fields.items())},
-            )
 
 
 def save(release: str, operations: Iterable[Facts], folder: Path = CATALOG) -> None:
@@ -96,22 +50,3 @@ def _parse(row: dict[str, str]) -> Facts:
     query = tuple(filter(None, row["query"].split(",")))
     fields = dict(field.split(":") for field in row["fields"].split(",") if field)
     return Facts(row["operation"], row["method"], row["path"], row["api_version"], row["kind"], query, fields)
-
-
-def _type_of(name: dict[str, str]) -> tuple[str, str]:
-    return "/".join(filter(None, (name.get("group"), name.get("version")))), name.get("kind", "")
-
-
-def _follow(document: Schema, schema: Schema) -> Schema:
-    if "$ref" not in schema:
-        return schema
-    section, name = schema["$ref"].split("/")[1:]
-    target: Schema = document[section][name]
-    return target
-
-
-def _option_type(document: Schema, schema: Schema) -> str:
-    schema = _follow(document, schema)
-    if schema.get("type") == "array":
-        return f"list[{_option_type(document, schema['items'])}]"
-    return _TYPES[schema.get("type", "object")]

@@ -11,13 +11,16 @@ import yaml
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.examples import (
+    LABEL_SELECTOR,
+    LABELS,
+    NAMESPACE,
+)
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import Module
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.wording import summary
 
 from . import HERE, GeneratorError
-from .modules import Module
-from .wording import summary
 
-NAMESPACE = "shop"
-LABELS = {"team": "shop"}
 CONNECTION = {"kube_api": "https://cluster.example.org:6443", "token": "{{ vault_token }}", "ca_file": "ca.crt"}
 
 Fields = dict[str, Any]
@@ -79,8 +82,7 @@ def _fields(verb: str, found: Sample) -> Fields:
     if verb in ("read", "delete"):
         return {}
     if verb in ("list", "delete_collection"):
-        selector = ",".join(f"{key}={value}" for key, value in LABELS.items())
-        return {"labelSelector": selector} if found.can_be_created else {}
+        return {"labelSelector": LABEL_SELECTOR} if found.can_be_created else {}
     if found.resource.subresource:
         return found.part(found.resource.subresource)
     if verb == "patch":

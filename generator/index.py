@@ -7,10 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import successors
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.wording import summary
 
-from .catalog import PREFIX
-from .modules import Module
-from .wording import ending, extinction, releases, summary
+from .availability import ending, extinction, releases
+from .modules import BuiltIn
 
 _INTRODUCTION = """\
 # Index of modules
@@ -30,8 +31,8 @@ ansible-doc kubeapi.ops.{prefix}create_apps_v1_namespaced_daemon_set
 """
 
 
-def index(modules: Sequence[Module]) -> str:
-    groups: dict[str, list[Module]] = defaultdict(list)
+def index(modules: Sequence[BuiltIn]) -> str:
+    groups: dict[str, list[BuiltIn]] = defaultdict(list)
     for module in sorted(modules, key=lambda module: module.action_group):
         groups[module.action_group].append(module)
     known = sorted({*modules[0].served_by, *modules[0].not_served_by}, key=lambda text: int(text.split(".")[1]))
@@ -42,7 +43,7 @@ def index(modules: Sequence[Module]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _table(modules: Sequence[Module]) -> Iterator[str]:
+def _table(modules: Sequence[BuiltIn]) -> Iterator[str]:
     rows: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for module in sorted(modules, key=lambda module: module.operation.resource is None):
         name = module.name.removeprefix(PREFIX)
@@ -53,7 +54,7 @@ def _table(modules: Sequence[Module]) -> Iterator[str]:
         yield f"| {' | '.join(cells)} | {'<br>'.join(rows[cells])} |"
 
 
-def _cells(module: Module) -> tuple[str, ...]:
+def _cells(module: BuiltIn) -> tuple[str, ...]:
     resource = module.operation.resource
     if resource is None:
         return summary(module), "", releases(module.served_by), ""

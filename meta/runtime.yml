@@ -971,6 +971,7 @@ action_groups:
     - k8s_drain
     - k8s_exec
     - k8s_export
+    - k8s_generate
     - k8s_info
     - k8s_job
     - k8s_kubeconfig

@@ -36,7 +36,7 @@ notes:
   - No version succeeds it from 1.19 on, so the task fails there. Use the API server's audit webhook
     (--audit-webhook-config-file).
   - In the action groups C(kubeapi.ops.auditregistration) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.create]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -68,9 +68,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="create",

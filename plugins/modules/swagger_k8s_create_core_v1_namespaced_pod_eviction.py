@@ -37,7 +37,7 @@ options:
 notes:
   - Served by Kubernetes 1.17 and 1.34.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.create]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -60,9 +60,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="create",

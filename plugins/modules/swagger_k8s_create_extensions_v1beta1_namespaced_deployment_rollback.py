@@ -57,7 +57,7 @@ notes:
   - Served by Kubernetes 1.17, but not by 1.34. No release from 1.16 on serves it by default.
   - No version succeeds it from 1.16 on, so the task fails there. Use the module kubeapi.ops.k8s_rollout.
   - In the action groups C(kubeapi.ops.extensions) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.create]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -80,9 +80,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="create",

@@ -39,7 +39,7 @@ notes:
   - No version succeeds it from 1.20 on, so the task fails there. Use a mutating admission webhook, or the same values
     in the pod template.
   - In the action groups C(kubeapi.ops.settings) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.create]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -70,9 +70,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="create",

@@ -44,7 +44,7 @@ notes:
   - A server without C(extensions/v1beta1) is asked in C(apps/v1), with a warning. The task and its result keep the old
     version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.extensions) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.delete_collection]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.delete_collection]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -70,9 +70,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="delete_collection",

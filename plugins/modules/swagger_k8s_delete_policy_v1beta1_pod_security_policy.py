@@ -34,7 +34,7 @@ notes:
   - No version succeeds it from 1.25 on, so the task fails there. Use Pod Security Admission (the
     pod-security.kubernetes.io labels of a namespace).
   - In the action groups C(kubeapi.ops.policy) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.delete]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.delete]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -54,9 +54,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="delete",

@@ -39,7 +39,7 @@ options:
 notes:
   - Served by Kubernetes 1.17 and 1.34.
   - In the action groups C(kubeapi.ops.storage) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.delete]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.delete]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -59,9 +59,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="delete",

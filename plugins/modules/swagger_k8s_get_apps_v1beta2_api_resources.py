@@ -47,7 +47,7 @@ options:
 notes:
   - Served by Kubernetes 1.17, but not by 1.34.
   - In the action groups C(kubeapi.ops.apps) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.get]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.get]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -67,8 +67,7 @@ result:
   type: dict
 """
 
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, run_module
 
 MODULE = Operation(
     verb="get",

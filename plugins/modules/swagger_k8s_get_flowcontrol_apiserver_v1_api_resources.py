@@ -16,7 +16,7 @@ description:
 notes:
   - Served by Kubernetes 1.34, but not by 1.17.
   - In the action groups C(kubeapi.ops.flowcontrol) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.get]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.get]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -36,8 +36,7 @@ result:
   type: dict
 """
 
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, run_module
 
 MODULE = Operation(
     verb="get",

@@ -31,7 +31,7 @@ notes:
   - A server without C(coordination.k8s.io/v1beta1) is asked in C(coordination.k8s.io/v1), with a warning. The task and
     its result keep the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.coordination) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.list]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.list]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -57,9 +57,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="list",

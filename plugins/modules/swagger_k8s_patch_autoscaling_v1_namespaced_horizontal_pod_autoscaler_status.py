@@ -41,7 +41,7 @@ options:
 notes:
   - Served by Kubernetes 1.17 and 1.34.
   - In the action groups C(kubeapi.ops.autoscaling) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.patch]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -65,9 +65,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="patch",

@@ -23,7 +23,7 @@ options:
 notes:
   - Served by Kubernetes 1.34, but not by 1.17.
   - In the action groups C(kubeapi.ops.events) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._operation.read]
+extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.read]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -45,9 +45,7 @@ result:
   type: dict
 """
 
-from ..module_utils._objects.resource import Resource
-from ..module_utils._task.operation.operation import Operation
-from ..module_utils._task.shipped import run_module
+from ..module_utils.operation import Operation, Resource, run_module
 
 MODULE = Operation(
     verb="read",

@@ -20,7 +20,14 @@ from ..module_utils._client.net.libraries import MISSING
 from ..module_utils._client.settings.environment import SECRET_VARIABLES
 from ..module_utils._errors import KubeError
 from ..module_utils._formats.values import plain
-from ..module_utils._task.arguments import aliases_first, argument_spec, canonical, refuse_null_selectors, validate
+from ..module_utils._task.arguments import (
+    aliases_first,
+    argument_spec,
+    canonical,
+    refuse_null_selectors,
+    validate,
+    without_fields,
+)
 from ..module_utils._task.execute import execute, failure
 from ..module_utils._task.shipped import FROM_CONTROLLER, for_shipping
 from ..module_utils._task.task import Runnable, Task
@@ -55,7 +62,11 @@ class Dispatch(ActionBase):
             # Checked here for both ways: Ansible's own complaints on a host would quote the values.
             params = validate(module, arguments)
             inputs = None if params.get("remote_src") else module.read(params, files)
-            if self._task.loop is not None and params.get("prune"):
+            if (
+                self._task.loop is not None
+                and "prune" in params
+                and without_fields(module.options, params).get("prune")
+            ):
                 refuse_shared_set(self, task_vars, params, files, inputs)
         except KubeError as error:
             return {**module.always, **failure(error)}
@@ -93,17 +104,19 @@ class Dispatch(ActionBase):
         found = self._shared_loader_obj.module_loader.find_plugin_with_context(
             self._task.action, mod_type=".py", collection_list=self._task.collections
         )
-        module: Runnable[Any] = import_module(f"..modules.{found.resolved_fqcn.rpartition('.')[2]}", __package__).MODULE
+        collection, dummy, name = found.resolved_fqcn.rpartition(".")  # It may be one that `k8s_generate` wrote.
+        module: Runnable[Any] = import_module(f"ansible_collections.{collection}.plugins.modules.{name}").MODULE
         return module
 
     def _arguments(self, module: Runnable[Any], task_vars: dict[str, Any], files: ControllerFiles) -> dict[str, Any]:
         given = {str(name): plain(value, str(name)) for name, value in self._task.args.items()}
+        spec = argument_spec(module)
         if module.dialect:
-            arguments = aliases_first(argument_spec(module), given)
+            arguments = aliases_first(spec, given)
         else:
-            refuse_null_selectors(given)
+            refuse_null_selectors(without_fields(spec, given))
             variable = self._templar.template(task_vars.get("kubeapi_connection"))
-            arguments = over_variable(canonical(argument_spec(module), given), variable)
+            arguments = over_variable(canonical(spec, given), variable)
         return with_files(arguments, files, is_local=self._connection.transport == "local")
 
     def _runs_here(self, task_vars: dict[str, Any]) -> bool:

@@ -12,10 +12,9 @@ from __future__ import annotations
 import encodings.idna  # noqa: F401
 import gc
 
+from ..module_utils import operation  # noqa: F401
 from ..module_utils._client.settings import exec_plugin, tls  # noqa: F401
 from ..module_utils._formats import option_text  # noqa: F401
-from ..module_utils._task import shipped  # noqa: F401
-from ..module_utils._task.operation import operation  # noqa: F401
 from ..module_utils._verbs import create, delete, diff, patch, read, replace, successor  # noqa: F401
 from . import _dispatch  # noqa: F401
 

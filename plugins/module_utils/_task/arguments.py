@@ -13,7 +13,7 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from .._errors import InputError
 from .._formats.values import Respelled
 from .._objects.resource import segment
-from .options import CONNECTION, Options
+from .options import CONNECTION, FieldOption, Options
 from .task import Runnable
 
 _MAX_MANAGER_BYTES = 128
@@ -41,7 +41,7 @@ def validate_options(spec: Options, arguments: Mapping[str, Any], **rules: Any) 
     if outcome.error_messages:
         raise InputError(outcome.error_messages[0].rstrip(".") + ".")
     params: dict[str, Any] = outcome.validated_parameters
-    for name, value in params.items():
+    for name, value in without_fields(spec, params).items():
         if value is not None and name in _CHECKS and spec[name]["type"] != "raw":
             _CHECKS[name](name, value)
     return params
@@ -75,6 +75,13 @@ def canonical(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
     return merged
 
 
+def without_fields(spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments whose names mean something to us."""
+    fields = {name: option for name, option in spec.items() if isinstance(option, FieldOption)}
+    theirs = {*fields, *(alias for option in fields.values() for alias in option.get("aliases", ()))}
+    return {name: value for name, value in arguments.items() if name not in theirs}
+
+
 def refuse_null_selectors(arguments: Mapping[str, Any]) -> None:
     """A null is elsewhere the same as no value. Here it is most likely a variable that came out empty."""
     for name, value in arguments.items():
@@ -105,6 +112,8 @@ def _prepare(name: str, option: Mapping[str, Any], value: Any) -> Any:
     if kind == "dict":
         return _mapping(name, value)
     if kind == "list":
+        if isinstance(option, FieldOption) and isinstance(value, str) and value.lstrip().startswith(("[", "- ")):
+            value = parsed(value, name)
         return _items(name, option.get("elements", "raw"), value)
     if kind in ("int", "float") and isinstance(value, bool):
         raise InputError(f"{name} must be a number, not a boolean.")

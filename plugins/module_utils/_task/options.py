@@ -12,6 +12,11 @@ from .._formats.names import snake_case
 
 Options = dict[str, dict[str, Any]]
 
+
+class FieldOption(dict[str, Any]):
+    """The spec of an option that stands for a field of an object. Its name may be anything, and means nothing to us."""
+
+
 # No defaults here: a default would hide `kubeapi_connection` and the environment.
 CONNECTION: Options = {
     "kube_api": {"type": "str", "aliases": ["host"]},

@@ -14,11 +14,13 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import successors
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.examples import NAMESPACE as NAMESPACE
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX
 from generator import ROOT
-from generator.catalog import PREFIX, puppet_tasks
-from generator.examples import NAMESPACE as NAMESPACE
-from generator.modules import Module, collect
+from generator.catalog import puppet_tasks
+from generator.modules import BuiltIn, collect
 from sandbox import CURRENT, OLDEST
+from tests.support.workspace import qualified
 
 MODULES = {module.name: module for module in collect()}
 # A log comes from a kubelet, which these servers lack.
@@ -31,7 +33,7 @@ _BY_OPERATION = {(m.operation.verb, m.operation.resource, m.operation.all_namesp
 
 @dataclass(frozen=True)
 class Case:
-    module: Module
+    module: BuiltIn
     release: str
 
     def __str__(self):
@@ -85,20 +87,30 @@ def example(module, cluster):
         "csr_base64": _signing_request(),
         "certificate_base64": base64.b64encode(Path(cluster.ca_file).read_bytes()).decode(),
     }
-    text = re.sub(r"\{\{ (\w+) \}\}", lambda match: variables[match[1]], _examples(module.name))
+    text = re.sub(
+        r"\{\{ (\w+) \}\}",
+        lambda match: variables[match[1]],
+        _examples(getattr(module, "file", None) or _our_file(module)),
+    )
     (task,) = yaml.load(text, Loader=yaml.CSafeLoader)
-    return task[f"kubeapi.ops.{module.name}"] | {"kube_api": cluster.url, "ca_file": cluster.ca_file}
+    aim = {"kube_api": cluster.url, "ca_file": cluster.ca_file}
+    return {"token": cluster.token} | task[qualified(module.name)] | aim
 
 
 def body(module, cluster):
     """The fields of the object that the module's example sends, by their names in the API."""
     arguments = example(module, cluster)
-    return {name: arguments[snake_case(name)] for name in module.operation.fragments if snake_case(name) in arguments}
+    options = {name: module.operation.renamed.get(name, snake_case(name)) for name in module.operation.fragments}
+    return arguments.get("body", {}) | {name: arguments[each] for name, each in options.items() if each in arguments}
+
+
+def _our_file(module):
+    return ROOT / "plugins/modules" / f"{module.name}.py"
 
 
 @functools.cache
-def _examples(name):
-    source = (ROOT / "plugins/modules" / f"{name}.py").read_text()
+def _examples(file):
+    source = file.read_text()
     return re.search(r'^EXAMPLES = r"""(.*?)^"""', source, re.DOTALL | re.MULTILINE)[1]
 
 

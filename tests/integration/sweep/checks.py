@@ -4,7 +4,7 @@ import base64
 import contextlib
 import socket
 
-from generator.examples import LABELS
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.examples import LABELS
 from sandbox import OLDEST
 
 from .cases import NAMESPACE, Case, body, example
@@ -21,14 +21,14 @@ class Trial:
         self.module, self.twin, self.cluster, self._ansible = case.module, case.twin, cluster, ansible
         self.resource = case.module.operation.resource
         self.is_converted = case.twin is not case.module
-        self.own_creator = Case(case.module, case.module.served_by[-1]).creator
+        self.own_creator = self.is_converted and Case(case.module, case.module.served_by[-1]).creator
         self.arguments = example(case.module, cluster)
         self._fit(self.arguments)
         is_stored = case.creator and not self.resource.kind.endswith("Review")
         self.subject = Subject(case.creator, cluster) if is_stored else None
 
     def verify(self):
-        kind = self.resource.type_fields["kind"] if self.resource else ""
+        kind = self.module.built_in_kind
         check = review if kind.endswith("Review") else BY_KIND.get(kind) or BY_VERB[self.module.operation.verb]
         check(self)
 

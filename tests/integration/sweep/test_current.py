@@ -2,7 +2,7 @@
 
 import pytest
 
-from generator.wording import extinction
+from generator.availability import extinction
 
 from .cases import CONVERTED, ENDED, ON_CURRENT, example, sampled
 

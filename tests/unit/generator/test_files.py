@@ -6,10 +6,11 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import Facts, extract
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.syntax import literal, to_yaml
 from generator import GeneratorError, catalog
 from generator.modules import collect
 from generator.render import drift, render, write
-from generator.syntax import literal, to_yaml
 
 MODULES = [module for module in collect() if "lease" in module.name or module.name == "swagger_k8s_get_code_version"]
 
@@ -29,7 +30,7 @@ DOCUMENT = {
     },
     "definitions": {
         "Time": {"type": "string"},
-        "Part": {},
+        "Part": {"type": "object"},
         "IPGadget": {
             "x-kubernetes-group-version-kind": [{"group": "toys", "version": "v1", "kind": "IPGadget"}],
             "properties": {
@@ -42,9 +43,9 @@ DOCUMENT = {
 
 
 def test_the_catalog_keeps_the_facts_of_a_document_and_neither_its_watches_nor_its_words(tmp_path):
-    catalog.save("1.35.0", catalog.extract(DOCUMENT), tmp_path)
+    catalog.save("1.35.0", extract(DOCUMENT), tmp_path)
     (facts,) = catalog.load(tmp_path)["1.35.0"]
-    assert facts == catalog.Facts(
+    assert facts == Facts(
         "create_toys_v1_ip_gadget",
         "POST",
         "/apis/toys/v1/ipgadgets",

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import Facts
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.options import CONNECTION
 from generator import GeneratorError, catalog
-from generator.catalog import Facts
 from generator.modules import collect
 from generator.render import render
 
@@ -32,7 +33,7 @@ def test_every_puppet_task_has_a_module_that_takes_all_its_parameters():
 
 def test_the_modules_are_the_default_operations_of_1_34_and_the_puppet_tasks():
     names = {module.name for module in collect({release: RELEASES[release] for release in ("1.17.5", "1.34.3")})}
-    assert names == {*catalog.puppet_tasks(), *(catalog.PREFIX + facts.operation for facts in RELEASES["1.34.3"])}
+    assert names == {*catalog.puppet_tasks(), *(PREFIX + facts.operation for facts in RELEASES["1.34.3"])}
     assert len(names) == 906
 
 
@@ -52,20 +53,20 @@ def test_a_release_that_drops_operations_fields_and_parameters_takes_nothing_awa
 def test_a_new_field_becomes_an_option_under_both_its_names():
     after = with_next_release(replace(CREATE_SECRET, fields={"rotationDays": "int"}))
     options = after["swagger_k8s_create_core_v1_namespaced_secret"].operation.options
-    assert options["rotationdays"] == {"type": "int", "aliases": ["rotation_days"]}
+    assert options["rotationdays"] == {"type": "int", "aliases": ["rotation_days"], "no_log": False}
 
 
 @pytest.mark.parametrize(
     ("facts", "message"),
     [
         (CREATE_GADGET, r"Gadget \(toys.k8s.io/v1\) is a new kind: add it to generator/samples.yml"),
-        (replace(CREATE_SECRET, fields={"rotationDays": "int"}), "rotationdays: describe it in generator/option_texts"),
+        (replace(CREATE_SECRET, fields={"rotationDays": "int"}), "rotationdays: describe it in generator/field_texts"),
         (replace(CREATE_SECRET, query=("shard",)), "new query parameter shard: add it to QUERY"),
         (replace(CREATE_SECRET, operation="seal", path=CREATE_SECRET.path + "/{name}/seal"), "Secret .* needs `seal`"),
-        (Facts("get_flags", "GET", "/flagz/", "", "", (), {}), "/flagz/ is a new path"),
+        (Facts("get_flags", "GET", "/flagz/{flag}", "", "", (), {}), "is a new sort of path"),
     ],
     ids=["kind", "field", "parameter", "subresource", "path"],
 )
 def test_what_is_new_in_a_release_and_needs_words_says_where_they_go(facts, message, tmp_path):
     with pytest.raises(GeneratorError, match=message):
-        render([with_next_release(facts)[catalog.PREFIX + facts.operation]], tmp_path)
+        render([with_next_release(facts)[PREFIX + facts.operation]], tmp_path)

@@ -9,24 +9,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..._errors import InputError
+from ..._client.net.refusals import NotServed
+from ..._errors import InputError, NotThere
 from ..._formats.names import snake_case
+from ..._formats.values import from_float
+from ..._objects.groups import can_be_installed
 from ..._objects.resource import Resource
 from ..._verbs.request import CollectionRequest, Request, Verb
 from .. import options as shared
 from ..inputs.files import BodyFile, Files, read_body
-from ..options import Options, query_options
+from ..options import FieldOption, Options, query_options
 from ..task import Task
 from .build import build_request, load_body
 from .perform import fetch_path, foresee_verb, perform
 
-_FRAGMENT_TYPES: Options = {
-    "str": {"type": "str"},
-    "int": {"type": "int"},
-    "bool": {"type": "bool"},
-    "dict": {"type": "dict"},
-    "list[dict]": {"type": "list", "elements": "dict"},
-    "list[str]": {"type": "list", "elements": "str"},
+FRAGMENT_TYPES: Options = {
+    **{name: {"type": name} for name in ("str", "int", "float", "bool", "dict", "raw")},
+    **{f"list[{name}]": {"type": "list", "elements": name} for name in ("str", "int", "dict", "raw")},
 }
 _WRITE = {**shared.BODY, **shared.WAIT, **query_options("dryRun", "fieldManager", "fieldValidation")}
 _DELETE = {
@@ -45,24 +44,38 @@ _VERB_OPTIONS: dict[Verb, Options] = {
 }
 # A collection delete lists this query parameter on old servers, which ignore it. It does not look like a filter.
 _HARMLESS = ("watch", "allow_watch_bookmarks")
+# The key in a task's params under which its fields are kept apart.
+_FIELDS = "_fields"
 
 
 @dataclass(frozen=True)
 class Operation:
+    """Public: a collection that was generated long ago calls this, with keywords."""
+
     # The value of a `Verb`, or "get" for a `path` that is no resource.
     verb: str
     resource: Resource | None = None
     path: str = ""
     all_namespaces: bool = False
     query: tuple[str, ...] = ()
+    # The type of each field at the top of the object that is an option.
     fragments: Mapping[str, str] = field(default_factory=dict)
+    # The option of each field whose own name cannot be one.
+    renamed: Mapping[str, str] = field(default_factory=dict)
     # Parameters of the Puppet task that never did anything.
     ignored: tuple[str, ...] = ()
 
     @property
+    def field_options(self) -> dict[str, str]:
+        return {name: self.renamed.get(name) or name.lower() for name in self.fragments}
+
+    @property
     def options(self) -> Options:
+        return {**self._own_options, **{option: self._spec(name) for name, option in self.field_options.items()}}
+
+    @property
+    def _own_options(self) -> Options:
         options = query_options(*self.query)
-        options.update({name.lower(): _fragment_option(name, kind) for name, kind in self.fragments.items()})
         if self.resource:
             options.update(verb_options(Verb(self.verb)))
             if self.resource.namespaced and not self.all_namespaces:
@@ -94,11 +107,17 @@ class Operation:
         return read_body(params, files)
 
     def run(self, task: Task, file: BodyFile | None) -> None:
+        self._set_fields_apart(task)
         params = self._without_ignored(task)
         if self.resource is None:
             fetch_path(task, self.path)
-        else:
+            return
+        try:
             perform(task, Verb(self.verb), self._request(task, self.resource, params, file))
+        except NotServed as error:
+            if can_be_installed(self.resource.group):
+                raise NotThere(error.message, **error.fields) from None
+            raise
 
     def foresee(self, task: Task, file: BodyFile | None) -> None:
         if self.resource is None:
@@ -109,16 +128,31 @@ class Operation:
     def _request(
         self, task: Task, resource: Resource, params: Mapping[str, Any], file: BodyFile | None
     ) -> Request | CollectionRequest:
-        fragments = {name: params[name.lower()] for name in self.fragments if params[name.lower()] is not None}
         return build_request(
             task,
             Verb(self.verb),
             resource,
             params,
             body=load_body(task, file),
-            fragments=fragments,
+            fragments=params[_FIELDS],
             all_namespaces=self.all_namespaces,
         )
+
+    def _spec(self, name: str) -> FieldOption:
+        # Ansible would take a field such as imagePullSecrets for a password. No task's arguments are logged anyway.
+        spec = FieldOption(FRAGMENT_TYPES[self.fragments[name]], no_log=False)
+        if name not in self.renamed and (alias := snake_case(name)) != name.lower():
+            spec["aliases"] = [alias]
+        return spec
+
+    def _set_fields_apart(self, task: Task) -> None:
+        """An option of ours may be newer than the module. A field of that name keeps it, and ours gets its default."""
+        own, fields = self._own_options, {}
+        for name, option in self.field_options.items():
+            value, task.params[option] = task.params[option], own.get(option, {}).get("default")
+            if value is not None:
+                fields[name] = from_float(value) if isinstance(value, float) else value
+        task.params[_FIELDS] = fields
 
     def _without_ignored(self, task: Task) -> dict[str, Any]:
         idle = list(self.ignored)
@@ -140,11 +174,6 @@ class Operation:
 
 def verb_options(verb: Verb) -> Options:
     return {**_VERB_OPTIONS[verb], **shared.CONVERT, **shared.MANAGED_FIELDS}
-
-
-def _fragment_option(name: str, kind: str) -> dict[str, Any]:
-    alias = snake_case(name)
-    return {**_FRAGMENT_TYPES[kind], **({"aliases": [alias]} if alias != name else {}), **_not_secret(name)}
 
 
 def _not_secret(name: str) -> dict[str, bool]:

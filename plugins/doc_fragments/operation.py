@@ -5,7 +5,10 @@
 
 from __future__ import annotations
 
+from ._connection import ModuleDocFragment as Connection
 
+
+# These are public: collections that `k8s_generate` wrote extend them.
 class ModuleDocFragment:
     CREATE = r"""
 options:
@@ -425,3 +428,5 @@ notes:
   - Every option also takes its value as a string. A dictionary or list can be JSON, YAML, or Puppet's notation such as
     C({ 'name' => 'web'; 'labels' => { 'app' => 'web' } }).
 """
+
+    CONNECTION = Connection.DOCUMENTATION

@@ -1,13 +1,10 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
 """What the documentation says about an operation as a whole."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import Retirement, removal, successors
-from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
-
-from . import GeneratorError
 from .modules import Module
 
 _SUMMARIES = {
@@ -35,6 +32,7 @@ _BEHAVIOUR = {
     "get": "Takes only the connection options, and changes nothing.",
 }
 _REPLACE_PART = "Changes this part alone: labels, annotations and the rest stay as they are. A repeat is not a change."
+_POST = "Each run sends the request, and reports a change."
 _REVIEW = (
     "The server answers in C(result.status) and stores nothing: the task never changes, and runs in check mode too."
 )
@@ -84,53 +82,23 @@ def behaviour(module: Module) -> str:
     return _BEHAVIOUR[operation.verb]
 
 
-def availability(module: Module) -> list[str]:
-    """Which releases serve the operation, and what happens on those that came after it."""
-    others = f", but not by {releases(module.not_served_by)}" if module.not_served_by else ""
-    notes = [f"Served by Kubernetes {releases(module.served_by)}{others}."]
-    resource = module.operation.resource
-    if not (resource and (end := ending(resource))):
-        return notes
-    notes[0] += f" No release from {end.release} on serves it by default."
-    if later := successors(resource):
-        notes.append(
-            f"A server without C({resource.api_version}) is asked in C({later[0].api_version}), with a warning. The "
-            "task and its result keep the old version's shape; see O(convert)."
-        )
-    if last := extinction(resource):
-        notes.append(f"No version succeeds it from {last.release} on, so the task fails there. Use {last.replacement}.")
-    return notes
-
-
-def extinction(resource: Resource) -> Retirement | None:
-    """How the newest version of the resource was removed, if it was."""
-    return ending((*successors(resource), resource)[0])
-
-
-def ending(resource: Resource) -> Retirement | None:
-    """How the resource was removed. A payload such as DeploymentRollback can end while its parent goes on."""
-    return (resource.payload and removal(*resource.payload)) or removal(resource.api_version, resource.kind)
-
-
-def releases(versions: Iterable[str]) -> str:
-    *rest, last = dict.fromkeys(version.rpartition(".")[0] for version in versions)
-    return f"{', '.join(rest)} and {last}" if rest else last
-
-
 def a(kind: str) -> str:
     return f"an {kind}" if kind[0] in "AEIO" else f"a {kind}"
 
 
 def _action(module: Module) -> tuple[str, str] | None:
-    resource = module.operation.resource
-    return _ACTIONS.get(resource.type_fields["kind"]) if resource else None
+    verb, resource = module.operation.verb, module.operation.resource
+    if verb != "create" or resource is None:
+        return None
+    other = (f"Post to the {resource.subresource} of {{one}}", _POST) if resource.subresource else None
+    return _ACTIONS.get(module.built_in_kind, other)
 
 
 def _path_summary(module: Module) -> str:
     if module.path in _SERVER_PATHS:
         return _SERVER_PATHS[module.path]
     if module.api_group is None:
-        raise GeneratorError(f"{module.path} is a new path: describe it in generator/wording.py.")
+        return f"Get {module.path}"
     subject = module.path.strip("/").partition("/")[2]
     if subject == module.api_group:
         return f"Get the versions of the API group {subject}"

@@ -13,6 +13,8 @@ from tests.support.proxy import FaultyProxy
 from tests.support.soak import soak as run_soak
 from tests.support.workspace import LOCAL
 
+from .generating import generate
+
 
 def soak(bench):
     with contextlib.closing(Players(LOCAL)) as players, contextlib.closing(FaultyProxy(bench.cluster)) as proxy:
@@ -41,4 +43,4 @@ def wait(bench):
     return f"Wait: Ansible had the result {usual:.0f} ms after the change (median of 5; at most {worst:.0f} ms)."
 
 
-BEHAVIOURS = {"wait": wait, "soak": soak}
+BEHAVIOURS = {"wait": wait, "soak": soak, "generate": generate}

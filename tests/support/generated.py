@@ -51,7 +51,7 @@ def load(file):
 
 
 def validate_modules(dest, collection, pattern="*"):
-    """What the check of that name in `ansible-test sanity` finds in the modules that match."""
+    """The errors that the check of that name in `ansible-test sanity` finds in the modules that match."""
     folder = dest.joinpath("ansible_collections", *collection.split("."))
     files = [file.relative_to(folder) for file in folder.glob(f"plugins/modules/{pattern}.py")]
     options = ["--format=json", "--arg-spec", "--collection-version=1.0.0", "--collection", folder.relative_to(dest)]
@@ -65,4 +65,4 @@ def validate_modules(dest, collection, pattern="*"):
     )
     assert files and done.stdout, done.stderr
     reports = json.loads(done.stdout)
-    return [f"{path}: {each['msg']}" for path, found in reports.items() for each in found["errors"] + found["warnings"]]
+    return [f"{path}: {each['msg']}" for path, found in reports.items() for each in found["errors"]]

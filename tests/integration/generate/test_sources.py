@@ -169,6 +169,7 @@ def test_folders_are_read_and_other_objects_passed_over(generate, tmp_path):
         ({"src": []}, "src is empty"),
         ({"src": "absent.yaml"}, "there is no file 'absent.yaml'"),
         ({"src": CASES / "lease-holder-a.yaml"}, "src holds no CustomResourceDefinition"),
+        ({"dest": "a\0b"}, "NUL character"),
         ({"dest": AWKWARD}, "Cannot write the collection"),
     ],
     ids=lambda value: "" if isinstance(value, dict) else value,

@@ -31,7 +31,6 @@ _MODULES = "plugins/modules/"
 
 
 class Order(TypedDict):
-    dest: str
     # None for the cluster.
     sources: Sources | None
     built_in: list[str]
@@ -49,13 +48,14 @@ def read_order(params: Mapping[str, Any], files: Files, built_in: list[str]) -> 
     for option in ("groups", "src"):
         if params[option] is not None and not (params[option] and all(params[option])):
             raise InputError(f"{option} is empty, or has an empty entry: give it a value or leave it out.")
-    dest = os.path.join(files.base_dir, os.path.expanduser(params["dest"])) if files.on_task_host else params["dest"]
+    if "\0" in params["dest"]:
+        raise InputError("dest must not hold a NUL character.")
     sources = read_sources({**dict.fromkeys([*SOURCES, *FOLDERS]), **params}, files) if params["src"] else None
-    return {"dest": dest, "sources": sources, "built_in": built_in}
+    return {"sources": sources, "built_in": built_in}
 
 
 def generate(task: Task, order: Order) -> None:
-    dest = os.path.abspath(os.path.expanduser(order["dest"]))
+    dest = os.path.abspath(os.path.join(task.base_dir, os.path.expanduser(task.params["dest"])))
     # As Ansible reads an entry of its collections path.
     dest = os.path.dirname(dest) if os.path.basename(dest) == "ansible_collections" else dest
     try:

@@ -18,6 +18,7 @@ from .yaml_writer import write_yaml
 
 # From where to where the text is replaced, and by what.
 _Splice = tuple[int, int, str]
+_LINE_END = re.compile(r"\r\n?|\n")
 _COMMENT = re.compile(r"(?:^|\s)#")
 
 
@@ -28,9 +29,9 @@ class _TooIntricate(Exception):
 def edited(text: str, source: str, new: dict[str, Any]) -> str:
     """The text with `new` as its first document. New items of a list must be its first."""
     old, *others = load_all(text, source) or [None]
-    line_end = "\r\n" if "\r\n" in text else "\n"
+    line_end = next(iter(_LINE_END.findall(text)), "\n")
     with suppress(_TooIntricate, InputError, yaml.YAMLError):
-        result = _edited(text.replace("\r\n", "\n"), old, new).replace("\n", line_end)
+        result = _edited(_LINE_END.sub("\n", text), old, new).replace("\n", line_end)
         if load_all(result, source) == [new, *others]:
             return result
     raise InputError(
@@ -77,7 +78,7 @@ def _in_list(text: str, key: Any, node: Any, old: list[Any], new: list[Any]) -> 
     count = len(new) - len(old)
     if count > 0:
         # Right below the key, since a comment above the first item is about that item.
-        start = text.index("\n", key.end_mark.index) + 1
+        start = text.find("\n", key.end_mark.index) + 1
         dash = re.compile(r"^( *)-\s", re.MULTILINE).search(text, start)
         yield start, start, _block(new[:count], len(dash[1]) if dash else 0)
     for item, before, after in zip(node.value, old, new[count:]):

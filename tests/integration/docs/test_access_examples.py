@@ -34,6 +34,7 @@ def test_a_service_account_gets_in(example, project, shop):
     assert project.play(example)[-1]["user"]["username"] == deployer
     for name in (".kube/config", "deployer.kubeconfig"):
         assert kubectl_user(shop.node, project.folder / name)["username"] == deployer
+    shop.kubectl("delete", "serviceaccount", "deployer")
 
 
 @runs_together("docs/day-two.md#many-objects-at-once", "docs/applications.md#any-verb-on-any-kind-2")
@@ -46,6 +47,7 @@ def test_deployments_are_chosen_by_their_labels(example, project, shop):
     assert "kubectl.kubernetes.io/restartedAt" in worker["spec"]["template"]["metadata"]["annotations"]
     assert worker["metadata"]["labels"] == {"tier": "batch", "team": "billing"}
     assert "labels" not in shop.get("deployment/reports")["metadata"]
+    shop.kubectl("label", "deployment/worker", "tier-", "team-")
 
 
 @runs("docs/playbooks/onboard-tenant.yml")

@@ -17,6 +17,7 @@ A, B = {"name": "a"}, {"name": "b"}
         ("l: # list\n# of a\n- name: a\n", {"l": [B, A]}, "l: # list\n- name: b\n# of a\n- name: a\n"),
         ("l:\n    - name: a", {"l": [B, A]}, "l:\n    - name: b\n    - name: a"),
         ("l:\r\n- name: a\r\n", {"l": [B, A]}, "l:\r\n- name: b\r\n- name: a\r\n"),
+        ("l:\r- name: a\r", {"l": [B, A]}, "l:\r- name: b\r- name: a\r"),
         ("l:\nm: null\no: []\n", {"l": [A], "m": [A], "o": [A]}, "l:\n- name: a\nm:\n- name: a\no:\n- name: a\n"),
         ("l: [{name: a}] # end\n", {"l": [B, A]}, 'l: [{"name": "b"}, {"name": "a"}] # end\n'),
         ("l:\n- name: a\n  old: 1\n", {"l": [{**A, "new": 2}]}, "l:\n- new: 2\n  name: a\n  \n"),

@@ -983,7 +983,11 @@ action_groups:
     - k8s_scale
     - k8s_taint
     - k8s_wait
-  helm: []
+  helm:
+    - helm_info
+    - helm_release
+    - helm_rollback
+    - helm_template
 plugin_routing:
   modules:
     swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: &run

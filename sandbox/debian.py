@@ -18,7 +18,7 @@ def unpacked(*packages: str) -> Path:
 def _unpack(packages: tuple[str, ...], root: Path) -> None:
     names = ", ".join(packages)
     if not shutil.which("apt-get"):
-        raise SandboxError(f"The sandbox's node needs Debian or Ubuntu, whose apt-get fetches {names}.")
+        raise SandboxError(f"This part of the sandbox needs Debian or Ubuntu, whose apt-get fetches {names}.")
     print(f"Unpacking {names} into {root} (once)", file=sys.stderr, flush=True)
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)

@@ -28,6 +28,10 @@ def is_installer(manager: str) -> bool:
     return bool(_INSTALLER.fullmatch(manager))
 
 
+def is_ours(manager: str) -> bool:
+    return manager in (MANAGER, PATCH_MANAGER, CONFIG_MANAGER, UNDO_MANAGER)
+
+
 @dataclass(frozen=True)
 class TakeOver:
     """The managers whose fields a task was told to make its own."""

@@ -193,6 +193,8 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
     "log_lines": _at_least(0),
     "replicas": _at_least(0),
     "revision": _at_least(0),
+    "history_max": _at_least(0),
+    "recover_after": _at_least(0),
     "keep": _at_least(0),
     "duration": _at_least(1),
     "pod_selector": _check_selector,

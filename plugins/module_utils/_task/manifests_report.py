@@ -15,6 +15,7 @@ from .._features.manifests.settings import Settings
 from .._objects.field_path import Key
 from .._objects.resource import Resource
 from .._verbs.diff import render
+from .._verbs.request import Request
 from .report import presented
 from .task import Task
 
@@ -69,13 +70,21 @@ def _check_idle_kind(task: Task, kind: str, resources: Collection[Resource]) -> 
         raise InputError(f"ignore_fields takes a kind or its plural: write {meant.kind} for {kind}.")
 
 
+def identity_of(request: Request) -> dict[str, Any]:
+    resource = request.resource
+    return {
+        "api_version": resource.api_version,
+        "kind": resource.kind,
+        "namespace": request.namespace,
+        "name": request.name,
+    }
+
+
 def _entry(task: Task, outcome: Outcome) -> dict[str, Any]:
     request, version = outcome.member.request, outcome.member.version
     entry = {
+        **identity_of(request),
         "api_version": (version.asked or request.resource).api_version,
-        "kind": request.resource.kind,
-        "namespace": request.namespace,
-        "name": request.name,
         "action": outcome.action.value,
         **({"msg": outcome.error.message} if outcome.error else {}),
     }

@@ -165,13 +165,24 @@ def is_incomplete(error: ApiError) -> bool:
     return any(cause.get("reason") == "FieldValueRequired" for cause in error.causes)
 
 
+def is_malformed(error: ApiError) -> bool:
+    """The object would be refused in any namespace, by whatever policy."""
+    if error.status_code == 422:
+        return any(cause.get("reason", "").startswith("FieldValue") and cause.get("field") for cause in error.causes)
+    return "cannot be handled as" in error.said or bool(_BAD_PATCH.search(error.said)) or is_duplicate_key(error)
+
+
+def is_unknown_field(error: ApiError) -> bool:
+    return error.status_code == 500 and "not declared in schema" in error.said
+
+
 def is_duplicate_key(error: ApiError) -> bool:
     return error.status_code == 500 and "duplicate entries for key" in error.said
 
 
 def is_field_of_other_version(error: ApiError) -> bool:
     """The object has a field that the version of one of its managers lacks."""
-    return error.status_code == 500 and "not declared in schema" in error.said and not _BAD_PATCH.search(error.said)
+    return is_unknown_field(error) and not _BAD_PATCH.search(error.said)
 
 
 def may_be_apply_only(error: ApiError) -> bool:
@@ -239,8 +250,12 @@ def _status(data: bytes) -> dict[str, Any]:
     return status if isinstance(status, dict) and status.get("status") == "Failure" else {}
 
 
+def without_quoted_objects(message: str) -> str:
+    return _QUOTED_OBJECT.sub("Invalid value: ", message)
+
+
 def _tidy(message: str) -> str:
-    return " ".join(_QUOTED_OBJECT.sub("Invalid value: ", message).split()).removeprefix('"" ').rstrip(".")
+    return " ".join(without_quoted_objects(message).split()).removeprefix('"" ').rstrip(".")
 
 
 def _foreign(code: int, data: bytes) -> str:

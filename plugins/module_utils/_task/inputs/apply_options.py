@@ -24,7 +24,7 @@ _IDENTITY = {"apiVersion": "v1", "kind": "A", "metadata": {"name": "a", "namespa
 def default_namespace(task: Task) -> str:
     """A pod's namespace is too weak a hint of where to delete."""
     params = task.params
-    may_delete = params["state"] == "absent" or params["prune"] or params["recreate"]
+    may_delete = params["state"] == "absent" or params.get("prune") or params.get("recreate")
     if may_delete and task.client.connection.borrows_namespace and not params["namespace"]:
         task.warn("A task that may delete uses the namespace default, not this pod's: set namespace to choose.")
         return "default"

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import os
 import shutil
-import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..._client.net.download import download, shown_url
-from ..._deadline import current
+from ..._client.net.programs import run_program
+from ..._deadline import Deadline
 from ..._errors import InputError
 from ..._features.manifests.members import Document
 from ..._formats.documents import flatten, load_all
@@ -120,19 +120,11 @@ def _kustomized(folder: str, files: Files) -> str:
         program = shutil.which(name, path=files.environ.get("PATH"))
         if program is None:
             continue
-        command = [program, verb, os.path.abspath(folder)]
-        try:
-            done = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                env=files.environ,
-                timeout=min(_KUSTOMIZE_SECONDS, current().left),
-                check=False,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise InputError(f"kustomize: {program} did not run to its end: {error}.") from None
-        if done.returncode:
-            raise InputError(f"kustomize: {folder} cannot be built: {done.stderr.decode(errors='replace').strip()}")
-        return decode(done.stdout, folder)
+        with Deadline(_KUSTOMIZE_SECONDS) as deadline:
+            done = run_program([program, verb, os.path.abspath(folder)], files.environ)
+            if deadline.is_over:
+                raise InputError(f"kustomize: {program} did not run to its end in time.")
+        if done.code:
+            raise InputError(f"kustomize: {folder} cannot be built: {done.errors}")
+        return decode(done.output, folder)
     raise InputError("kustomize needs the program kustomize or kubectl on the PATH.")

@@ -1,0 +1,145 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The options that the Helm modules share."""
+
+from __future__ import annotations
+
+
+class ModuleDocFragment:
+    PROGRAM = r"""
+requirements:
+  - The program C(helm), 3.19 or newer, on the host that runs the task.
+options:
+  helm_binary:
+    description: The program C(helm), by its name on the C(PATH) or by its path.
+    type: str
+    default: helm
+    aliases: [binary_path]
+"""
+    CHART = r"""
+options:
+  chart:
+    description:
+      - A chart's folder or archive, the URL of an archive, an C(oci://) reference, or a name in O(repo_url).
+      - A folder or archive is found as M(ansible.builtin.copy) finds files, and its files may be vaulted.
+      - C(REPOSITORY/NAME) names a chart in a repository that C(helm repo add) has recorded on the host.
+    type: str
+    aliases: [chart_ref]
+  version:
+    description:
+      - The chart's version in a repository or registry, or a range such as V(~1.4). A range is resolved on every run.
+      - Defaults to the newest that is no prerelease.
+    type: str
+    aliases: [chart_version]
+  values:
+    description: The chart's values. They override those of O(values_files), and a null removes a default of the chart.
+    type: dict
+    aliases: [release_values]
+  values_files:
+    description:
+      - Files of values, of which a later one overrides an earlier one.
+      - They are found as M(ansible.builtin.copy) finds files, and may be vaulted. They are not templated.
+    type: list
+    elements: raw
+  remote_src:
+    description: Read O(chart), O(values_files) and O(repo_ca_file) on the host that runs the task, not on the controller.
+    type: bool
+    default: false
+  repo_url:
+    description:
+      - The chart repository, or the C(oci://) path, that holds O(chart).
+      - Beside a folder with O(dependency_update), it names the repository that the other C(repo_) options are for.
+    type: str
+    aliases: [chart_repo_url]
+  repo_username:
+    description: The user for the repository, the registry or the URL. The login is not stored.
+    type: str
+  repo_password:
+    description: The password of O(repo_username).
+    type: str
+  repo_ca_file:
+    description: The authority that signed the certificate of the repository, the registry or the URL, as a path or as PEM text.
+    type: str
+  repo_validate_certs:
+    description: Whether to verify the certificate of the repository, the registry or the URL.
+    type: bool
+    default: true
+  repo_plain_http:
+    description: Reach an OCI registry without TLS.
+    type: bool
+    default: false
+  repo_pass_credentials:
+    description: Also send the login to other hosts that the repository's index points to.
+    type: bool
+    default: false
+  dependency_update:
+    description:
+      - Fetch the dependencies of a chart's folder, at the versions of its C(Chart.lock) if it has one.
+      - The folder is not changed.
+    type: bool
+    default: false
+  post_renderer:
+    description:
+      - A program that reads the rendered manifest and prints the one to use, with Helm 3 and with Helm 4.
+      - It runs on the host that runs the task, and may run several times.
+    type: str
+  post_renderer_args:
+    description: The arguments of O(post_renderer).
+    type: list
+    elements: raw
+  skip_crds:
+    description: Leave out the CRDs in the chart's C(crds/) folders.
+    type: bool
+    default: false
+  skip_schema_validation:
+    description: Do not check the values against the chart's C(values.schema.json).
+    type: bool
+    default: false
+"""
+    OPERATION = r"""
+options:
+  name:
+    description: The release's name.
+    type: str
+    required: true
+    aliases: [release_name]
+  namespace:
+    description: The release's namespace. Defaults to the kubeconfig context's, then to V(default).
+    type: str
+    aliases: [release_namespace]
+  wait:
+    description: Return only when every object is ready, or after an uninstall gone. An unchanged release is waited for too.
+    type: bool
+    default: false
+  wait_timeout:
+    description: How many seconds the hooks and O(wait) may take together.
+    type: int
+    default: 300
+  ready_when:
+    description: What O(wait) waits for, by kind, in place of the rules, as in M(kubeapi.ops.k8s_apply).
+    type: dict
+  log_lines:
+    description: How many lines of each container's log a failed hook or wait returns. V(0) reads no logs.
+    type: int
+    default: 20
+  recover_after:
+    description:
+      - After how many seconds a release that is still C(pending-install), C(pending-upgrade), C(pending-rollback) or
+        C(uninstalling) is taken for dead. Its revision is then marked as failed, and the task goes on.
+      - A younger one fails the task. Keep this above the longest time that any C(helm) may take on the release.
+    type: int
+    default: 900
+  disable_hooks:
+    description: Run none of the chart's hooks.
+    type: bool
+    default: false
+    aliases: [disable_hook]
+  history_max:
+    description: How many revisions to keep. V(0) keeps all. Defaults to Helm's own setting, which is 10.
+    type: int
+  return_objects:
+    description: Give each entry of the result's C(objects) its live object.
+    type: bool
+    default: false
+"""

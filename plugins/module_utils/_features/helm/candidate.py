@@ -1,0 +1,120 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The revision that a task's chart and values would make on this cluster."""
+
+from __future__ import annotations
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+from ..._deadline import current
+from ..._formats.values import encode
+from ..._objects.compare import equal
+from ..._objects.fields import Object, dig
+from .capabilities import Capabilities
+from .crds import kinds_defined
+from .program import HelmError
+from .records import Release
+from .renderer import Renderer
+from .rendering import Rendering, rendering_of
+from .workbench import Workbench
+
+# On the Secret of a revision that we made. Helm copies no annotation to a later one. See docs/support.md.
+CHART_DIGEST = "kubeapi.ops/chart-digest"
+CLUSTER_DIGEST = "kubeapi.ops/cluster-digest"
+
+_LOOKUP = re.compile(rb"\{\{(?:(?!\}\}).)*?\blookup\b", re.DOTALL)
+# They are 26 hours apart, so one of them has another date than any other zone.
+_FAR_ZONES = (("Etc/GMT-14", 14), ("Etc/GMT+12", -12))
+
+
+class Candidate:
+    def __init__(self, bench: Workbench, renderer: Renderer) -> None:
+        self._history, self._connection, self._dry_run = bench.history, bench.client.connection, bench.settings.dry_run
+        self.renderer, self.capabilities = renderer, Capabilities(bench.client)
+        # The CRDs that the task has written, or in check mode would have.
+        self.new_crds: list[Object] = []
+
+    @property
+    def doing(self) -> str:
+        return f"{'upgrade' if self._history.current else 'install'} {self._history.subject}"
+
+    def has_another_chart_than(self, release: Release) -> bool:
+        """Of a release that others made, only the top chart is stored. A render has to show the rest."""
+        chart = self.renderer.chart
+        if CHART_DIGEST in release.annotations:
+            return release.annotations[CHART_DIGEST] != chart.digest
+        facts = ((release.chart.get(key), chart.metadata.get(key)) for key in ("name", "version", "appVersion"))
+        return any(str(old or "") != str(new or "") for old, new in facts) or release.templates != chart.templates
+
+    def is_input_of(self, release: Release) -> bool:
+        has_its_chart = release.annotations.get(CHART_DIGEST) == self.renderer.chart.digest
+        return has_its_chart and equal(self.renderer.values.merged, release.values)
+
+    def sees_the_same_as(self, release: Release) -> bool:
+        """A `lookup` or a post-renderer may see anything, so only a render can tell."""
+        if self.renderer.post_render or (b"lookup" in self._text and _LOOKUP.search(self._text)):
+            return False
+        return release.annotations.get(CLUSTER_DIGEST) == self._cluster_digest(release)
+
+    def digests(self, *, is_post_rendered: bool) -> dict[str, str]:
+        chart = {CHART_DIGEST: self.renderer.chart.digest}
+        return chart if is_post_rendered else {**chart, CLUSTER_DIGEST: self._cluster_digest(self.preview)}
+
+    @cached_property
+    def preview(self) -> Release:
+        """Helm has no dry run for a release that is stuck, nor for kinds whose CRDs are still to come."""
+        latest, flags = self._history.latest, ["--is-upgrade"] if self._history.current else []
+        try:
+            if not (self._dry_run and latest and latest.is_in_progress):
+                return self.renderer.preview(self.doing, self._connection)
+            return self._release_of(self.renderer.on_cluster(self._connection, flags))
+        except HelmError as error:
+            if not (self._dry_run and error.lacks_a_kind):
+                raise
+        served = [*self.capabilities.api_versions(self._text), *self._coming_api_versions()]
+        return self._release_of(self.renderer.offline(self.capabilities.kube_version, served, flags))
+
+    def render_again(self, release: Release) -> Rendering:
+        """In another second than the preview, on another date, and as another revision."""
+        current().sleep(1 - time.time() % 1)
+        previewed = self.preview.info.get("last_deployed", "")  # In the time zone that the chart saw.
+        dates = {zone: time.strftime("%Y-%m-%d", time.gmtime(time.time() + 3600 * hours)) for zone, hours in _FAR_ZONES}
+        zone = next(zone for zone, date in dates.items() if not previewed.startswith(date))
+        renderer = replace(self.renderer, zone=zone)
+        flags = ["--is-upgrade"] if release.info.get("description") == "Upgrade complete" else []
+        with suppress(HelmError):  # A chart may refuse to be rendered as an install.
+            return rendering_of(renderer.on_cluster(self._connection, flags))
+        return renderer.preview(self.doing, self._connection).rendering
+
+    @cached_property
+    def _text(self) -> bytes:
+        return self.renderer.chart.text + encode(self.renderer.values.merged)
+
+    def _cluster_digest(self, release: Release) -> str:
+        own_groups = {group for group, kind in kinds_defined(release.rendering.objects)}
+        return self.capabilities.digest(self._text, own_groups)
+
+    def _coming_api_versions(self) -> list[str]:
+        names = []
+        for spec in (crd["spec"] for crd in self.new_crds):
+            for api_version in (f"{spec['group']}/{version['name']}" for version in spec["versions"]):
+                names += [api_version, f"{api_version}/{dig(spec, 'names', 'kind')}"]
+        return names
+
+    def _release_of(self, objects: list[Object]) -> Release:
+        history, rendering = self._history, rendering_of(objects)
+        record = {
+            "name": history.name,
+            "namespace": history.namespace,
+            "version": history.next_revision,
+            "chart": {"metadata": self.renderer.chart.metadata},
+            "config": self.renderer.values.merged,
+            "manifest": encode({"kind": "List", "items": rendering.objects}).decode(),
+            "hooks": [{"manifest": encode(hook).decode()} for hook in rendering.hooks],
+        }
+        return Release(record)

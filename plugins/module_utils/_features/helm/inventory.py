@@ -1,0 +1,96 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The objects of a release, as its manifest and as the cluster have them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..._client.api.discovery import UnknownKind
+from ..._client.net.client import Client
+from ..._errors import InputError
+from ..._objects.fields import Object, dig, with_metadata
+from ..._objects.managed_fields import owners_of
+from ..._objects.resource import ObjectKey
+from ..._verbs.apply import Seen
+from ..manifests.members import Document, Member, members_of
+from ..manifests.survey import survey
+from .records import HELM_MANAGER
+from .rendering import key_of
+from .settings import ReleaseSettings
+
+_RELEASE_NAME, _RELEASE_NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
+
+
+class Inventory:
+    def __init__(self, client: Client, settings: ReleaseSettings) -> None:
+        self._client, self._settings = client.quietly(), settings
+        # The objects that could be read, as they were last seen.
+        self.seen: dict[ObjectKey, Seen] = {}
+        # As they were before helm first ran.
+        self.at_start: dict[ObjectKey, Seen] = {}
+
+    def members(self, objects: Sequence[Object], *, is_stored: bool = False) -> list[Member]:
+        """Of a stored manifest, what cannot be an object is left out: it must not block the upgrade that mends it."""
+        latest = {key_of(obj, self._settings.namespace): obj for obj in objects}
+        documents = [Document(f"The chart's {key.kind} {key.name}", obj) for key, obj in latest.items()]
+        try:
+            # As in check mode, a kind without its CRD is then a member's problem, and no error.
+            found = members_of(self._client, documents, replace(self._settings.for_objects, dry_run=True))
+        except InputError:
+            if not is_stored:
+                raise
+            if len(latest) == 1:
+                return []
+            return [member for obj in latest.values() for member in self.members([obj], is_stored=True)]
+        return [replace(one, request=replace(one.request, dry_run=self._settings.dry_run)) for one in found]
+
+    def marked(self, member: Member) -> Member:
+        """With the marks that helm adds when it writes. The stored manifest lacks them."""
+        body = member.request.body
+        labels = {**(body["metadata"].get("labels") or {}), "app.kubernetes.io/managed-by": "Helm"}
+        release = {_RELEASE_NAME: self._settings.name, _RELEASE_NAMESPACE: self._settings.namespace}
+        body = with_metadata(
+            body, labels=labels, annotations={**(body["metadata"].get("annotations") or {}), **release}
+        )
+        return replace(member, request=replace(member.request, body=body))
+
+    def look(self, members: Iterable[Member]) -> None:
+        """At those that have not been seen yet."""
+        unseen = {member.key: member for member in members if member.key not in self.seen}
+        self.seen.update({key: Seen(None) for key, one in unseen.items() if isinstance(one.problem, UnknownKind)})
+        self.seen.update(survey(self._client, [member for member in unseen.values() if not member.problem]))
+
+    def look_again(self, members: Sequence[Member]) -> None:
+        """After helm has run. What was not looked for before has a name that was drawn, and so was not there."""
+        self.at_start = {**{member.key: Seen(None) for member in members}, **self.seen, **self.at_start}
+        self.seen = {}
+        self.look(members)
+
+    def live(self, key: ObjectKey) -> Object | None:
+        seen = self.seen.get(key) or self.seen.get(key._replace(namespace=None))
+        return seen.live if seen else None
+
+    def is_ours(self, live: Object) -> bool:
+        return release_of(live) == f"{self._settings.namespace}/{self._settings.name}"
+
+    def other_release(self, live: Object | None) -> str | None:
+        return release_of(live) if live and not self.is_ours(live) else None
+
+    def has_left(self, live: Object) -> bool:
+        """Whether another release or tool has taken it over, so that it is not this release's to delete."""
+        if release_of(live):
+            return not self.is_ours(live)
+        return not any(owner.manager == HELM_MANAGER for owner in owners_of(live))
+
+
+def release_of(live: Object) -> str | None:
+    annotations = dig(live, "metadata", "annotations") or {}
+    name = annotations.get(_RELEASE_NAME)
+    return f"{annotations.get(_RELEASE_NAMESPACE)}/{name}" if name else None
+
+
+def is_kept(obj: Object | None) -> bool:
+    return str(dig(obj, "metadata", "annotations", "helm.sh/resource-policy")).strip().lower() == "keep"

@@ -1,0 +1,78 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What holds for one task on a release."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+from ..._objects.managers import TakeOver
+from ..._waiting.wanted import BY_THE_RULES, ReadyWhen
+from ..manifests.settings import IgnoredField, Settings
+from .records import HELM_MANAGER
+
+_HELM_PATIENCE = 300
+
+
+class DriftMode(Enum):
+    MEND = "mend"
+    REPORT = "report"
+    IGNORE = "ignore"
+
+
+@dataclass(frozen=True)
+class ReleaseSettings:
+    name: str
+    namespace: str
+    dry_run: bool
+    wait: bool
+    wait_timeout: float
+    log_lines: int
+    recover_after: float
+    disable_hooks: bool
+    history_max: int | None
+    ready_when: ReadyWhen = field(default=BY_THE_RULES)
+    ignored: tuple[IgnoredField, ...] = ()
+    drift: DriftMode = DriftMode.MEND
+    create_namespace: bool = False
+    keep_history: bool = False
+    reuse_values: bool = False
+    rollback_on_failure: bool = False
+    skip_crds: bool = False
+    take_ownership: bool = False
+
+    @property
+    def patience(self) -> float:
+        """No time to wait asks for one look at the objects. Hooks cannot do with that."""
+        return self.wait_timeout or _HELM_PATIENCE
+
+    @property
+    def for_objects(self) -> Settings:
+        return _AsHelm(
+            namespace=self.namespace,
+            absent=False,
+            dry_run=self.dry_run,
+            take_over=TakeOver(),
+            ignored=self.ignored,
+            convert=True,
+            create_namespace=False,
+            field_manager=HELM_MANAGER,
+            force_conflicts=True,
+            recreate=False,
+            recreate_kinds=None,
+            prune=None,
+            wait=False,
+            wait_timeout=self.wait_timeout,
+            log_lines=self.log_lines,
+            ready_when=self.ready_when,
+        )
+
+
+class _AsHelm(Settings):
+    @property
+    def query(self) -> dict[str, Any]:
+        """Helm 3 lets the server drop the fields that it does not know."""
+        return {**super().query, "fieldValidation": "Ignore"}

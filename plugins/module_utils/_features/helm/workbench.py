@@ -1,0 +1,110 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What the steps of one task on one release share."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from ..._client.api.clock import ServerClock
+from ..._client.net.client import Client
+from ..._errors import KubeError
+from ..._formats.wording import first_few
+from ..._verbs.apply import Seen
+from ..._verbs.change import Action, unchanged
+from ..._waiting.progress import Report
+from ..manifests.ledger import Ledger, Outcome
+from ..manifests.members import Member
+from .account import Account, Operation
+from .drift import Mender
+from .inventory import Inventory
+from .left_to_others import LeftToOthers
+from .program import Helm
+from .records import History, Release
+from .settings import DriftMode, ReleaseSettings
+
+_NAMES_SHOWN = 5
+
+
+class Workbench:
+    def __init__(self, client: Client, helm: Helm, settings: ReleaseSettings, report: Report) -> None:
+        self.client, self.helm, self.settings, self._report = client, helm, settings, report
+        self.history = History(client, settings.namespace, settings.name)
+        self.inventory = Inventory(client, settings)
+        self.others = LeftToOthers(client, self.inventory, settings)
+        self.account = Account(self.history.latest, self.history.latest)
+        # Hooks and the wait share one allowance, from when helm is started.
+        self.started: float | None = None
+        helm.hide(client.channel.secrets())
+
+    @contextmanager
+    def ledger(self, members: Sequence[Member]) -> Iterator[Ledger]:
+        """What is done through it joins the account."""
+        self.inventory.look(members)
+        ledger = Ledger(self.client, members, self.settings.for_objects, self._report)
+        for key in ledger.outcomes.keys() & self.inventory.seen.keys():
+            ledger.saw(key, self.inventory.seen[key])
+        try:
+            yield ledger
+        finally:
+            self.account.outcomes.update(ledger.outcomes)
+            if not self.settings.dry_run:
+                self.inventory.seen.update({key: one.seen for key, one in ledger.outcomes.items() if one.seen})
+
+    def members_of(self, release: Release) -> list[Member]:
+        return list(map(self.inventory.marked, self.inventory.members(release.rendering.objects, is_stored=True)))
+
+    def recover(self) -> None:
+        """Helm refuses a release that another helm is at work on. Only its age tells whether that one is dead."""
+        latest, limit = self.history.latest, self.settings.recover_after
+        if latest is None or not latest.is_in_progress:
+            return
+        age = max(ServerClock(self.client).now() - latest.began, 0)
+        state = f"Revision {latest.revision} of {self.history.subject} has been {latest.status} for {age:.0f} s"
+        if age < limit:
+            raise KubeError(
+                f"{state}, so another helm may be at work on it, and it is left alone. "
+                f"It is recovered once it is older than recover_after, which is {limit:g} s.",
+                reason="Conflict",
+            )
+        if not self.settings.dry_run:
+            self.history.mark_failed(latest, f"it was still {latest.status} after {age:.0f} s")
+        self.account.has_recovered = True
+        self.client.warn(f"{state}, so it is taken for dead and marked as failed.")
+
+    def check_drift(self, release: Release, members: Sequence[Member]) -> None:
+        mode = self.settings.drift
+        mender = Mender(self.client, self.inventory, self.others, server_side=release.is_server_side)
+        with self.ledger(members) as ledger:
+            try:
+                if mode is not DriftMode.IGNORE:
+                    mender.mend(ledger, members, dry_run=self.settings.dry_run or mode is DriftMode.REPORT)
+            finally:
+                self.account.drift = [one.change for one in ledger.outcomes.values() if one.change and one.changed]
+                if mode is not DriftMode.MEND:
+                    ledger.outcomes.update({one.key: self._untouched(one) for one in members})
+        if mode is DriftMode.REPORT and self.account.drift:
+            names = first_few([change.request.subject for change in self.account.drift], _NAMES_SHOWN, ", ")
+            self.client.warn(f"These objects of {self.history.subject} have drifted: {names}.")
+
+    def wait(self) -> None:
+        """Helm does not wait for what an upgrade deletes either."""
+        if not self.settings.wait:
+            return
+        outcomes, is_going = self.account.outcomes, self.account.operation is Operation.UNINSTALL
+        wanted = [one for one in outcomes.values() if one.change and bool(one.change.after) != is_going]
+        spent = time.monotonic() - self.started if self.started else 0
+        left = max(round(self.settings.wait_timeout - spent), min(self.settings.wait_timeout, 1))
+        ledger = Ledger(self.client, [one.member for one in wanted], self.settings.for_objects, self._report)
+        ledger.outcomes.update({one.member.key: one for one in wanted})
+        ledger.await_for(left, [one.change for one in wanted if one.change], self.settings.ready_when)
+        outcomes.update(ledger.outcomes)
+
+    def _untouched(self, member: Member) -> Outcome:
+        live = self.inventory.live(member.key)
+        if live is None:
+            return Outcome(member, seen=Seen(None))
+        return Outcome(member, Action.UNCHANGED, unchanged(member.request, live), seen=Seen(live))

@@ -1,0 +1,196 @@
+#!/usr/bin/python
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Installs, upgrades, mends or uninstalls a Helm release."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: helm_release
+short_description: Install, upgrade or uninstall a Helm release
+version_added: 1.1.0
+description:
+  - Makes a release hold a chart with just these values. The program C(helm) renders and installs it, so it stays an
+    ordinary release.
+  - A repeat makes no revision and runs no hook, also for a chart that draws passwords. An edited chart, other values,
+    a new version within a range, or a failed release is an upgrade.
+  - Objects that were changed or deleted by hand are put back. The CRDs in C(crds/) are upgraded first, and never deleted.
+options:
+  state:
+    description: Whether the release is to be there or not. V(present) needs O(chart).
+    type: str
+    choices: [present, absent]
+    default: present
+    aliases: [release_state]
+  create_namespace:
+    description: Create O(namespace) if it is missing. It is never deleted.
+    type: bool
+    default: false
+  reuse_values:
+    description: Keep the values that the release has, below those of this task. Otherwise they leave the release.
+    type: bool
+    default: false
+  drift:
+    description:
+      - What to do about objects that no longer match the release.
+      - V(mend) puts them back without a new revision. V(report) warns, and names them in RV(drift). V(ignore) does not compare.
+    type: str
+    choices: [mend, report, ignore]
+    default: mend
+  ignore_fields:
+    description:
+      - Fields that are set when the object is created, and that neither a mend nor an upgrade resets.
+      - An entry is a path such as V(spec.replicas), or a dictionary of C(path) or C(paths) and, to narrow it, C(kind) and C(name).
+      - The replicas of an autoscaled workload and injected certificates need no entry.
+    type: list
+    elements: raw
+  rollback_on_failure:
+    description: After a failed upgrade, go back to the last good revision. After a failed install, uninstall. Implies O(wait).
+    type: bool
+    default: false
+    aliases: [atomic]
+  take_ownership:
+    description: Adopt objects that are already there and are no part of this release. Otherwise they fail the task.
+    type: bool
+    default: false
+  keep_history:
+    description: With O(state=absent), keep the release's revisions, so that it can be rolled back.
+    type: bool
+    default: false
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._helm.program
+  - kubeapi.ops._helm.chart
+  - kubeapi.ops._helm.operation
+seealso:
+  - module: kubeapi.ops.helm_info
+  - module: kubeapi.ops.helm_rollback
+  - module: kubeapi.ops.helm_template
+author: The kubeapi.ops contributors (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Install the till, or upgrade it, and go back if it does not get ready
+  kubeapi.ops.helm_release:
+    name: till
+    namespace: shop
+    chart: charts/till
+    values_files: [till-production.yaml]
+    values:
+      greeting: Good morning
+    rollback_on_failure: true
+
+- name: Uninstall the till
+  kubeapi.ops.helm_release:
+    name: till
+    namespace: shop
+    state: absent
+"""
+
+RETURN = r"""
+action:
+  description: One of V(installed), V(upgraded), V(mended), V(unchanged), V(uninstalled) and V(rolled_back).
+  returned: unless the input is refused
+  type: str
+release:
+  description:
+    - The latest revision after the task, or null if there is none.
+    - It has C(name), C(namespace), C(revision), C(status), C(chart), C(chart_version), C(app_version), C(updated) and C(description).
+  returned: unless the input is refused
+  type: dict
+objects:
+  description: What became of each object, as in M(kubeapi.ops.k8s_apply). One that was kept, or not reached, is V(skipped).
+  returned: always
+  type: list
+  elements: dict
+hooks:
+  description: The hooks of the operation, each with C(api_version), C(kind), C(namespace), C(name) and C(events).
+  returned: always
+  type: list
+  elements: dict
+pods:
+  description: The containers behind a hook or an object that did not get ready, as in M(kubeapi.ops.k8s_apply).
+  returned: when a hook or a wait fails
+  type: list
+  elements: dict
+drift:
+  description:
+    - The objects that did not match the release, whether they were mended or not. It is empty after an upgrade.
+    - Each has C(api_version), C(kind), C(namespace), C(name), C(missing) and the names of the C(fields).
+  returned: always
+  type: list
+  elements: dict
+notes:
+  description: The chart's notes, with the values of its Secrets masked.
+  returned: on success
+  type: str
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..module_utils._features.helm.install import Installer
+from ..module_utils._features.helm.settings import DriftMode
+from ..module_utils._features.helm.undo import uninstall
+from ..module_utils._task import options
+from ..module_utils._task.helm.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
+from ..module_utils._task.helm.releases import ALWAYS, OPERATION, on_release
+from ..module_utils._task.helm.report import drift_of, notes_of
+from ..module_utils._task.inputs.apply_options import default_namespace, read_ignored
+from ..module_utils._task.inputs.files import Files
+from ..module_utils._task.manifests_report import warn_about_idle_paths
+from ..module_utils._task.shipped import run_module
+from ..module_utils._task.task import ModuleWithInputs, Task
+
+SWITCHES = ("create_namespace", "keep_history", "reuse_values", "rollback_on_failure", "skip_crds", "take_ownership")
+OPTIONS: options.Options = {
+    **OPERATION,
+    **CHART,
+    **{name: {"type": "bool", "default": False} for name in SWITCHES},
+    "rollback_on_failure": {"type": "bool", "default": False, "aliases": ["atomic"]},
+    "state": {"type": "str", "choices": ["present", "absent"], "default": "present", "aliases": ["release_state"]},
+    "drift": {"type": "str", "choices": [mode.value for mode in DriftMode], "default": "mend"},
+    "ignore_fields": {"type": "list", "elements": "raw"},
+}
+
+
+def read(params: Mapping[str, Any], files: Files) -> ChartInputs | None:
+    return read_chart_inputs(params, files) if params["state"] == "present" else None
+
+
+def run(task: Task, inputs: ChartInputs | None) -> None:
+    params, namespace = task.params, default_namespace(task)
+    own = {name: params[name] for name in SWITCHES}
+    own.update(drift=DriftMode(params["drift"]), ignored=read_ignored(params["ignore_fields"]))
+    with on_release(task, namespace, wait=params["wait"] or params["rollback_on_failure"], **own) as bench:
+        try:
+            if inputs is None:
+                uninstall(bench)
+            else:
+                flags = ["--take-ownership"] if params["take_ownership"] else []
+                Installer(bench, renderer_for(task, inputs, bench.helm, namespace, *flags)).run()
+                warn_about_idle_paths(task, bench.settings.for_objects, bench.account.outcomes.values())
+        finally:
+            task.result["drift"] = list(map(drift_of, bench.account.drift))
+    task.result["notes"] = notes_of(bench.account.after)
+
+
+INSTEAD = {
+    "set_values": "put them in values, as a command line would show them to every user of the host",
+    "purge": "use keep_history",
+    "reset_values": "values that leave the task leave the release, unless reuse_values is set",
+    "timeout": "use wait_timeout, in seconds",
+    "update_repo_cache": "give repo_url, whose index is fetched on every run",
+}
+RULES = {**LOGIN_RULES, "required_if": [("state", "present", ("chart",))]}
+MODULE = ModuleWithInputs(OPTIONS, read, run, RULES, instead=INSTEAD, always={**ALWAYS, "drift": []})
+
+
+def main() -> None:
+    run_module(MODULE)
+
+
+if __name__ == "__main__":
+    main()

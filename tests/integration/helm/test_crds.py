@@ -1,0 +1,73 @@
+"""The CRDs in a chart's crds/ folders."""
+
+import shutil
+
+import pytest
+
+from tests.support import eventually
+from tests.support.helm import NAME
+from tests.support.objects import actions
+
+pytestmark = pytest.mark.slow
+
+
+def fields(site):
+    schema = site.cluster.get(site.crd)["spec"]["versions"][0]["schema"]["openAPIV3Schema"]
+    return set(schema["properties"]["spec"]["properties"])
+
+
+def test_check_mode_shows_a_crd_and_its_object_before_either_exists(site):
+    result = site.quietly("crds", check=True, diff=True)
+    assert [one["after_header"].split()[0] for one in result["diff"]] == ["Release", "CustomResourceDefinition", "Till"]
+    assert site.cluster.get(site.crd) is None and not result["warnings"]
+    site.converges("crds")
+
+
+def test_an_edited_custom_resource_is_mended_by_a_repeat_and_by_an_upgrade(site):
+    site.run("crds")
+    for values in ({}, {"any": "thing"}):
+        site.cluster.patch(site.till, {"spec": {"size": 5}})
+        assert actions(site.converges("crds", values=values))["Till/shop"] == "configured"
+        assert site.cluster.get(site.till)["spec"] == {"size": 1}
+
+
+def test_a_crd_is_upgraded_before_its_objects_and_never_deleted(site):
+    site.cli("install", NAME, "crds")
+    site.converges("crds-next")
+    assert site.cluster.get(site.till)["spec"] == {"size": 1, "colour": "red"}
+    site.run(state="absent")
+    assert site.cluster.get(site.till) is None and fields(site) == {"size", "colour"}
+
+
+def test_an_older_chart_does_not_take_fields_from_a_crd(site):
+    site.run("crds-next")
+    assert "lacks spec.colour in v1" in site.run("crds", name="older")["warnings"][0]
+    site.edit("crds/Chart.yaml", "0.1.0", "0.1.1")
+    assert "objects may use" in site.run("crds", name="older")["warnings"][0]
+    assert site.cluster.get(site.till)["spec"]["colour"] == "red"
+    site.run(state="absent")
+    site.edit("crds/Chart.yaml", "0.1.1", "0.1.2")
+    site.converges("crds", name="older")
+    assert fields(site) == {"size"}
+
+
+def test_a_deleted_crd_comes_back_with_its_object(site):
+    site.run("crds")
+    site.cluster.delete(site.crd)
+    eventually(lambda: site.cluster.get(site.crd) is None and site.cluster.get(f"/apis/{site.group}/v1") is None)
+    assert site.converges("crds")["action"] == "mended"
+    assert site.cluster.get(site.till)
+
+
+def test_the_crds_of_a_subchart_come_only_with_it(site):
+    shutil.copytree(site.charts / "crds", site.charts / "parent/charts/crds")
+    site.edit("parent/Chart.yaml", "dependencies:", "dependencies:\n  - {name: crds, version: 0.1.0, condition: tills}")
+    site.run("parent", values={"tills": False})
+    assert site.cluster.get(site.crd) is None
+    site.converges("parent", values={"tills": True})
+    assert site.cluster.get(site.till)
+
+
+def test_skip_crds_leaves_them_out(site4):
+    assert "no matches for kind" in site4.fail("crds", skip_crds=True)["msg"]
+    assert site4.cluster.get(site4.crd) is None

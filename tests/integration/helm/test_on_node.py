@@ -1,0 +1,60 @@
+"""Hooks and waits, with pods that really run."""
+
+import pytest
+
+from tests.support.helm import BOTH_HELMS, Site
+from tests.support.objects import core, manifest, workload_spec
+from tests.support.pods import container
+
+pytestmark = [pytest.mark.slow, pytest.mark.node]
+
+
+@pytest.fixture(params=BOTH_HELMS)
+def site(request, ansible, node, node_namespace, tmp_path):
+    return Site(request.param, ansible, node, node_namespace, tmp_path)
+
+
+def web(node):
+    spec = workload_spec("shop")
+    main = container(node, script="{{ .Values.script | default `exec sleep 3600` }}")
+    main["readinessProbe"] = {"exec": {"command": ["true"]}, "initialDelaySeconds": 2, "periodSeconds": 1}
+    spec["template"]["spec"] = {"containers": [main], "terminationGracePeriodSeconds": 1}
+    return manifest("apps/v1", "Deployment", "shop", spec=spec)
+
+
+def hook(node, name, events):
+    pod = {"containers": [container(node, script="{{ .Values.hook | default `true` }}")], "restartPolicy": "Never"}
+    job = manifest("batch/v1", "Job", name, spec={"backoffLimit": 0, "template": {"spec": pod}})
+    job["metadata"]["annotations"] = {"helm.sh/hook": events}
+    return job
+
+
+def job(site, name):
+    return site.cluster.get(f"/apis/batch/v1/namespaces/{site.namespace}/jobs/{name}")
+
+
+def test_hook_jobs_run_once_and_a_late_one_finds_ready_objects(site, node):
+    site.chart("app", web(node), hook(node, "before", "pre-install,pre-upgrade"), hook(node, "after", "post-install"))
+    result = site.run("app", wait=True)
+    assert {one["name"] for one in result["hooks"]} == {"before", "after"}
+    conditions = {one["type"]: one for one in site.get("deployments")["status"]["conditions"]}
+    assert conditions["Available"]["status"] == "True"
+    assert job(site, "after")["metadata"]["creationTimestamp"] >= conditions["Available"]["lastTransitionTime"]
+    before = job(site, "before")
+    assert before["status"]["succeeded"] == 1
+    site.rests("app", wait=True)
+    assert job(site, "before")["metadata"]["uid"] == before["metadata"]["uid"]
+    failed = site.fail("app", values={"hook": "echo no such table; exit 3"})
+    assert (failed["pods"][0]["exit_code"], failed["pods"][0]["log"].strip()) == (3, "no such table")
+
+
+def test_a_failed_wait_tells_why_and_is_rolled_back(site, node):
+    site.run(site.chart("app", web(node)), wait=True)
+    result = site.fail("app", values={"script": "echo out of luck; exit 1"}, rollback_on_failure=True, wait_timeout=8)
+    assert "rolled back to revision 1" in result["msg"] and "out of luck" in result["pods"][0]["log"]
+    assert (site.statuses(), site.get("deployments")["status"]["readyReplicas"]) == (
+        ["superseded", "failed", "deployed"],
+        1,
+    )
+    site.run(state="absent", wait=True)
+    assert site.get("deployments") is None and site.cluster.get(core(site.namespace, "secrets"))["items"] == []

@@ -1,5 +1,6 @@
 """Starts a cluster and shows Ansible's own output for each step."""
 
+import os
 import shlex
 import subprocess
 import sys
@@ -7,14 +8,20 @@ from pathlib import Path
 
 from devtools.checkout import ansible_environment
 from sandbox import CURRENT, ControlPlane, SandboxError
+from sandbox.programs import program
+from sandbox.versions import HELM_4
 
 PLAYS = ("ansible-playbook", "playbook.yml", "status.yml")
+CHART = ("ansible-playbook", "chart.yml")
 STEPS = (
     ("Install an application", ("ansible-playbook", "application.yml")),
     ("Five operations in check mode: they foresee changes and write nothing", (*PLAYS, "--check")),
     ("The same for real", PLAYS),
     ("And again: nothing changes", PLAYS),
     ("Upgrade the application and prune it", ("ansible-playbook", "application.yml", "-e", "version=v2", "--diff")),
+    ("Install a Helm chart", CHART),
+    ("And again: no new revision", CHART),
+    ("Upgrade it", (*CHART, "-e", "greeting=Welcome", "--diff")),
     (
         "One ad-hoc command",
         (
@@ -41,12 +48,15 @@ def main() -> int:
             "KUBE_CA_FILE": str(cluster.ca_file),
             "ANSIBLE_CONFIG": str(Path(__file__).with_name("ansible.cfg")),
             "ANSIBLE_INVENTORY": str(Path(__file__).with_name("inventory.ini")),
+            "PATH": os.pathsep.join([str(program("helm", HELM_4).parent), *os.get_exec_path()]),
+            # Importing ansible-core sets this off in the library cryptography.
+            "PYTHONWARNINGS": "ignore:DSA is deprecated",
         }
         for title, command in STEPS:
             print(f"\n=== {title}\n$ {shlex.join(command)}", flush=True)
-            program = Path(sys.executable).with_name(command[0])
+            tool = Path(sys.executable).with_name(command[0])
             done = subprocess.run(
-                [program, *command[1:]], cwd=Path(__file__).parent, env=environment, stdin=subprocess.DEVNULL
+                [tool, *command[1:]], cwd=Path(__file__).parent, env=environment, stdin=subprocess.DEVNULL
             )
             if done.returncode:
                 return done.returncode

@@ -97,7 +97,7 @@ options:
     type: bool
     default: false
 """
-    OPERATION = r"""
+    RELEASE = r"""
 options:
   name:
     description: The release's name.

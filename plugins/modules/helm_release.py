@@ -63,7 +63,7 @@ extends_documentation_fragment:
   - kubeapi.ops._attributes.writes
   - kubeapi.ops._helm.program
   - kubeapi.ops._helm.chart
-  - kubeapi.ops._helm.operation
+  - kubeapi.ops._helm.release
 seealso:
   - module: kubeapi.ops.helm_info
   - module: kubeapi.ops.helm_rollback

@@ -22,7 +22,7 @@ extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes
   - kubeapi.ops._helm.program
-  - kubeapi.ops._helm.operation
+  - kubeapi.ops._helm.release
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -4,22 +4,17 @@ import json
 import secrets
 from pathlib import Path
 
-import yaml
-
 from sandbox import DelayingProxy
 from sandbox.sshd import SshServer
 from tests.support.commands import Commands
-from tests.support.objects import config_map, deployment, manifest, rule
+from tests.support.objects import config_map
+
+from .charts import helm
+from .manifests import MIXED, mixed
 
 CREATE = "kubeapi.ops.swagger_k8s_create_core_v1_namespaced_config_map"
 PEER = "kubernetes.core.k8s"
 ORDINARY = Path(__file__).with_name("ordinary") / "playbook.yml"
-RBAC = "rbac.authorization.k8s.io/v1"
-MIXED = [
-    *(f"/api/v1/namespaces/{{}}/{plural}" for plural in ("configmaps", "secrets", "serviceaccounts", "services")),
-    "/apis/apps/v1/namespaces/{}/deployments",
-    f"/apis/{RBAC}/namespaces/{{}}/roles",
-]
 
 
 def creation(bench, who, namespace, name):
@@ -110,19 +105,6 @@ def switch(bench):
     return {who: timing.seconds for who, timing in timings.items()}
 
 
-def mixed(count):
-    """In ten objects: three ConfigMaps, two Deployments, two Secrets, a Service, a ServiceAccount and a Role."""
-    makers = [
-        *[lambda name: config_map(name, colour="blue", size="large")] * 3,
-        *[deployment] * 2,
-        *[lambda name: manifest("v1", "Secret", name, stringData={"password": "made-up"})] * 2,
-        lambda name: manifest("v1", "Service", name, spec={"selector": {"app": name}, "ports": [{"port": 80}]}),
-        lambda name: manifest("v1", "ServiceAccount", name),
-        lambda name: manifest(RBAC, "Role", name, rules=[rule("pods", "get")]),
-    ]
-    return yaml.dump_all([makers[number % 10](f"item-{number}") for number in range(count)], Dumper=yaml.CSafeDumper)
-
-
 def applying(bench, who, url, count):
     """The timings of a first run and of a repeat."""
     namespace, source = bench.cluster.new_namespace(), bench.workspace.write("mixed.yaml", mixed(count))
@@ -181,4 +163,6 @@ def growth(bench):
     }
 
 
-WORKS = {work.__name__: work for work in (switch, task, loop, shipped, start, hosts, apply, distant, listing, growth)}
+WORKS = {
+    work.__name__: work for work in (switch, task, loop, shipped, start, hosts, apply, distant, helm, listing, growth)
+}

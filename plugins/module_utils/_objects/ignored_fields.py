@@ -43,28 +43,36 @@ def without_injected(manifest: Object, live: Object, owners: Owners, ours: Colle
     """Less what only holds the place of a value that a controller has put in since."""
     if manifest["kind"] == "ClusterRole" and manifest.get("aggregationRule"):
         return with_ignored(manifest, live, owners, ours, field_path("rules"))
-    return _with_bundles(manifest, live, owners, ours, lambda pair: ABSENT)
+    return _with_bundles(
+        manifest, live, owners, lambda pair: ABSENT if _holds_a_place(manifest, pair, ours) else pair.asked
+    )
 
 
-def with_injected(manifest: Object, live: Object, owners: Owners, ours: Collection[Owner]) -> Object:
+def with_injected(
+    manifest: Object, live: Object, owners: Owners, ours: Collection[Owner], injectors: Collection[str]
+) -> Object:
     """With the controller's values in those places, for a tool that would remove what the manifest no longer has."""
     if manifest["kind"] == "ClusterRole" and manifest.get("aggregationRule") and "rules" in manifest:
         return {**manifest, "rules": live.get("rules")}
-    return _with_bundles(manifest, live, owners, ours, lambda pair: ABSENT if pair.asked is ABSENT else pair.live)
+
+    def kept(pair: Pair) -> Any:
+        # Once the tool has repeated a controller's value, it shares the field, and its manifest holds a certificate.
+        is_theirs = any(owner.manager in injectors for owner in pair.owners) or _holds_a_place(manifest, pair, ours)
+        return pair.live if is_theirs and ABSENT not in (pair.asked, pair.live) else pair.asked
+
+    return _with_bundles(manifest, live, owners, kept)
 
 
-def _with_bundles(
-    manifest: Object, live: Object, owners: Owners, ours: Collection[Owner], instead: Callable[[Pair], Any]
-) -> Object:
+def _with_bundles(manifest: Object, live: Object, owners: Owners, bundle: Callable[[Pair], Any]) -> Object:
     if manifest["kind"] not in _CA_BUNDLES:
         return manifest
+    return _Rewriter(lambda pair, in_atomic: bundle(pair)).along(_CA_BUNDLES[manifest["kind"]], manifest, live, owners)
+
+
+def _holds_a_place(manifest: Object, pair: Pair, ours: Collection[Owner]) -> bool:
     is_injected = any(key.startswith(_ASKS_FOR_INJECTION) for key in dig(manifest, "metadata", "annotations") or ())
-
-    def kept(pair: Pair, in_atomic: bool) -> Any:
-        is_theirs = pair.live not in (ABSENT, pair.asked) and not any(owner in ours for owner in pair.owners)
-        return instead(pair) if is_theirs and (is_injected or not _is_certificate(pair.asked)) else pair.asked
-
-    return _Rewriter(kept).along(_CA_BUNDLES[manifest["kind"]], manifest, live, owners)
+    is_theirs = pair.live not in (ABSENT, pair.asked) and not any(owner in ours for owner in pair.owners)
+    return is_theirs and (is_injected or not _is_certificate(pair.asked))
 
 
 def has_injected_bundle(manifest: Object) -> bool:

@@ -1,6 +1,7 @@
 """When a task is an upgrade, and when it is nothing."""
 
 import base64
+import hashlib
 import json
 import os
 
@@ -29,6 +30,19 @@ def test_an_install_is_an_ordinary_release_and_a_repeat_is_ok(site, each_way):
 def test_a_repeat_does_not_start_helm(site4, tmp_path):
     site4.run("plain")
     site4.rests("plain", helm_binary=script(tmp_path / "broken", "exit 1"))
+
+
+def test_the_stored_digests_keep_their_format(site4):
+    site4.write("fixed/Chart.yaml", "{apiVersion: v2, name: fixed, version: 1.0.0}")
+    site4.write("fixed/Chart.lock", "{}")
+    site4.write("fixed/templates/NOTES.txt", "{{ .Capabilities.KubeVersion }}")
+    site4.run("fixed")
+    files = b"Chart.yaml\x0045\x00{apiVersion: v2, name: fixed, version: 1.0.0}"
+    files += b"templates/NOTES.txt\x0031\x00{{ .Capabilities.KubeVersion }}"
+    assert site4.records()[0]["metadata"]["annotations"] == {
+        "kubeapi.ops/chart-digest": hashlib.sha256(files).hexdigest(),
+        "kubeapi.ops/cluster-digest": hashlib.sha256(site4.cluster.get("/version")["gitVersion"].encode()).hexdigest(),
+    }
 
 
 def test_an_edited_template_is_an_upgrade(site):

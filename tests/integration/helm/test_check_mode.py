@@ -51,9 +51,9 @@ def test_the_diff_of_an_upgrade_has_just_what_changes(site):
 @slow
 @pytest.mark.parametrize("values", [{"replicas": -1}, {"replicas": "abc"}, {"port": 0}])
 def test_check_mode_fails_where_the_real_run_does(site, values):
-    assert not site.fail("plain", values=values, check=True)["changed"]
-    site.run("plain")
     site.fail("plain", values=values, check=True)
+    site.run("plain")
+    assert site.fail("plain", values=values, check=True)["changed"]
     assert site.statuses() == ["deployed"]
     assert site.fail("plain", values=values)["changed"]
 

@@ -147,6 +147,9 @@ def test_a_certificate_injector_is_not_fought(site, placeholder):
     site.converges("hooked", values={"any": "thing"})
     assert site.cluster.get(path)["webhooks"][0]["clientConfig"]["caBundle"] == bundle
     assert site.data("secrets") == {"key": "filled"}
+    injected["clientConfig"]["caBundle"] = base64.b64encode(b"-----BEGIN renewed").decode()
+    site.cluster.patch(path, {"webhooks": [injected]}, "strategic", fieldManager="injector")
+    site.rests("hooked", values={"any": "thing"})
     site.cluster.delete(path)
 
 

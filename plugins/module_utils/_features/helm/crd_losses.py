@@ -24,25 +24,29 @@ _Field = tuple[str, ...]
 
 def reason_to_keep(client: Client, wanted: Object, live: Object | None, *, is_newer_chart: bool) -> str | None:
     """Releases share CRDs, and the server prunes what a CRD no longer describes. So an older one must not come back."""
-    if live is None or live["kind"] != CRD or not differences(wanted, live):
+    if live is None or live["kind"] != CRD:
         return None
-    if other := release_of(live):
+    lost = _lost(wanted, live)
+    if (other := release_of(live)) and (lost or differences(wanted, live)):
         return f"it belongs to the release {other}"
-    kept, open_parts = set(), set()
-    for field, schema in _fields(wanted):
-        kept.add(field)
-        if dig(schema, "x-kubernetes-preserve-unknown-fields"):
-            open_parts.add(field)
-    lost = [
-        field
-        for field, schema in _fields(live)
-        if field not in kept and (len(field) == 1 or (field[:-1] in kept and field[:-1] not in open_parts))
-    ]
     if lost and not is_newer_chart:
         return f"the chart's lacks {_named(lost)}, and may be an older one"
     if in_use := _in_use(client, live, lost):
         return f"the chart's lacks {_named(in_use)}, which objects may use"
     return None
+
+
+def _lost(wanted: Object, live: Object) -> list[_Field]:
+    kept, open_parts = set(), set()
+    for field, schema in _fields(wanted):
+        kept.add(field)
+        if dig(schema, "x-kubernetes-preserve-unknown-fields"):
+            open_parts.add(field)
+    return [
+        field
+        for field, schema in _fields(live)
+        if field not in kept and (len(field) == 1 or (field[:-1] in kept and field[:-1] not in open_parts))
+    ]
 
 
 def _fields(definition: Object) -> Iterator[tuple[_Field, Any]]:

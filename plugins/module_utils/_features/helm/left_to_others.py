@@ -62,7 +62,8 @@ class LeftToOthers:
             if request is None or live is None or events_of(obj):
                 return obj
             owners, given = as_stored(live, owners_of(live)), folded(obj)
-            body = with_injected(given, live, owners, [owner for owner in owners if owner.manager == HELM_MANAGER])
+            helm = [owner for owner in owners if owner.manager == HELM_MANAGER]
+            body = with_injected(given, live, owners, helm, _injectors(owners))
             for path in self._paths(request, given, live, keys):
                 body = with_ignored(body, live, owners, owners, path)
             return obj if equal(body, given) else body

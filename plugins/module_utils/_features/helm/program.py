@@ -31,6 +31,7 @@ Argument = Union[str, bytes]
 _OLDEST = (3, 19)
 # They would beat our kubeconfig, hide the releases, or print values.
 _OVERRIDING = re.compile("HELM_(KUBE.*|DRIVER.*|DEBUG|NAMESPACE)")
+_UPDATE_FAULT = re.compile(r"Unable to get an update from .*:\n\t(.*)")
 _LONGEST_MESSAGE = 4000
 _ADVICE = {
     "invalid ownership metadata": "set take_ownership to adopt it",
@@ -114,7 +115,9 @@ class Helm(ExitStack):
             # A credential plugin may name files from the playbook's folder. But a chart's name must not find one there.
             done = run_program(words, environ, self.base_dir if connection else self.scratch, inherited=inherited)
         if done.code:
-            raise self._failure(doing, done.code, done.errors)
+            # A failed `repo update` gives its cause on the other stream. Other commands may print Secrets there.
+            cause = _UPDATE_FAULT.search(done.output.decode(errors="replace")) if arguments[0] == "repo" else None
+            raise self._failure(doing, done.code, cause[1] if cause else done.errors)
         return done.output
 
     def _environment(self, connection: Connection | None) -> dict[str, str]:

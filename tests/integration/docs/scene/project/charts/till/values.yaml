@@ -1,0 +1,3 @@
+greeting: Hello
+currency: none
+replicas: 1

@@ -38,7 +38,7 @@ def update() -> None:
 def check() -> None:
     if outdated := drift(render(collect(), ROOT), ROOT):
         names = "".join(f"\n  {file.relative_to(ROOT)}" for file in outdated[:10])
-        raise GeneratorError(f"Run `python -m generator render`. Files out of date ({len(outdated)}):{names}")
+        raise GeneratorError(f"Run `./dev generate`. Files out of date ({len(outdated)}):{names}")
     print("The generated files are up to date.")
 
 

@@ -54,7 +54,8 @@ def change_selected(
     task.result["changed"] = any(each.changed for each in changes) or any(each.changed for each in errors.values())
     report_diff(task, changes, version)
     if errors:
-        said = first_few([error.message for error in errors.values()], _ERRORS_SHOWN, " ").rstrip(".")
+        messages = dict.fromkeys(error.message for error in errors.values())
+        said = first_few(list(messages), _ERRORS_SHOWN, " ").rstrip(".")
         fields = next((error.fields for error in errors.values() if error.fields), {})
         raise KubeError(f"{len(errors)} of {len(entries)} {resource.plural} failed. {said}.", **fields)
     if not changes:

@@ -28,23 +28,31 @@ class Outcomes:
 def to_each(client: Client, selection: CollectionRequest, verb: Callable[[Object], Change]) -> Outcomes:
     """The verb gets an object's metadata. One object's failure does not keep the others from their turn."""
     endpoint = Endpoint(client, selection.resource.parent, selection.namespace)
-    matching = endpoint.list(selection.query, accept=METADATA_ONLY)[1]
     errors: dict[str, KubeError] = {}
     outages: list[Unreachable] = []
 
-    def attempt(item: Object) -> Change | None:
-        name = item["metadata"]["name"]
+    def matching() -> list[Object]:
+        return [item["metadata"] for item in endpoint.list(selection.query, accept=METADATA_ONLY)[1]]
+
+    def attempt(metadata: Object) -> Change | None:
+        name = metadata["name"]
         if outages:  # Each would take as long to find that out.
             errors[name] = KubeError(f"{selection.resource.describe(selection.namespace, name)} was not tried.")
             return None
         try:
-            return verb(item["metadata"])
-        except NotFound:
-            return None  # It has gone since the list, and so no longer matches.
+            return verb(metadata)
         except KubeError as error:
             errors[name] = error
             if isinstance(error, Unreachable):
                 outages.append(error)
             return None
 
-    return Outcomes([change for change in each(attempt, matching) if change], dict(sorted(errors.items())))
+    changes = [change for change in each(attempt, matching()) if change]
+    # One that has gone since the list is no failure. But a 404 can be about another object, such as a binding's role.
+    gone = {name for name, error in errors.items() if isinstance(error, NotFound)}
+    if gone:
+        try:
+            gone -= {metadata["name"] for metadata in matching()}
+        except KubeError:  # The changes must still be told.
+            gone.clear()
+    return Outcomes(changes, {name: errors[name] for name in sorted(errors.keys() - gone)})

@@ -125,6 +125,20 @@ def test_an_object_that_goes_meanwhile_is_left_out_and_not_made_again(ansible, c
     assert cluster.get(gone) is None
 
 
+def test_a_404_about_another_object_is_a_failure(ansible, cluster, namespace):
+    cluster.kubectl("create", "rolebinding", "dangling", "--role=missing", "--user=someone", "-n", namespace)
+    cluster.kubectl("label", "rolebinding", "dangling", "x=y", "-n", namespace)
+    user = cluster.user([rule("rolebindings", "list", "get", "patch", group="rbac.authorization.k8s.io")], namespace)
+    args = {**LABEL, "kind": "RoleBinding", "namespace": namespace, "label_selector": "x"}
+    result = ansible.on(user).fail("k8s_request", args)
+    assert actions(result) == {"dangling": "failed"} and '"missing" not found' in result["msg"]
+
+
+def test_a_cause_that_all_share_is_told_once(ansible, fleet):
+    result = ansible.fail("k8s_request", {**fleet.args, **LABEL, "patch_type": "json"})
+    assert result["msg"].count("patch_type json takes") == 1
+
+
 def test_once_the_server_is_out_of_reach_the_rest_is_not_tried(ansible, cluster, namespace, faulty):
     for number in range(20):
         cluster.post(core(namespace, "configmaps"), config_map(f"item-{number}", labels={"x": "y"}))

@@ -114,6 +114,11 @@ OPTIONS: Options = {
     "make_current": {"type": "bool"},
     "server": {"type": "str"},
 }
+INSTEAD = {
+    "name": "set service_account, and context_name to name the entries",
+    "mode": "the file holds a token, so its mode is always 0600",
+    "state": "to end the access, delete the service account",
+}
 
 
 def run(task: Task) -> None:
@@ -178,7 +183,7 @@ def _diff(update: Update) -> dict[str, str]:
     return {"before": shown(old, before.config, before.mode, "old"), "after": shown(new, update.config, PRIVATE, "new")}
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee)
+MODULE = Module(OPTIONS, run, if_missing=foresee, instead=INSTEAD)
 
 
 def main() -> None:

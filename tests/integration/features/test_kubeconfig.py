@@ -201,11 +201,14 @@ def test_what_another_writes_while_the_token_is_fetched_stays(ansible, faulty, a
 
 
 @pytest.mark.slow
-def test_the_lock_that_stops_kubectl_stops_it_too(ansible, cluster, args, dest, lived_in):
-    (lock := dest.with_suffix(".lock")).touch()
-    assert str(lock) in cluster.kubectl("--kubeconfig", dest, "config", "set-context", "new", check=False).stderr
-    assert f"remove {lock}" in ansible.fail(MODULE, args)["msg"]
-    assert lock.exists() and dest.read_text() == LIVED_IN
+@pytest.mark.parametrize("name", ["config", "link"])
+def test_the_lock_that_stops_kubectl_stops_it_too(ansible, cluster, args, dest, lived_in, name):
+    (link := dest.with_name("link")).symlink_to(dest)
+    (lock := dest.with_name(f"{name}.lock")).touch()
+    refused = cluster.kubectl("--kubeconfig", dest.with_name(name), "config", "set-context", "new", check=False)
+    assert str(lock) in refused.stderr
+    assert f"remove {lock}" in ansible.fail(MODULE, {**args, "dest": link})["msg"]
+    assert list(dest.parent.glob("*.lock")) == [lock] and dest.read_text() == LIVED_IN
 
 
 @pytest.mark.parametrize(
@@ -230,6 +233,7 @@ def test_bad_options_are_refused(ansible, args, dest, tmp_path):
     (tmp_path / "file").touch()
     for wrong, said in [
         ({"duration": 599}, "from 600"),
+        ({"name": "robot"}, "set service_account"),
         ({"service_account": ".."}, "service_account"),
         ({"service_account": "nobody"}, '"nobody" not found'),
         ({"dest": tmp_path}, "not a regular file"),

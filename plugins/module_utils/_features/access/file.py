@@ -9,7 +9,7 @@ import os
 import stat
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 from ..._client.net.retry import Backoff
@@ -37,6 +37,8 @@ class KubeconfigFile:
             raise InputError("dest must be the path of a file.")
         # A link stays one, and what it leads to is changed.
         self.path = os.path.realpath(path)
+        # kubectl locks the name that it was given, which may be either.
+        self._names = sorted({self.path, os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))})
 
     def read(self) -> Stored:
         with self._errors("read"):
@@ -55,17 +57,16 @@ class KubeconfigFile:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """By kubectl's lock, which is that a file exists."""
-        lock, backoff = f"{self.path}.lock", Backoff(25, first=0.01, longest=0.25)
-        with self._errors("write"):
+        backoff = Backoff(25, first=0.01, longest=0.25)
+        with self._errors("write"), ExitStack() as held:
             os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
-            while not _created(lock):
-                if not backoff.pause():
-                    raise KubeError(f"Cannot write {self.path}: remove {lock}, unless another program is writing it.")
-        try:
+            for lock in (f"{name}.lock" for name in self._names):
+                while not _created(lock):
+                    if not backoff.pause():
+                        advice = f"remove {lock}, unless another program is writing it"
+                        raise KubeError(f"Cannot write {self.path}: {advice}.")
+                held.callback(_remove, lock)
             yield
-        finally:
-            with suppress(FileNotFoundError):
-                os.remove(lock)
 
     def write(self, text: str) -> None:
         """The file is replaced whole or not at all, keeps its owner, and is never open to others."""
@@ -80,8 +81,7 @@ class KubeconfigFile:
                     os.fsync(descriptor)
                 os.replace(draft, self.path)
             finally:
-                with suppress(FileNotFoundError):
-                    os.remove(draft)
+                _remove(draft)
 
     def _keep_owner(self, descriptor: int) -> None:
         with suppress(FileNotFoundError):
@@ -104,3 +104,8 @@ def _created(path: str) -> bool:
     except FileExistsError:
         return False
     return True
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.remove(path)

@@ -141,7 +141,7 @@ def read(params: Mapping[str, Any], files: Files) -> AnsibleRun:
     port, local_port = params["port"] or "", params["local_port"]
     if ":" in port:
         raise InputError("port takes only the port in the cluster: give the other one as local_port.")
-    if port.lstrip("-").isdecimal() and not 0 < int(port) < 65536:
+    if port.removeprefix("-").isdecimal() and not 0 < int(port) < 65536:
         raise InputError("port must be a name, or a number from 1 to 65535.")
     if local_port is not None and not 0 <= local_port < 65536:
         raise InputError("local_port must be a number from 1 to 65535, or 0 for a free one.")

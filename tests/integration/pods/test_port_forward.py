@@ -1,4 +1,5 @@
 import contextlib
+import json
 import socket
 import subprocess
 import sys
@@ -27,6 +28,7 @@ from tests.support.forwarding import (
     upload,
 )
 from tests.support.objects import core, rule
+from tests.support.pods import Pod
 from tests.support.workloads import Workload
 from tests.support.workspace import LOCAL, Workspace
 
@@ -139,6 +141,7 @@ def test_a_chosen_local_port_is_used_unless_it_is_taken(start, here, web):
         ({"workload": "deploy/web", "port": 7001}, "Nothing listens on port 7001 of Pod"),
         ({"port": 53}, "has no TCP port 53; it has 80 (by-number), 81 (by-name)"),
         ({"workload": "deploy/web", "port": "http"}, "no TCP port named http; it declares 7000 (app)"),
+        ({"port": "--5"}, "has no TCP port --5"),
         ({"workload": "service/db"}, "not found"),
     ],
 )
@@ -228,6 +231,29 @@ def test_it_moves_to_the_pod_that_takes_the_place_of_its_own(start, workload, no
     repeat = start(args)
     assert (repeat["changed"], repeat["local_port"]) == (False, first["local_port"])
     assert name == new["name"] == repeat["pod"] and not repeat["warnings"]
+
+
+@pytest.mark.slow
+def test_it_leaves_a_pod_that_became_ready_after_the_task_and_stops_being_so(start, node, node_namespace):
+    def started(name):
+        spec = {**serving_pod(node), "readinessGates": [{"conditionType": "example.org/open"}]}
+        pod = Pod(node, node_namespace, name, {"labels": {"app": "gated"}}, **spec)
+        node.kubectl("wait", "--for=condition=ContainersReady", "--timeout=120s", "-n", node_namespace, f"pod/{name}")
+        return pod
+
+    def set_ready(pod, status):
+        where = ["-n", node_namespace, f"pod/{pod.name}"]
+        gate = {"status": {"conditions": [{"type": "example.org/open", "status": str(status)}]}}
+        node.kubectl("patch", *where, "--subresource=status", "-p", json.dumps(gate))
+        node.kubectl("wait", *where, f"--for=condition=Ready={status}", "--timeout=120s")
+
+    first = started("first")
+    port = start({"namespace": node_namespace, "label_selector": "app=gated", "port": PORT})["local_port"]
+    for pod in (first, started("second")):
+        set_ready(pod, True)
+    assert name_behind(port) == "first"
+    set_ready(first, False)
+    assert name_behind(port) == "second"
 
 
 @pytest.mark.slow

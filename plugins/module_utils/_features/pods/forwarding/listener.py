@@ -81,12 +81,14 @@ class Listener:
                 threads[:] = [*filter(threading.Thread.is_alive, threads), start(partial(self._carry, local))]
 
     def _carry(self, local: socket.socket) -> None:
-        client = self._client
+        client, known = self._client, self.route
         with local, suppress(OSError, NotConnected):  # The client has gone, or the forward has.
             local.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             _reset_at_close(local, True)
             try:
-                self.route = route = follow(client, self.route, client.connection.request_timeout)
+                route = follow(client, known, client.connection.request_timeout)
+                if self.route is known:  # Unless a repeat has chosen another pod meanwhile.
+                    self.route = route
                 with closing(Tunnel(client, route)) as tunnel:
                     tunnel.relay(local)
             except KubeError as error:

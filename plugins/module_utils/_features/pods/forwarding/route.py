@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...._client.api.endpoint import Endpoint
 from ...._client.net.client import Client
@@ -55,7 +55,7 @@ def follow(client: Client, route: Route, patience: float) -> Route:
     """
     pod = Endpoint(client, PODS, route.choice.namespace).find(route.pod)
     if pod and _runs(pod) and (has(pod, "Ready") or not route.was_ready):
-        return route
+        return replace(route, was_ready=bool(has(pod, "Ready")))
     end = time.monotonic() + patience
     while True:
         is_last_try = time.monotonic() >= end or current().is_over

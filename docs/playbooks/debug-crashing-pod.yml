@@ -4,14 +4,23 @@
   hosts: localhost
   gather_facts: false
   vars:
-    debug_command: env
+    debug_command: id; ls -l  # Its output is printed, and that of env would hold the values of Secrets.
     original: "{{ found.resources[0] }}"
     statuses: "{{ original.status.initContainerStatuses | default([]) + original.status.containerStatuses | default([]) }}"
-    crashing: "{{ statuses | sort(attribute='restartCount') | last }}"
+    restarted: "{{ statuses | selectattr('restartCount') | sort(attribute='restartCount') | sort(attribute='ready', reverse=true) }}"
+    exited: "{{ statuses | selectattr('state.terminated', 'defined') | selectattr('state.terminated.exitCode') | list }}"
+    crashing: "{{ (restarted + exited) | last }}"
     init: "{{ original.spec.initContainers | default([]) }}"
     container: "{{ (init + original.spec.containers) | selectattr('name', '==', crashing.name) | first }}"
-    # Without its probes, which would restart it.
-    idle: {command: [sleep, "3600"], args: [], livenessProbe: null, readinessProbe: null, startupProbe: null, restartPolicy: null}
+    idle:  # The image must have sleep and sh.
+      command: [sleep, "3600"]
+      args: []
+      ports: []  # The original holds its host ports.
+      lifecycle: null  # Hooks and probes expect the program to run.
+      livenessProbe: null
+      readinessProbe: null
+      startupProbe: null
+      restartPolicy: null
   tasks:
     - name: Read the pod
       kubeapi.ops.k8s_info:
@@ -22,8 +31,8 @@
 
     - name: Make sure that it has crashed
       ansible.builtin.assert:
-        that: found.resources | length > 0 and statuses | selectattr('restartCount') | list | length > 0
-        fail_msg: There is no pod {{ app_namespace }}/{{ pod }} with a container that was restarted.
+        that: found.resources | length > 0 and (restarted + exited) | length > 0
+        fail_msg: There is no pod {{ app_namespace }}/{{ pod }} with a container that failed or was restarted.
         quiet: true
 
     - name: Read the log of the run that crashed
@@ -69,6 +78,7 @@
               initContainers: "{{ init[: init.index(container)] if container in init else init }}"
               ephemeralContainers: []
               readinessGates: []
+              activeDeadlineSeconds: 3600  # in case this run is killed
           register: copy
 
         - name: Wait for it

@@ -37,6 +37,7 @@
           - apiVersion: rbac.authorization.k8s.io/v1
             kind: RoleBinding
             metadata: {name: deployer}
+            # This role may change the NetworkPolicy, but not the quota or the limits.
             roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: edit}
             subjects: [{kind: ServiceAccount, name: deployer, namespace: "{{ tenant }}"}]
 

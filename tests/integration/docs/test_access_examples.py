@@ -8,6 +8,7 @@ from tests.integration.docs.examples import runs, runs_together
 from tests.integration.docs.shop import SCENE
 from tests.support import eventually
 from tests.support.connecting import kubectl_user
+from tests.support.pods import Pod
 
 pytestmark = [pytest.mark.slow, pytest.mark.node]
 
@@ -102,3 +103,20 @@ def test_a_crash_loop_is_explained_and_the_copy_goes_though_the_command_fails(ex
     assert [result["stdout"] for result in run.results if result["failed"]] == ["{{ as it is }}"]
     assert not shop.node.get("/api/v1/namespaces/shop/pods/loop-debug")
     shop.kubectl("delete", "pod/loop")
+
+
+@runs("docs/playbooks/debug-crashing-pod.yml")
+def test_a_pod_that_is_never_restarted_is_explained_without_its_hooks_or_variables(example, project, shop):
+    failing = {
+        "name": "app",
+        "image": shop.node.image,
+        "command": ["sh", "-c", "touch /tmp/up; sleep 2; echo gave up; exit 3"],
+        "env": [{"name": "PASSWORD", "value": "made-up-pw"}],
+        "lifecycle": {"postStart": {"exec": {"command": ["sh", "-c", "sleep 1; test -e /tmp/up"]}}},
+    }
+    pod = Pod(shop.node, "shop", "once", containers=[failing], restartPolicy="Never").reaches("Failed")
+    run = project.command("ansible-playbook", project.write("debug.yml", example), "-e", "app_namespace=shop pod=once")
+    known, output = shown(run.results)
+    assert (run.rc, known["log"]) == (0, ["gave up"]) and output[0].startswith("uid=")
+    assert "made-up-pw" not in run.output
+    shop.node.delete(pod.path)

@@ -12,7 +12,6 @@ from ..._features.generate.folder import MARK
 from .pages import Pages
 from .render import OURS, fragment_class, header, module_source, runtime
 
-_NOTICE = f"{MARK}, which overwrites changes."
 _GALAXY = """\
 ---
 # {notice} To make this file yours, delete this line.
@@ -30,7 +29,7 @@ tags:
   - kubernetes
 repository: https://example.org/{namespace}/{name}
 dependencies:
-  kubeapi.ops: ">=1.1.0"
+  kubeapi.ops: ">=1.0.0"
 """
 _PAGE = "<!-- {notice} To make this file yours, delete this line. -->\n\n# {title}\n\n{text}\n"
 _README = "Modules for the operations of a Kubernetes cluster. They need `kubeapi.ops`. `ansible-doc -l {}` lists them."
@@ -50,19 +49,19 @@ class Collection:
 
 def render_collection(name: str, pages: Pages) -> Collection:
     namespace, short_name = name.split(".")
-    start = header(name, _NOTICE)
+    start = header(name, MARK)
     files = {
-        "galaxy.yml": _GALAXY.format(notice=_NOTICE, namespace=namespace, name=short_name),
-        "README.md": _PAGE.format(notice=_NOTICE, title=name, text=_README.format(name)),
-        "CHANGELOG.md": _PAGE.format(notice=_NOTICE, title="Changes", text=_CHANGELOG),
+        "galaxy.yml": _GALAXY.format(notice=MARK, namespace=namespace, name=short_name),
+        "README.md": _PAGE.format(notice=MARK, title=name, text=_README.format(name)),
+        "CHANGELOG.md": _PAGE.format(notice=MARK, title="Changes", text=_CHANGELOG),
         "plugins/action/__init__.py": start + _ACTIONS,
     }
     for fragment, doc in pages.fragments():
         files[f"plugins/doc_fragments/{fragment}.py"] = f"{start}\n\n{fragment_class({'documentation': doc})}"
     modules, groups = [], defaultdict(list)
     for page in pages:
-        files[f"plugins/modules/{page.module.name}.py"] = module_source(page, _NOTICE)
+        files[f"plugins/modules/{page.module.name}.py"] = module_source(page, MARK)
         modules.append(page.module.name)
         groups[page.action_group].append(page.module.name)
-    files["meta/runtime.yml"] = runtime(_NOTICE, dict(sorted(groups.items())), modules)
+    files["meta/runtime.yml"] = runtime(MARK, dict(sorted(groups.items())), modules)
     return Collection(modules, files)

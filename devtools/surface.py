@@ -101,7 +101,8 @@ def _for_generated_collections() -> Surface:
     return {
         "module_utils/operation": {
             *public.__all__,
-            *keywords,
+            *(keyword for keyword in keywords if keyword != "Operation.ignored"),
+            *(f"Operation.verb:{verb}" for verb in ("get", *(each.value for each in operation.Verb))),
             *(f"Operation.fragments:{name}" for name in operation.FRAGMENT_TYPES),
             *(f"Operation.query:{name}" for name in _load("module_utils._task.options").QUERY),
         },

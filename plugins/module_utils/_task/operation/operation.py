@@ -62,7 +62,7 @@ class Operation:
     fragments: Mapping[str, str] = field(default_factory=dict)
     # The option of each field whose own name cannot be one.
     renamed: Mapping[str, str] = field(default_factory=dict)
-    # Parameters of the Puppet task that never did anything.
+    # Parameters of the Puppet task that never did anything. Only our own modules have them, so this one is not public.
     ignored: tuple[str, ...] = ()
 
     @property

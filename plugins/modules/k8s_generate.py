@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_generate
-short_description: Write a collection with a module for every operation of your CRDs
+short_description: Generate modules for your own CRDs and APIs
 version_added: 1.1.0
 description:
   - Reads the cluster's OpenAPI v3 documents, or the CRDs in O(src), and writes a collection whose modules work like the

@@ -16,7 +16,7 @@ CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 
 def crd(number):
-    """About 200 fields on five levels, in 60 kB of YAML. No two descriptions are alike, so no cache helps."""
+    """About 200 fields on five levels, in 100 kB of YAML. No two descriptions are alike, so no cache helps."""
 
     def field(path, depth):
         text = f"The field {path} of kind {number} says how this part behaves: leave it out for the usual way. " * 2

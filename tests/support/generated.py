@@ -10,7 +10,7 @@ import sys
 from devtools.checkout import COLLECTIONS
 from devtools.validate_modules import CHECKER
 
-from . import CASES
+from . import CASES, eventually
 from .driver import Ansible
 from .player import Players
 from .workspace import LOCAL
@@ -35,7 +35,12 @@ def drivers(dest, cluster, other_python):
 
 def install(cluster, file=AWKWARD):
     cluster.kubectl("apply", "--server-side", "-f", file)
-    cluster.kubectl("wait", "--for=condition=Established", "-f", file)
+    await_established(cluster, "-f", file)
+
+
+def await_established(cluster, *crds):
+    """kubectl fails on a CRD whose conditions are still null."""
+    eventually(lambda: cluster.kubectl("wait", "--for=condition=Established", *crds))
 
 
 def contents(folder):

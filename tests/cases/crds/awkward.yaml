@@ -132,6 +132,7 @@ spec:
             prune: {type: boolean}
             limit: {type: integer}
             replicas: {type: integer}
+            deleteOptions: {type: object, x-kubernetes-preserve-unknown-fields: true}
             labelSelector: {type: object, additionalProperties: {type: string}}
             podSelector: {type: object, additionalProperties: {type: string}}
             password: {type: string}

@@ -11,6 +11,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 from devtools.checkout import COLLECTIONS
 from tests.support import eventually
 from tests.support.commands import Commands
+from tests.support.generated import await_established
 from tests.support.workspace import PLUGINS, Workspace
 
 SCENE = Path(__file__).with_name("scene")
@@ -23,7 +24,7 @@ class Shop:
     def __init__(self, node):
         self.node = node
         self.kubectl("create", "-f", SCENE / "cluster.yaml")
-        self.kubectl("wait", "--for=condition=Established", "crd", "--all")
+        await_established(self, "crd", "--all")
         self.kubectl("create", "-f", SCENE / "shop.yaml")
         self.install()
         self.rolled_out("statefulset/db")

@@ -17,7 +17,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.node]
 def test_the_page_leads_from_a_cluster_to_an_object(example, project, shop):
     commands = re.search(r"```sh\n(.*?)```", (ROOT / "docs/custom-resources.md").read_text(), re.DOTALL)[1]
     generated, shown = (project.command(*shlex.split(line)) for line in commands.splitlines())
-    assert generated.rc == 0 and "Create a Gateway" in shown.stdout, generated.output + shown.output
+    assert generated.rc == 0 and "Create the Gateway example" in shown.stdout, generated.output + shown.output
     try:
         assert project.play(example)[0]["changed"]
         assert shop.get("gateway/front")["spec"]["listeners"][0]["port"] == 80

@@ -4,6 +4,7 @@ import base64
 import io
 import json
 import re
+import shutil
 import sys
 import zipfile
 from pathlib import Path
@@ -58,6 +59,7 @@ def test_a_field_named_like_an_option_is_set_beside_that_option(way, studio):
     args = {f"body_{name}": value for name, value in taken.items()} | free | {"name": f"named-{way.way}"}
     args |= {"body_dry_run": True, "body_remote_src": True, "label_selector": {"a": "b"}, "pod_selector": None}
     args |= {"grog_size": "fine", "body": {"3d": True, "firedAt": "noon", "fired_at": "dusk"}}
+    args["body"]["deleteOptions"] = {"dryRun": ["All"]}  # Only an Eviction's make a dry run.
 
     with studio.audit() as log:
         results = way.run(module("create"), args, loop=[1, 2])["results"]
@@ -179,9 +181,20 @@ def test_validate_modules_finds_nothing_in_the_hostile_and_the_oddest_modules(ma
     assert validate_modules(made, COLLECTION, "*_create_[hp]*") == []
 
 
+@pytest.fixture
+def spoilt(made, dest, folder):
+    """A copy with one fault for each checker to find, in a module of its own."""
+    shutil.copytree(made, dest)
+    name = module("read").rpartition(".")[2]
+    text = (folder / f"plugins/modules/{name}.py").read_text().replace(name, "spoilt")
+    text = text.replace("type: str", "type: int", 1).replace("register: reply", "become: yes")
+    (folder / "plugins/modules/spoilt.py").write_text(text)
+
+
 @pytest.mark.slow
-def test_validate_modules_finds_nothing(made):
-    assert validate_modules(made, COLLECTION) == []
+def test_validate_modules_finds_only_a_planted_fault(spoilt, dest):
+    (found,) = validate_modules(dest, COLLECTION)
+    assert "spoilt.py: Argument 'name'" in found
 
 
 @pytest.mark.slow
@@ -191,19 +204,21 @@ def test_validate_modules_finds_nothing_in_a_built_in_group(generate, studio, de
 
 
 @pytest.mark.slow
-def test_ansible_lint_finds_nothing(command, made):
-    folder = made / "ansible_collections/acme/platform"
+def test_ansible_lint_finds_only_a_planted_fault(command, spoilt, dest, folder):
     options = "--offline", "--strict", "--nocolor", "--profile=production", "-f", "pep8"
     files = [path.relative_to(folder) for path in folder.rglob("*") if path.suffix in (".py", ".yml")]
-    run = command(LINT, *options, *files, env=beside(made), cwd=folder)
-    assert run.rc == 0, run.output
+    run = command(LINT, *options, *files, env=beside(dest), cwd=folder)
+    assert re.fullmatch(r"plugins/modules/spoilt.py:[\d:]+ yaml\[truthy\].*", run.stdout.strip()), run.output
 
 
 @pytest.mark.slow
-def test_ansible_galaxy_builds_it_and_ansible_doc_lists_it(command, made):
+def test_ansible_galaxy_installs_it_beside_this_release_and_ansible_doc_lists_it(command, made, dest):
     built = command("ansible-galaxy", "collection", "build", made / "ansible_collections/acme/platform")
-    assert built.rc == 0 and "acme-platform-1.0.0.tar.gz" in built.output
-    listed = json.loads(command("ansible-doc", "--list", "--json", COLLECTION, env=beside(made)).stdout)
+    assert built.rc == 0, built.output
+    tarball = "acme-platform-1.0.0.tar.gz"
+    installed = command("ansible-galaxy", "collection", "install", "--offline", tarball, env=beside(dest))
+    assert installed.rc == 0, installed.output
+    listed = json.loads(command("ansible-doc", "--list", "--json", COLLECTION, env=beside(dest)).stdout)
     assert listed[module("read")] == "Read a ClayRecipe (pottery.example.org/v1)"
     assert len(listed) == len(list(made.rglob("swagger_k8s_*.py")))
 

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from tests.support import CASES, eventually, faults
-from tests.support.generated import AWKWARD, contents, install, load
+from tests.support.generated import AWKWARD, await_established, contents, install, load
 from tests.support.objects import definition, manifest
 
 GROUPS = ["pottery.example.org", "3d-clay.2nd.k8s.io", "studio.example.org"]
@@ -32,7 +32,7 @@ def written(folder):
 
 def add(cluster, crd):
     cluster.kubectl("create", "-f", "-", stdin=json.dumps(crd))
-    cluster.kubectl("wait", "--for=condition=Established", f"crd/{crd['metadata']['name']}")
+    await_established(cluster, f"crd/{crd['metadata']['name']}")
 
 
 def test_each_operation_of_the_server_gets_a_module_named_after_its_id(generate, studio, folder):
@@ -110,7 +110,7 @@ def test_a_kind_is_there_at_once_and_its_modules_go_with_it(generate, studio, fo
     studio.kubectl("delete", "crd", "cups.passing.example.org")
     result = generate(**group)
     assert (result["modules"], result["removed"]) == ([], cups)
-    assert "no API group passing.example.org any more" in result["warnings"][0]
+    assert result["warnings"] == ["The server has no API group passing.example.org any more, so it has no modules."]
     assert not generate(**group)["changed"]
 
 

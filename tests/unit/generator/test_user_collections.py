@@ -221,6 +221,18 @@ def test_examples_and_docs_are_bounded():
     assert "suboptions" in a and "suboptions" not in b and "not shown" in b["description"][-1]
 
 
+def test_the_fields_of_objects_in_a_map_of_lists_are_shown():
+    lists = {"type": "array", "items": {"type": "object", "properties": {"port": {"type": "integer"}}}}
+    collection = from_crds(with_spec({"type": "object", "additionalProperties": lists}))
+    assert part(collection, "doc_fragments", "DOCUMENTATION")["options"]["spec"]["suboptions"]["port"]["type"] == "int"
+
+
+@pytest.mark.parametrize("one", ["an HTTPRoute", "a TLSRoute", "an Issuer", "a Host", "an S3Bucket"])
+def test_a_kind_gets_its_article(one):
+    collection = from_crds(definition("shop.example.org", one.split()[1]))
+    assert part(collection, "_create_", "DOCUMENTATION")["short_description"].startswith(f"Create {one} ")
+
+
 def test_a_schema_that_holds_itself_ends():
     itself = {"allOf": [{"$ref": "#/components/schemas/Node"}], "default": {}}
     schemas = {

@@ -53,7 +53,9 @@ def _nest(waiting: deque[tuple[Field, Doc, int]]) -> None:
     left = MAX_FIELDS
     while waiting:
         field, doc, depth = waiting.popleft()
-        holder = field if field.properties else field.item
+        holder = field
+        while not holder.properties and holder.item.node:
+            holder = holder.item
         if not holder.properties:
             continue
         if depth == MAX_DEPTH or len(holder.properties) > left:

@@ -80,7 +80,7 @@ def _generate(task: Task, order: Order, folder: Folder) -> None:
         chosen = [facts for facts in operations if PREFIX + facts.operation not in built_in]
 
     collection = render_collection(name, Pages(name, chosen, Resources(operations), task.warn))
-    if not collection.modules:
+    if not (collection.modules or asked):
         task.warn(f"{name} has no modules: nothing is served that {OURS} lacks a module for.")
     edits = folder.plan(collection.files, asked or {group_of(facts.path) or "" for facts in chosen})
     removed = [edit.name for edit in edits if edit.after is None and edit.name.startswith(_MODULES)]

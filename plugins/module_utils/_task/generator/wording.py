@@ -83,7 +83,9 @@ def behaviour(module: Module) -> str:
 
 
 def a(kind: str) -> str:
-    return f"an {kind}" if kind[0] in "AEIO" else f"a {kind}"
+    """Capitals in a row are spoken one by one, as in "an HTTPRoute"."""
+    vowel_sounds = "AEFHILMNORSX" if kind[1:3].isupper() else "AEIO"
+    return f"an {kind}" if kind[0] in vowel_sounds else f"a {kind}"
 
 
 def _action(module: Module) -> tuple[str, str] | None:

@@ -72,7 +72,8 @@ def build_request(
             )
         body = _typed(resource, body or {}, fragments)
         metadata = _metadata(body.get("metadata"))
-        dry_run = dry_run or bool(_dict("deleteOptions", body.get("deleteOptions")).get("dryRun"))
+        if resource.subresource == "eviction":
+            dry_run = dry_run or bool(_dict("deleteOptions", body.get("deleteOptions")).get("dryRun"))
 
     name = _agreed("name", params, metadata)
     needs_name = verb not in (Verb.CREATE, Verb.LIST, Verb.DELETE_COLLECTION) or resource.subresource

@@ -133,6 +133,7 @@ def test_an_eviction_deletes_only_for_real_and_an_absent_pod_is_ok(ansible, clus
     module, args = "swagger_k8s_create_core_v1_namespaced_pod_eviction", {"namespace": namespace, "name": "web"}
     cluster.post(core(namespace, "pods"), {"metadata": {"name": "web"}, "spec": pod_spec()})
     assert ansible.run(module, {**args, "deleteoptions": {"gracePeriodSeconds": 0}}, check=True)["changed"]
+    assert ansible.run(module, {**args, "deleteoptions": {"dryRun": ["All"]}, "wait": True})["changed"]
     assert cluster.get(core(namespace, "pods", "web"))
     assert [ansible.run(module, args)["changed"] for _ in "12"] == [True, False]
     eventually(lambda: cluster.get(core(namespace, "pods", "web")) is None)

@@ -1,5 +1,6 @@
 ---
 # ansible-playbook ship.yml -e app_namespace=shop -e app=store -e image=registry.example.org/store:2
+# The templates are yours: the Job in one, and in the other a Deployment and a Service that are both named after `app`.
 - name: Ship a release, with a migration and a smoke test
   hosts: localhost
   gather_facts: false

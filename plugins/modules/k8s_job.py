@@ -15,6 +15,7 @@ description:
     O(from_cronjob) is required.
   - A Job of that name that is still running is joined, and never started twice. One that has ended is the record of its
     run, and O(rerun) says whether it runs again. A changed definition always runs, once the earlier run has ended.
+    It does not wait for one that could not begin, as with an image that cannot be pulled.
   - A C(ttlSecondsAfterFinished) of less than a minute is put off until the log has been read.
 options:
   definition:

@@ -111,7 +111,8 @@ def _see_through(task: Task, runner: Runner, start: Start, job: Object) -> None:
     if not task.check_mode:
         ttl.release(jobs, job)
     if failed := has(job, "Failed"):
-        ended = "" if output.rc == UNKNOWN else f" Its pod {output.pod} ended with exit code {output.rc}."
+        cause = output.cause and f" ({output.cause})"
+        ended = "" if output.rc == UNKNOWN else f" Its pod {output.pod} ended with exit code {output.rc}{cause}."
         earlier = " That was an earlier run, and rerun is never." if start is Start.FOUND else ""
         raise KubeError(f"{runner.request.subject} failed: {explain(failed)}.{ended}{earlier}", reason="Failed")
 

@@ -222,6 +222,39 @@ def test_a_job_that_cannot_start_or_is_deleted_says_so(here, node, jobs):
 
 
 @slow
+@pytest.mark.parametrize("flaw", ["image", "node", "runtime"])
+def test_a_mended_definition_replaces_a_job_that_could_not_begin(here, node, jobs, flaw):
+    pod, words = {
+        "image": ({"containers": [{"name": "main", "image": "a", "imagePullPolicy": "Never"}]}, "ErrImageNeverPull"),
+        "node": ({"nodeSelector": {"no": "where"}}, "Unschedulable"),
+        "runtime": ({"runtimeClassName": "none"}, "FailedCreate"),
+    }[flaw]
+    eventually(lambda: words in here.fail("k8s_job", {**jobs.args(pod=pod), "wait_timeout": 1})["msg"], timeout=60)
+    first = jobs.uid()
+    assert here.run("k8s_job", jobs.args(), check=True)["changed"] and jobs.uid() == first
+    assert summary(here.run("k8s_job", {**jobs.args(), "wait_timeout": 60})) == ("started", True, 0, "done\n")
+    assert len(jobs.pods()) == 1
+
+
+@slow
+def test_a_command_that_cannot_be_run_is_named(here, node, jobs):
+    result = here.fail("k8s_job", jobs.args(pod={"containers": [{**container(node), "command": ["migrat"]}]}))
+    assert result["rc"] == 128 and '"migrat": executable file not found' in result["msg"]
+
+
+@slow
+def test_what_kubectl_prints_of_a_job_runs_again_and_a_number_in_quotes_is_no_change(here, node, jobs):
+    jobs.create(jobs.manifest())
+    node.kubectl("wait", "job/migrate", "--for=condition=Complete", "-n", jobs.namespace, "--timeout=60s")
+    printed = jobs.get()
+    args = {"namespace": jobs.namespace, "definition": printed}
+    assert summary(here.run("k8s_job", args)) == ("found", False, 0, "done\n")
+    assert summary(here.run("k8s_job", {**args, "rerun": "always"})) == ("started", True, 0, "done\n")
+    printed["spec"]["backoffLimit"] = "0"
+    assert summary(here.run("k8s_job", args)) == ("found", False, 0, "done\n")
+
+
+@slow
 def test_without_the_rights_to_logs_and_patches_the_outcome_still_counts(ansible, node, jobs):
     user = node.user([rule("jobs", "get", "create", group="batch"), rule("pods", "list")], jobs.namespace)
     result = ansible.on(user).fail("k8s_job", jobs.args("exit 7", ttlSecondsAfterFinished=0))
@@ -229,6 +262,16 @@ def test_without_the_rights_to_logs_and_patches_the_outcome_still_counts(ansible
         "The Job's log is missing",
         "The Job stays for 3600 s, which is longer than it asks",
     ]
+
+
+def test_the_digest_keeps_its_stored_value(here, jobs):
+    """With another, every user's migration would run again."""
+    pod = {"restartPolicy": "Never", "containers": [{"name": "main", "image": "example.org/café:1"}]}
+    job = manifest("batch/v1", "Job", "a", labels={"app": "a"}, spec={"backoffLimit": 0, "template": {"spec": pod}})
+    result = here.run("k8s_job", {"namespace": jobs.namespace, "definition": job}, check=True)["result"]
+    assert result["metadata"]["annotations"] == {
+        "kubeapi.ops/job-digest": "8185684bf61ea87e35bb6ecbb0ef73f2bed7b56c0e6d5bbcf1229b27f80a672e"
+    }
 
 
 def test_check_mode_goes_on_without_the_cron_job_or_the_namespace(here, jobs):

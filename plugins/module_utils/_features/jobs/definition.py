@@ -11,25 +11,32 @@ import json
 from ..._errors import InputError
 from ..._objects.compare import certainly_differs
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
+from ..._objects.portable import as_manifest
 from ..._objects.resource import Resource, segment
 from ..._objects.server_owned import SERVER_SET
+from . import ttl
 
 JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
 CRON_JOBS = Resource("batch/v1", "CronJob", "cronjobs", namespaced=True)
 # Stored in clusters: neither the name nor the way to the value may change, or every Job would run again.
 DIGEST = "kubeapi.ops/job-digest"
+_METADATA = ("metadata", "metadata.labels", "metadata.annotations")
+_DICTS = (*_METADATA, "spec", "spec.template", *(f"spec.template.{path}" for path in _METADATA))
 
 
 def from_manifest(body: Object, source: str, name: str | None) -> Object:
     if (body.get("apiVersion"), body.get("kind")) != (JOBS.api_version, JOBS.kind):
         raise InputError(f"{source} must have apiVersion: batch/v1 and kind: Job; apply other kinds with k8s_apply.")
-    for path in (["spec"], ["metadata"], ["metadata", "labels"], ["metadata", "annotations"]):
-        if not isinstance(dig(body, *path), dict) and (path == ["spec"] or dig(body, *path) is not None):
-            raise InputError(f"{source}: {'.'.join(path)} must be a dict.")
+    for path in _DICTS:
+        value = dig(body, *path.split("."))
+        if not isinstance(value, dict) and (value is not None or path in ("spec", "spec.template")):
+            raise InputError(f"{source}: {path} must be a dict.")
     name = name or dig(body, "metadata", "name")
     if name is None:
         raise InputError(f"{source}: metadata.name is missing, by which a repeat finds the Job: set it, or name.")
     segment("metadata.name", name)
+    if dig(body, "metadata", "uid"):  # It was read from a cluster, and its selector suits no other Job.
+        body = as_manifest(ttl.as_asked(body))
     body = {key: value for key, value in body.items() if key != "status"}
     return _signed(with_metadata(without_metadata(body, (*SERVER_SET, "generateName")), name=name))
 
@@ -63,5 +70,7 @@ def is_run_of(job: Object, live: Object) -> bool:
 
 def _signed(job: Object) -> Object:
     annotations = {key: value for key, value in (job["metadata"].get("annotations") or {}).items() if key != DIGEST}
-    content = json.dumps([job["metadata"].get("labels") or {}, annotations, job["spec"]], sort_keys=True)
+    parts = json.dumps([job["metadata"].get("labels") or {}, annotations, job["spec"]])
+    # Whether "{{ 3 }}" gives a number or text depends on Ansible's release, and that must not run a Job again.
+    content = json.dumps(json.loads(parts, parse_int=str), sort_keys=True)
     return with_metadata(job, annotations={**annotations, DIGEST: hashlib.sha256(content.encode()).hexdigest()})

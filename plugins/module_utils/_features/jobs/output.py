@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.watch import View
@@ -17,7 +17,7 @@ from ..._client.net.parallel import alongside
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
-from ..._objects.readiness.conditions import has
+from ..._objects.readiness.conditions import explain, has
 from ..._objects.readiness.judge import has_ended
 from ..._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from ..._objects.resource import PODS
@@ -39,6 +39,8 @@ class Output:
     log: str = ""
     pod: str | None = None
     container: str | None = None
+    # Why the runtime ended the container, or could not start it.
+    cause: str = ""
 
 
 class Reader:
@@ -76,10 +78,10 @@ class Reader:
                     self._client.warn("The Job's pods are gone, so it has no log.")
                 return output
             pod = max(self.pods, key=lambda pod: _rank(pod, has_failed))
-            culprit, code = _failure(pod) if has_failed else (None, output.rc)
+            culprit, end = _failure(pod) if has_failed else (None, {})
             name = self._container or culprit or _speaker(pod)
-            output = Output(code, "", pod["metadata"]["name"], name)
-            return Output(code, self._log(pod, name), output.pod, name)
+            output = Output(end.get("exitCode", output.rc), "", pod["metadata"]["name"], name, _cause(end))
+            return replace(output, log=self._log(pod, name))
         except KubeError as error:
             self._client.warn(f"The Job's log is missing. {error.message}")
             return output
@@ -112,13 +114,11 @@ class Reader:
         runs = set()
         while current().sleep(_PAUSE):
             pod = max(self.pods, key=lambda pod: pod["metadata"]["creationTimestamp"], default=None)
-            name = pod and (self._container or _speaker(pod))
-            if (
-                not pod
-                or not name
-                or not has_log(pod, name)
-                or (run := status_of(pod, name).get("containerID")) in runs
-            ):
+            if pod is None:
+                continue
+            name = self._container or _speaker(pod)
+            run = status_of(pod, name).get("containerID")
+            if not has_log(pod, name) or run in runs:
                 continue
             runs.add(run)
             follower = Follower(self._in(pod, name), {"tailLines": self._tail_lines}, allowance)
@@ -139,13 +139,20 @@ def _end(pod: Object, name: str) -> Object:
     return state_of(pod, name).get("terminated") or last_end(pod, name)
 
 
-def _failure(pod: Object) -> tuple[str | None, int]:
+def _failure(pod: Object) -> tuple[str | None, Object]:
     """With restartPolicy OnFailure, the last run is one that the Job's failure killed, so the one before it tells."""
     for name in _steps(pod):
         was_killed = "deletionTimestamp" in pod["metadata"] and _end(pod, name).get("exitCode")
-        if code := ((was_killed and last_end(pod, name)) or _end(pod, name)).get("exitCode"):
-            return name, code
-    return None, UNKNOWN
+        end = (last_end(pod, name) if was_killed else None) or _end(pod, name)
+        if end.get("exitCode"):
+            return name, end
+    return None, {}
+
+
+def _cause(end: Object) -> str:
+    """Once a container has run, the message may be the end of its log, which does not belong in ours."""
+    reason = end.get("reason", "Error")
+    return "" if reason == "Error" else explain(end) if reason == "StartError" else reason
 
 
 def _speaker(pod: Object) -> str:

@@ -28,6 +28,7 @@ from ..._waiting.progress import Report
 from ..._waiting.wait import wait
 from . import ttl
 from .definition import JOBS, is_run_of
+from .stuck import is_stuck
 
 
 class Start(Enum):
@@ -39,7 +40,7 @@ class Start(Enum):
 
 @dataclass
 class Runner:
-    """The name is the lock: the server lets only one Job have it, and a Job is deleted only after its end."""
+    """The name is the lock: the server lets only one Job have it, and a Job at work is never deleted."""
 
     client: Client
     request: Request
@@ -64,7 +65,7 @@ class Runner:
             elif is_run_of(self.request.body, live) and not self._is_over(live, first):
                 return Start.JOINED, live
             elif not has_ended(live):
-                self._await_ends([self.request.name])
+                self._outlast(live)
             elif is_run_of(self.request.body, live) and not self._is_due_again(live):
                 return Start.FOUND, live
             else:
@@ -103,8 +104,21 @@ class Runner:
         self._check()
         if not self.request.dry_run:
             self._await_ends(self.rivals)
-            if delete(self.client, replace(self.request, body=None), live).changed:
-                self.deleted = live
+            self._delete(live, "Background")
+
+    def _outlast(self, live: Object) -> None:
+        """An unended run of another definition. One that cannot begin, as with a misspelt image, would never end."""
+        if self.request.dry_run:
+            return
+        self._check()
+        if is_stuck(self.client, live):
+            self._delete(live, "Foreground")  # Should a pod start just now, the new run still does not overlap it.
+        else:
+            self._await_ends([self.request.name])
+
+    def _delete(self, live: Object, propagation: str) -> None:
+        if delete(self.client, replace(self.request, body={"propagationPolicy": propagation}), live).changed:
+            self.deleted = live
 
     def _check(self) -> None:
         coercing(self.client, self.request, lambda client, request: check_creation(client, request, request.body))

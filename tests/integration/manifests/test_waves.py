@@ -112,6 +112,20 @@ def test_a_wave_is_gone_before_the_one_before_it_is_deleted(ansible, apply, clus
     assert running.result()["changed"] and not cluster.get(core(namespace, "configmaps", "db"))
 
 
+@pytest.mark.slow
+def test_a_wave_is_not_gone_while_its_pods_are_stopping(ansible, apply, cluster, namespace):
+    objects, pods = [config_map("db"), in_wave("1", deployment())], core(namespace, "pods")
+    apply(*objects)
+    pod = f"{pods}/{eventually(lambda: cluster.get(pods)['items'])[0]['metadata']['name']}"
+    cluster.patch(pod, {"metadata": {"finalizers": ["example.org/hold"]}})
+    running = ansible.start("k8s_apply", {"definition": objects, "namespace": namespace, "state": "absent"})
+    eventually(lambda: cluster.get(pod)["metadata"].get("deletionTimestamp"))
+    time.sleep(0.5)
+    assert cluster.get(core(namespace, "configmaps", "db"))
+    cluster.patch(pod, RELEASED)
+    assert running.result()["changed"] and not cluster.get(core(namespace, "configmaps", "db"))
+
+
 def test_a_bad_annotation_fails_before_any_write(apply, cluster, namespace):
     for wave in ("first", "", "1.5", 1.5, True, "1_0", "٣", ["1"]):
         result = apply(config_map("good"), in_wave(wave, config_map("bad")), fails=True)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from ..._client.api.discovery import UnknownKind
 from ..._client.net.client import Client
@@ -27,6 +28,8 @@ from .prune import Leftover, Pruner
 from .settings import Settings
 from .waves import wave_of
 
+_POD_OWNERS = ("apps", "batch")
+
 
 class Removal:
     def __init__(self, client: Client, ledger: Ledger, settings: Settings) -> None:
@@ -36,10 +39,10 @@ class Removal:
     def delete(self, members: Sequence[Member]) -> None:
         first, *later = waves(members)
         for wave in reversed(later):
-            changes = self._delete_stages(wave)
+            changes = self._delete_stages(wave, with_pods=True)
             if not self._settings.wait:
                 self._ledger.await_needed(changes)
-        self._delete_stages(first)
+        self._delete_stages(first, with_pods=False)
 
     def prune(self, applyset: ApplySet, staying: Sequence[Member]) -> None:
         """Another run of the set may narrow the record while this one creates objects, or the reverse."""
@@ -68,11 +71,12 @@ class Removal:
             applyset.forget()
             _record_newcomers(applyset, pruner, searched, [*doomed, *going])
 
-    def _delete_stages(self, members: Sequence[Member]) -> list[Change]:
+    def _delete_stages(self, members: Sequence[Member], *, with_pods: bool) -> list[Change]:
+        """With `with_pods`, a workload stays until its pods have stopped, as they may still use an earlier wave."""
         remaining, done = stages(members), []
         while remaining:
             stage = remaining.pop()
-            changes = self._ledger.stage(stage, self._delete_one)
+            changes = self._ledger.stage(stage, partial(self._delete_one, with_pods=with_pods))
             done += changes
             if self._settings.wait:
                 self._ledger.await_wanted(changes)
@@ -119,8 +123,9 @@ class Removal:
             self._client.warn(f"Wave 0 is assumed, since {error}")
             return 0
 
-    def _delete_one(self, member: Member, seen: Seen | None) -> Change:
-        request = replace(member.request, body=None, query={})
+    def _delete_one(self, member: Member, seen: Seen | None, *, with_pods: bool) -> Change:
+        in_foreground = with_pods and member.request.resource.group in _POD_OWNERS
+        request = replace(member.request, body={"propagationPolicy": "Foreground"} if in_foreground else None, query={})
         try:
             if member.problem:
                 raise member.problem

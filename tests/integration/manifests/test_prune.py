@@ -1,5 +1,7 @@
 """Pruning deletes what a set applied before and no longer holds, and nothing else."""
 
+from functools import partial
+
 import pytest
 import yaml
 
@@ -96,6 +98,19 @@ def test_a_namespace_or_crd_is_kept_while_it_holds_anything_else(ansible, cluste
     cluster.delete(f"{tills}/theirs")
     cluster.delete(core(inner, "configmaps", "theirs"))
     assert list(actions(ansible.run(*task(config_map("a")))).values()) == ["unchanged", "pruned", "pruned"]
+
+
+@pytest.mark.parametrize("state", ["present", pytest.param("absent", marks=pytest.mark.slow)])
+def test_a_kind_may_vanish_with_its_pruned_crd_before_the_last_look(ansible, cluster, namespace, task, faulty, state):
+    group = f"{namespace}.example.org"
+    crd, till = definition(group), manifest(f"{group}/v1", "Till", "front")
+    ansible.run(*task(crd, till, config_map("a")))
+    # The server drops the kind a moment after the CRD's deletion. Here it does so at once.
+    gone = partial(faulty.inject, faults.status(404), "GET", r"/tills\?labelSelector", times=None)
+    faulty.inject(faults.before(gone), "DELETE", "/customresourcedefinitions/")
+    result = actions(ansible.on(faulty).run(*task(config_map("a"), state=state)))
+    assert result["Till/front"] == result[f"CustomResourceDefinition/tills.{group}"] == "pruned"
+    assert names(cluster, namespace) == ({"a", "applyset-shop"} if state == "present" else set())
 
 
 def test_a_config_map_that_is_no_record_is_not_taken_for_one(ansible, cluster, namespace, task):

@@ -11,6 +11,7 @@
       kubeapi.ops.k8s_export:
         namespace: "{{ app_namespace }}"
         dest: "{{ folder }}"
+        exclude_kinds: [Job]  # a restore would run them again
         secrets: true  # their files are not encrypted, so keep them out of git
       register: exported
       no_log: true
@@ -27,4 +28,5 @@
         namespace: "{{ restore_into | default(app_namespace) }}"
         override_namespace: true
         create_namespace: true
+        force_conflicts: true  # the backup wins over later edits
       tags: [never, restore]

@@ -24,6 +24,11 @@ options:
       - Without it all kinds are read, and one that cannot be listed is named in a warning and in RV(unread_kinds).
     type: list
     elements: str
+  exclude_kinds:
+    description: Kinds to leave out, named as in O(kinds). They are not read, so they are never in RV(unread_kinds).
+    type: list
+    elements: str
+    default: []
   label_selector:
     description: Only the objects whose labels match, such as V(app=web,tier!=cache).
     type: str
@@ -101,6 +106,7 @@ OPTIONS: options.Options = {
     **options.NAMESPACE,
     **options.SELECTORS,
     "kinds": {"type": "list", "elements": "str"},
+    "exclude_kinds": {"type": "list", "elements": "str", "default": []},
     "secrets": {"type": "bool", "default": False},
     "dest": {"type": "str"},
     "remove_stale": {"type": "bool", "default": True},
@@ -108,14 +114,15 @@ OPTIONS: options.Options = {
 
 
 def run(task: Task) -> None:
-    params = task.params
-    export = Export(
-        task.client, Selection(task.namespace, params["kinds"], options.selectors(params), params["secrets"])
-    )
+    params, selectors = task.params, options.selectors(task.params)
+    selection = Selection(task.namespace, params["kinds"], params["exclude_kinds"], selectors, params["secrets"])
+    export = Export(task.client, selection)
     export.collect()
     if export.unread:
         unread = ", ".join(f"{kind} ({reason})" for kind, reason in sorted(export.unread.items()))
-        task.warn(f"The export lacks what could not be listed: {unread}. To do without them, name the others in kinds.")
+        task.warn(
+            f"The export lacks what could not be listed: {unread}. To do without a kind, add it to exclude_kinds."
+        )
     if params["dest"]:
         write_files(task, export)
     task.result.update(resources=list(export.manifests.values()), unread_kinds=sorted(export.unread))

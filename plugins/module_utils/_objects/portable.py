@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, Callable
 
 from . import server_owned
@@ -20,10 +20,10 @@ _APPLYSET = "applyset.kubernetes.io/"
 # What tools note about one copy of an object.
 _RECORDS = (
     _APPLYSET,
-    "meta.helm.sh/",
     "kubectl.kubernetes.io/last-applied-configuration",
     "kubeapi.ops/restored-revision",
 )
+_JOB_LABELS = [prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")]
 _TIES = (*server_owned.SERVER_SET, "generateName", "ownerReferences")
 _DEFAULT_TOLERATIONS = [
     {"key": f"node.kubernetes.io/{trouble}", "operator": "Exists", "effect": "NoExecute", "tolerationSeconds": 300}
@@ -36,8 +36,8 @@ def as_manifest(live: Object) -> Object:
     obj: Object = clone({key: value for key, value in live.items() if key != "status"})
     metadata = obj["metadata"]
     _drop(metadata, _TIES)
-    _drop_entries(metadata, "annotations", (*server_owned.ANNOTATIONS, *_RECORDS))
-    _drop_entries(metadata, "labels", (_APPLYSET, "kubernetes.io/legacy-token"))
+    _drop_prefixed(metadata, "annotations", (*server_owned.ANNOTATIONS, *_RECORDS))
+    _drop_prefixed(metadata, "labels", (_APPLYSET, "kubernetes.io/legacy-token"))
     _keep_items(metadata, "finalizers", lambda name: _is_from_a_manifest(live, name))
     if is_built_in_group(obj["apiVersion"].rpartition("/")[0]):
         _tidy_templates(obj.get("spec"))
@@ -71,8 +71,12 @@ def _drop_unchosen(holder: Object, chosen: Fields, *fields: str) -> None:
     _drop(holder, (field for field in fields if f"f:{field}" not in chosen))
 
 
-def _drop_entries(holder: Object, field: str, prefixes: tuple[str, ...]) -> None:
-    if kept := {key: value for key, value in (holder.pop(field, None) or {}).items() if not key.startswith(prefixes)}:
+def _drop_prefixed(holder: Object, field: str, prefixes: tuple[str, ...]) -> None:
+    _drop_keys(holder, field, [key for key in holder.get(field) or () if key.startswith(prefixes)])
+
+
+def _drop_keys(holder: Object, field: str, keys: Collection[str]) -> None:
+    if kept := {key: value for key, value in (holder.pop(field, None) or {}).items() if key not in keys}:
         holder[field] = kept
 
 
@@ -93,7 +97,7 @@ def _tidy_templates(spec: Any) -> None:
 
 def _tidy_template(template: Object) -> None:
     _drop(template, ["status"])
-    _drop_entries(template, "metadata", ("creationTimestamp",))
+    _drop_keys(template, "metadata", ["creationTimestamp"])
     _tidy_templates(template.get("spec"))
 
 
@@ -123,7 +127,7 @@ def _job(obj: Object, chosen: Fields) -> None:
     if not spec.get("manualSelector") and "selector" in spec:
         _drop(spec, ["selector"])
         for metadata in (obj["metadata"], spec["template"].get("metadata") or {}):
-            _drop_entries(metadata, "labels", server_owned.JOB_LABELS)
+            _drop_keys(metadata, "labels", _JOB_LABELS)
         _tidy_template(spec["template"])
 
 
@@ -144,7 +148,7 @@ def _pod(obj: Object, chosen: Fields) -> None:
 
 def _secret(obj: Object, chosen: Fields) -> None:
     if obj.get("type") == "kubernetes.io/service-account-token":
-        _drop_entries(obj, "data", server_owned.TOKEN_KEYS)
+        _drop_keys(obj, "data", server_owned.TOKEN_KEYS)
 
 
 def _service_account(obj: Object, chosen: Fields) -> None:

@@ -73,6 +73,12 @@ def test_a_release_is_shipped_only_if_its_migration_and_its_smoke_test_pass(exam
 def test_the_playbook_backs_up_and_restores(example, project, shop, installed, copy):
     assert [result["changed"] for result in project.play_as_its_comment_says(example)] == [True, False]
     assert not copy("/api/v1/{}")
-    assert project.command(*shlex.split(example.splitlines()[2][2:])).rc == 0
+    restore = shlex.split(example.splitlines()[2][2:])
+    assert project.command(*restore).rc == 0
+    shop.node.kubectl("scale", "deployment/web", "--namespace=shop-copy", "--replicas=0")
+    assert project.command(*restore).rc == 0
+    assert (
+        copy("/apis/apps/v1/{}/deployments/web")["spec"]["replicas"] == shop.get("deployment/web")["spec"]["replicas"]
+    )
     shop.node.kubectl("rollout", "status", "deployment/web", "--namespace=shop-copy", "--timeout=120s")
     assert copy("/api/v1/{}/secrets/db")["data"] == shop.get("secret/db")["data"]

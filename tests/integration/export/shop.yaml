@@ -86,6 +86,7 @@ kind: Job
 metadata: {name: migrate}
 spec:
   template:
+    metadata: {labels: {job-namespace: mine}}
     spec: {restartPolicy: Never, containers: [{name: migrate, image: "example.org/web:1"}]}
 ---
 apiVersion: batch/v1

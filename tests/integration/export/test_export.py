@@ -82,6 +82,7 @@ def test_kinds_and_selectors_narrow_it(export, create):
     )
     assert names(export(dest=None, kinds="cm, configmaps")) == ["ConfigMap/a", "ConfigMap/b"]
     assert names(export(dest=None, label_selector="app=web")) == ["ConfigMap/a", "ServiceAccount/a"]
+    assert names(export(dest=None, exclude_kinds=["cm"])) == ["ServiceAccount/a"]
     result = export(dest=None, field_selector="metadata.name=b")
     assert names(result) == ["ConfigMap/b"] and not result["changed"] and "files" not in result
 
@@ -143,6 +144,7 @@ def test_a_kind_that_it_may_not_list_is_named_and_keeps_its_files(export, create
     assert names(result) == ["ConfigMap/web"] and {"ServiceAccount", "Deployment.apps"} < set(result["unread_kinds"])
     assert "Secret" not in result["unread_kinds"] and "ServiceAccount (Forbidden)" in result["warnings"][0]
     assert result["stale_files"] == [str(dest / "serviceaccount_web.yaml")] and len(listing(dest)) == 2
+    assert not export(reader, dest=None, exclude_kinds=result["unread_kinds"])["warnings"]
     assert "serviceaccounts" in export(reader, kinds=["cm", "sa"], fails=True)["msg"]
     assert export(reader, namespace="default", fails=True)["reason"] == "Forbidden"
 
@@ -246,6 +248,8 @@ def test_bad_input_is_named(export, create, cluster, tmp_path, dest):
         ({"kinds": ["Node"]}, "in no namespace"),
         ({"kinds": ["events"]}, "only report"),
         ({"kinds": ["Deploymnet"]}, "did you mean Deployment"),
+        ({"exclude_kinds": ["Deploymnet"]}, "did you mean Deployment"),
+        ({"kinds": ["cm"], "exclude_kinds": ["ConfigMap"]}, "No kind is left"),
         ({"kinds": []}, "at least one kind"),
         ({"label_selector": "a=(b"}, "Cannot list"),
         ({"dest": str(tmp_path / "file")}, "Not a directory"),

@@ -46,10 +46,10 @@ def texts(folder, namespace, new="X"):
 
 
 def install_chart(cluster, namespace, folder):
-    (folder / "templates").mkdir(parents=True)
+    (folder / "templates").mkdir(parents=True, exist_ok=True)
     (folder / "Chart.yaml").write_text("{apiVersion: v2, name: cache, version: 1.0.0}")
     (folder / "templates" / "cache.yaml").write_text(yaml.safe_dump(deployment("cache")))
-    command = [program("helm", "4"), "install", "cache", folder, "-n", namespace]
+    command = [program("helm", "4"), "upgrade", "--install", "cache", folder, "-n", namespace]
     subprocess.run(command, env={"HOME": str(folder), "KUBECONFIG": cluster.kubeconfig}, check=True)
 
 
@@ -84,6 +84,7 @@ def test_an_export_restores_elsewhere_and_a_second_one_equals_it(ansible, cluste
     assert not keys_in(result["resources"]).intersection(ASSIGNED)
     prefixed = {key for key in keys_in(result["resources"]) if "kubernetes.io/" in key}
     assert prefixed == {"app.kubernetes.io/managed-by", "kubernetes.io/service-account.name"}
+    assert "job-namespace" in keys_in(result["resources"])
 
     # To kubectl, the file says what the cluster has.
     read = cluster.kubectl("create", "--dry-run=client", "-f", first / "configmap_web.yaml", "-ojson")
@@ -105,6 +106,7 @@ def test_an_export_restores_elsewhere_and_a_second_one_equals_it(ansible, cluste
         assert texts(second, name) == texts(first, namespace)
         account = f"--as=system:serviceaccount:{name}:web"
         assert target.kubectl("auth", "can-i", "get", "pods", "-n", name, account) == "yes\n"
+        install_chart(target, name, tmp_path / "chart")  # Helm adopts only what is annotated as its own.
 
     assert (
         other_cluster.get(core(namespace, "persistentvolumeclaims", "scratch"))["spec"]["storageClassName"] == "usual"

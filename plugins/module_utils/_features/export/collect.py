@@ -27,6 +27,7 @@ class Selection:
     namespace: str
     # None stands for all.
     kinds: Sequence[str] | None
+    excluded: Sequence[str]
     selectors: Mapping[str, str]
     secrets: bool
 
@@ -42,7 +43,7 @@ class Export:
 
     def collect(self) -> None:
         self._check_namespace()
-        resources = self._all_kinds() if self.selection.kinds is None else self._named_kinds(self.selection.kinds)
+        resources = self._resources()
         answers = each(self._attempt, resources)
         found: dict[str, tuple[ObjectKey, Object]] = {}
         for resource, answer in zip(resources, answers):
@@ -54,7 +55,7 @@ class Export:
                 key = resource.key(self.selection.namespace, live["metadata"]["name"])
                 found.setdefault(live["metadata"].get("uid") or str(key), (key, as_manifest(live)))
         if not self._listed:
-            raise next((one for one in answers if isinstance(one, ApiError)), KubeError("The server has no kinds."))
+            raise next((one for one in answers if isinstance(one, ApiError)), InputError("No kind is left to export."))
         self.manifests = dict(sorted(found.values(), key=lambda pair: pair[0]))
 
     def gone(self, keys: Collection[ObjectKey]) -> set[ObjectKey]:
@@ -74,6 +75,16 @@ class Export:
             if is_terminating(Endpoint(self.client, NAMESPACES).get(self.selection.namespace)):
                 raise KubeError(f"Cannot export the namespace {self.selection.namespace}: it is being deleted.")
 
+    def _resources(self) -> list[Resource]:
+        wanted = self._all_kinds() if self.selection.kinds is None else self._named_kinds(self.selection.kinds)
+        excluded = {(one.group, one.kind) for one in self._find("exclude_kinds", self.selection.excluded)}
+        return [resource for resource in wanted if (resource.group, resource.kind) not in excluded]
+
+    def _find(self, option: str, names: Sequence[str]) -> list[Resource]:
+        if not all(name.strip() for name in names):
+            raise InputError(f"{option} must hold no empty name.")
+        return list(dict.fromkeys(discovery.find_kind(self.client, name.strip()) for name in names))
+
     def _all_kinds(self) -> list[Resource]:
         offers, broken = discovery.served(self.client)
         self.unread.update(dict.fromkeys(broken, "ServiceUnavailable"))
@@ -84,9 +95,9 @@ class Export:
         return list(found.values())
 
     def _named_kinds(self, names: Sequence[str]) -> list[Resource]:
-        if not names or not all(name.strip() for name in names):
-            raise InputError("kinds must name at least one kind, and hold no empty name: leave it out for all kinds.")
-        resources = list(dict.fromkeys(discovery.find_kind(self.client, name.strip()) for name in names))
+        if not names:
+            raise InputError("kinds must name at least one kind: leave it out for all kinds.")
+        resources = self._find("kinds", names)
         for resource in resources:
             if objection := self._objection(resource):
                 raise InputError(f"kinds names {resource.kind}, {objection}.")
@@ -103,10 +114,8 @@ class Export:
         try:
             return self._list(resource, self.selection.selectors)
         except ApiError as error:
-            if self.selection.kinds is not None or error.status_code in (
-                400,
-                401,
-            ):  # A bad selector, or bad credentials.
+            concerns_all_kinds = error.status_code in (400, 401)  # A bad selector, or bad credentials.
+            if concerns_all_kinds or self.selection.kinds is not None:
                 raise
             return error
 

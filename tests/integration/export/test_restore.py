@@ -9,6 +9,7 @@ import yaml
 
 from sandbox.programs import program
 from tests.support import CASES, eventually
+from tests.support.generated import await_established
 from tests.support.objects import actions, core, definition, deployment, manifest
 
 pytestmark = pytest.mark.slow
@@ -65,7 +66,7 @@ def test_an_export_restores_elsewhere_and_a_second_one_equals_it(ansible, cluste
     other_cluster, group = own_cluster(controllers=True), f"{namespace}.example.org"
     for one in (cluster, other_cluster):
         one.kubectl("create", "-f", "-", stdin=json.dumps(definition(group)))
-        one.kubectl("wait", "--for=condition=Established", f"crd/tills.{group}")
+        await_established(one, f"crd/tills.{group}")
     other_cluster.kubectl("create", "-f", "-", stdin=DEFAULT_CLASSES)
     till = json.dumps(manifest(f"{group}/v1", "Till", "front", spec={"replicas": 2, "rate": 0.5}))
     cluster.kubectl("apply", "-n", namespace, "-f", "-", stdin=f"{SHOP.replace('NAMESPACE', namespace)}---\n{till}")

@@ -10,6 +10,7 @@ import pytest
 
 from sandbox.certificates import Authority
 from sandbox.registry import Registry
+from sandbox.versions import HELM_4
 from tests.support.connecting import gateway, script, serving
 from tests.support.helm import NAME
 from tests.support.objects import config_map
@@ -105,7 +106,8 @@ def test_a_registry_without_tls_must_be_asked_for(site):
     with Registry(secure=False) as registry:
         site.cli("package", "plain")
         site.cli("push", "plain-0.1.0.tgz", f"oci://{registry.host}", "--plain-http")
-        assert "repo_plain_http" in site.fail(f"oci://{registry.host}/plain")["msg"]
+        if site.version == HELM_4:  # Helm 3 does without TLS on loopback by itself.
+            assert "repo_plain_http" in site.fail(f"oci://{registry.host}/plain")["msg"]
         assert site.run(f"oci://{registry.host}/plain", repo_plain_http=True)["changed"]
 
 

@@ -62,8 +62,9 @@ def fetch(helm: Helm, reference: str, version: str | None, repository: Repositor
         # With --repo, a login would have to be on the command line.
         flags = ["--repository-cache", tempfile.mkdtemp(dir=helm.scratch), "--repository-config"]
         flags.append(encode({"repositories": [_entry(helm, repository)]}))
-        helm.run(doing, ["repo", "update", *flags])
+        helm.run(doing, ["repo", "update", *flags, *(["--fail-on-repo-update-fail"] if helm.major == 3 else [])])
         reference = f"{_ALIAS}/{reference}"
+    flags += [] if repository.verify else ["--insecure-skip-tls-verify"]
     helm.run(doing, ["pull", *flags, f"--version={version or ''}", f"--destination={folder}", "--", reference or url])
     return unpack(read_bytes(os.path.join(folder, os.listdir(folder)[0])), source)
 
@@ -126,7 +127,6 @@ def _registry_flags(helm: Helm, url: str, repository: Repository) -> list[Argume
     """Without a login, the user's own configuration counts, with its credential helpers."""
     flags: list[Argument] = [f"--ca-file={_ca_file(helm, repository)}"]
     flags += ["--plain-http"] if repository.plain_http else []
-    flags += [] if repository.verify else ["--insecure-skip-tls-verify"]
     if repository.login:
         host = url.removeprefix(OCI).partition("/")[0]
         # Docker Hub's logins are kept under an older name.

@@ -67,6 +67,14 @@ def test_an_object_that_leaves_the_chart_is_deleted(site):
     assert site.get("configmaps", "b") is None
 
 
+def test_an_object_that_becomes_a_hook_stays(site):
+    site.run(site.chart("moving", config_map("a"), config_map("b")))
+    hook = config_map("b")
+    hook["metadata"]["annotations"] = {"helm.sh/hook": "post-upgrade"}
+    site.converges(site.chart("moving", config_map("a"), hook))
+    assert site.get("configmaps", "b")["metadata"]["annotations"] == {"helm.sh/hook": "post-upgrade"}
+
+
 def test_drawn_passwords_and_certificates_stay(site):
     site.run("random")
     drawn = site.data("secrets")

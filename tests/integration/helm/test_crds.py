@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import eventually
 from tests.support.helm import NAME
-from tests.support.objects import actions
+from tests.support.objects import actions, config_map, manifest
 
 pytestmark = pytest.mark.slow
 
@@ -37,6 +37,20 @@ def test_a_crd_is_upgraded_before_its_objects_and_never_deleted(site):
     assert site.cluster.get(site.till)["spec"] == {"size": 1, "colour": "red"}
     site.run(state="absent")
     assert site.cluster.get(site.till) is None and fields(site) == {"size", "colour"}
+
+
+@pytest.mark.parametrize("skip_crds", [False, True])
+def test_a_crd_that_moves_from_the_templates_to_crds_keeps_its_objects(site, skip_crds):
+    old, new = (next((site.charts / chart / "crds").iterdir()).read_text() for chart in ("crds", "crds-next"))
+    site.cli("install", NAME, site.chart("moving", old))
+    site.kubectl("wait", "--for=condition=Established", f"crd/tills.{site.group}")
+    till = site.cluster.post(site.till.removesuffix(f"/{NAME}"), manifest(f"{site.group}/v1", "Till", NAME))
+    site.chart("moving", config_map("a"), version="0.2.0")
+    site.write("moving/crds/tills.yaml", new)
+    site.converges("moving", skip_crds=skip_crds)
+    site.run(state="absent")
+    assert site.cluster.get(site.till) == till
+    assert fields(site) == ({"size"} if skip_crds else {"size", "colour"})
 
 
 def test_an_older_chart_does_not_take_fields_from_a_crd(site):

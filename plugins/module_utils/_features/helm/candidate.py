@@ -79,6 +79,11 @@ class Candidate:
         served = [*self.capabilities.api_versions(self._text), *self._coming_api_versions()]
         return self._release_of(self.renderer.offline(self.capabilities.kube_version, served, flags))
 
+    @cached_property
+    def crds(self) -> list[Object]:
+        """Those in crds/."""
+        return self.renderer.crds(self.capabilities.kube_version) if self.renderer.chart.crd_files else []
+
     def render_again(self, release: Release) -> Rendering:
         """In another second than the preview, on another date, and as another revision."""
         current().sleep(1 - time.time() % 1)

@@ -15,20 +15,21 @@ from ..._formats.wording import first_few
 from ..._objects.compare import differences
 from ..._objects.fields import Object, dig
 from ..._objects.resource import CRD, Resource
-from .inventory import release_of
 
 _LOSSES_SHOWN = 3
 # A version, and the way to a field in it. A * stands for every item of a list, or every value of a map.
 _Field = tuple[str, ...]
 
 
-def reason_to_keep(client: Client, wanted: Object, live: Object | None, *, is_newer_chart: bool) -> str | None:
+def reason_to_keep(
+    client: Client, wanted: Object, live: Object, other_release: str | None, *, is_newer_chart: bool
+) -> str | None:
     """Releases share CRDs, and the server prunes what a CRD no longer describes. So an older one must not come back."""
-    if live is None or live["kind"] != CRD:
+    if live["kind"] != CRD:
         return None
     lost = _lost(wanted, live)
-    if (other := release_of(live)) and (lost or differences(wanted, live)):
-        return f"it belongs to the release {other}"
+    if other_release and (lost or differences(wanted, live)):
+        return f"it belongs to the release {other_release}"
     if lost and not is_newer_chart:
         return f"the chart's lacks {_named(lost)}, and may be an older one"
     if in_use := _in_use(client, live, lost):

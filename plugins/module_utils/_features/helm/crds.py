@@ -25,7 +25,8 @@ def apply_crds(bench: Workbench, crds: Sequence[Object], chart_version: str) -> 
 
     def apply(member: Member, seen: Seen | None) -> Change:
         live = seen.live if seen else None
-        if live and (why := reason_to_keep(client, member.request.body, live, is_newer_chart=is_newer)):
+        other = bench.inventory.other_release(live)
+        if live and (why := reason_to_keep(client, member.request.body, live, other, is_newer_chart=is_newer)):
             client.warn(f"{member.request.subject} stays as it is, because {why}. To replace it, use k8s_apply.")
             return unchanged(member.request, live)
         try:

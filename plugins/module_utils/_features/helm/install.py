@@ -63,9 +63,8 @@ class Installer:
         candidate, chart = self._candidate, self._candidate.renderer.chart
         if self._settings.create_namespace and self._history.latest is None:
             self._create_namespace()
-        if chart.crd_files and not self._settings.skip_crds:
-            crds = candidate.renderer.crds(candidate.capabilities.kube_version)
-            candidate.new_crds = apply_crds(self._bench, crds, chart.version)
+        if not self._settings.skip_crds and candidate.crds:
+            candidate.new_crds = apply_crds(self._bench, candidate.crds, chart.version)
 
     def _create_namespace(self) -> None:
         name, query = self._settings.namespace, {"fieldManager": HELM_MANAGER}
@@ -98,7 +97,7 @@ class Installer:
     def _upgrade(self) -> None:
         preview, renderer = self._candidate.preview, self._candidate.renderer
         operation = Operation.UPGRADE if self._history.current else Operation.INSTALL
-        transition = Transition(self._bench, operation, preview.rendering)
+        transition = Transition(self._bench, operation, preview.rendering, lambda: self._candidate.crds)
         keep = partial(self._bench.others.in_upgrade, known=transition.staying)
         objects = keep(preview.rendering.objects)
         if self._settings.dry_run:

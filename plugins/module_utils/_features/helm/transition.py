@@ -43,7 +43,10 @@ _HOLD_DATA = ("Namespace", CRD, "PersistentVolume", "PersistentVolumeClaim")
 
 
 class Transition:
-    def __init__(self, bench: Workbench, operation: Operation, rendering: Rendering) -> None:
+    def __init__(
+        self, bench: Workbench, operation: Operation, rendering: Rendering, crds: Callable[[], list[Object]] = list
+    ) -> None:
+        """`crds` gives those in the chart's crds/ folders."""
         self._bench, self._operation = bench, operation
         self._inventory, self._account, self._settings = bench.inventory, bench.account, bench.settings
         self._hooks = [] if self._settings.disable_hooks else rendering.hooks_for(operation.value)
@@ -54,7 +57,11 @@ class Transition:
         self._earlier = bench.history.since_last_good()
         stored = {one.key: one for release in self._earlier for one in bench.members_of(release)}
         keys = {member.key for member in self.staying}
-        self._leaving = [member for key, member in stored.items() if key not in keys]
+        leaving = {key: member for key, member in stored.items() if key not in keys}
+        shipped = self._inventory.members(crds()) if any(key.kind == CRD for key in leaving) else []
+        # Helm would delete a CRD that has moved from templates/ to crds/, and so every object of its kind.
+        self._moved = leaving.keys() & {member.key for member in shipped}
+        self._leaving = [member for key, member in leaving.items() if key not in self._moved]
         self._inventory.look([*self.staying, *self._leaving])
         self.adopted = self._check_claims(stored.keys())
         for one in (rendering, *(release.rendering for release in self._earlier)):
@@ -153,13 +160,13 @@ class Transition:
         gone = [
             one for one in self._leaving if (live := self._inventory.live(one.key)) and self._inventory.has_left(live)
         ]
-        keys = {member.key for member in gone}
+        keys = {member.key for member in gone} | self._moved
 
         def unless_gone(obj: Object) -> Object | None:
             key = key_of(obj, self._settings.namespace)
             return None if key in keys or key._replace(namespace=None) in keys else obj
 
-        for release in self._earlier if gone else ():
+        for release in self._earlier if keys else ():
             manifest = edited(release.manifest, lambda objects: list(map(unless_gone, objects)))
             self._bench.history.rewrite(release, manifest=manifest)
         for member in gone:
@@ -186,6 +193,9 @@ class Transition:
         """Helm compares two revisions, and so forgets what only a failed one between them has made."""
         for member in (one for stage in reversed(stages(leaving)) for one in stage):
             live = self._inventory.live(member.key)
+            if live and events_of(live):  # Helm has deleted it, and a hook has taken its name.
+                self._inventory.seen[member.key] = Seen(None)
+                continue
             if live is None or is_terminating(live) or is_kept(live) or self._is_spared(member, live):
                 continue
             if member.key.kind in _HOLD_DATA:

@@ -123,6 +123,19 @@ def test_an_autoscaler_is_not_fought_while_it_is_there(site):
 
 
 @slow
+@pytest.mark.parametrize("is_autoscaled", [True, False])
+def test_replicas_that_are_left_to_others_stay_when_the_chart_stops_naming_them(site, is_autoscaled):
+    ignored = {} if is_autoscaled else {"ignore_fields": ["spec.replicas"]}
+    site.run("plain", values={"replicas": 3})
+    if is_autoscaled:
+        site.cluster.post(f"/apis/autoscaling/v2/namespaces/{site.namespace}/horizontalpodautoscalers", autoscaler())
+    site.edit("plain/templates/all.yaml", "replicas: {{ .Values.replicas }}", "")
+    for message in ("one", "two"):
+        site.converges("plain", values={"message": message}, **ignored)
+        assert site.get("deployments")["metadata"]["generation"] == 1
+
+
+@slow
 @pytest.mark.parametrize("placeholder", [{}, {"caBundle": "Cg=="}])
 def test_a_certificate_injector_is_not_fought(site, placeholder):
     # It matches no request, so the server never calls it.

@@ -24,7 +24,7 @@ from ..._objects.secret_data import folded, is_secret
 from ..._verbs.request import Request
 from ..manifests.members import Member
 from .inventory import Inventory
-from .records import HELM_MANAGER
+from .records import HELM_MANAGER, History
 from .rendering import events_of, key_of
 from .settings import ReleaseSettings
 
@@ -36,8 +36,8 @@ _CERTIFICATES = ("f:caBundle", "f:ca.crt", "f:tls.crt", "f:tls.key")
 
 
 class LeftToOthers:
-    def __init__(self, client: Client, inventory: Inventory, settings: ReleaseSettings) -> None:
-        self._client, self._inventory, self._settings = client, inventory, settings
+    def __init__(self, client: Client, inventory: Inventory, history: History, settings: ReleaseSettings) -> None:
+        self._client, self._inventory, self._history, self._settings = client, inventory, history, settings
         self._autoscalers_in = cache(self._list_autoscalers)
 
     def in_mend(self, request: Request, live: Object) -> Object:
@@ -56,6 +56,8 @@ class LeftToOthers:
         """With the values that they have now. Helm 3 would remove a field that only left the manifest."""
         keys = [key_of(obj, self._settings.namespace) for obj in objects]
         requests = {member.key: member.request for member in known}
+        stored = self._history.base.rendering.objects if self._history.base else ()
+        counted = {key_of(obj, self._settings.namespace) for obj in stored if dig(obj, "spec", "replicas") is not None}
 
         def kept(key: ObjectKey, obj: Object) -> Object:
             request, live = requests.get(key) or requests.get(key._replace(namespace=None)), self._inventory.live(key)
@@ -66,6 +68,9 @@ class LeftToOthers:
             body = with_injected(given, live, owners, helm, _injectors(owners))
             for path in self._paths(request, given, live, keys):
                 body = with_ignored(body, live, owners, owners, path)
+            # Replicas that leave the manifest would fall back to one.
+            if key in counted and dig(given, "spec", "replicas") is None and self._is_autoscaled(request, live, keys):
+                body = {**body, "spec": {**(body.get("spec") or {}), "replicas": dig(live, "spec", "replicas")}}
             return obj if equal(body, given) else body
 
         return list(map(kept, keys, objects))

@@ -34,7 +34,7 @@ class Workbench:
         self.client, self.helm, self.settings, self._report = client, helm, settings, report
         self.history = History(client, settings.namespace, settings.name)
         self.inventory = Inventory(client, settings)
-        self.others = LeftToOthers(client, self.inventory, settings)
+        self.others = LeftToOthers(client, self.inventory, self.history, settings)
         self.account = Account(self.history.latest, self.history.latest)
         # Hooks and the wait share one allowance, from when helm is started.
         self.started: float | None = None

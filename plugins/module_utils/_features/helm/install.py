@@ -142,6 +142,8 @@ class Installer:
             if last_good is None:
                 return "It has no good revision to be rolled back to."
             roll_back(self._bench, last_good.revision)
+        except WaitFailed as error:
+            return f"That has been undone, but the wait afterwards failed. {error}"
         except KubeError as error:
             return f"Undoing that failed too. {error}"
         return f"It has been rolled back to revision {last_good.revision}."

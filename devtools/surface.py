@@ -27,6 +27,7 @@ _STORED_NAME = re.compile(r"kubeapi\.ops[-/][\w-]+|applyset(-|\.kubernetes\.io/[
 
 def surface(dev: argparse.ArgumentParser) -> Surface:
     environment = _load("module_utils._client.settings.environment").ENVIRONMENT
+    switch = _load("module_utils._client.net.loans").SWITCH
     return {
         **{f"module/{path.stem}": _module(path.stem) for path in plugin_files("modules", True)},
         **{
@@ -34,7 +35,7 @@ def surface(dev: argparse.ArgumentParser) -> Surface:
             for kind in _PLUGIN_TYPES
             for path in plugin_files(kind, True)
         },
-        "environment": {f"{option}~{name}" for option, names in environment.items() for name in names},
+        "environment": {f"{option}~{name}" for option, names in environment.items() for name in names} | {switch},
         **_for_generated_collections(),
         "stored": set(_stored_names()),
         **{f"dev/{name}": set(_arguments(command)) for name, command in _commands(dev).items()},

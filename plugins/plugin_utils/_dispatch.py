@@ -82,7 +82,10 @@ class Dispatch(ActionBase):
         task = Task(
             params, files.environ, files.base_dir, *modes, self._progress, max_diff_size=max_diff_size, timeout=timeout
         )
-        return execute(module, task, inputs)
+        result = execute(module, task, inputs)
+        if self._task.loop is None:  # The next task may ask the keeper for a connection before this process has ended.
+            task.hang_up()
+        return result
 
     def _take_over_timeout(self) -> list[float] | None:
         """Ansible's alarm would discard what the task has done. So it is put off, and the module keeps the time."""

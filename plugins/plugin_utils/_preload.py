@@ -3,7 +3,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """What nearly every task needs, including what a shipped module imports only on demand.
 
-The memory in which workers share a credential plugin's answer must be mapped before they are forked, too.
+The memory in which workers share a credential plugin's answer must be mapped before they are forked, too, and the
+way to the keeper of connections must be made.
 """
 
 from __future__ import annotations
@@ -13,11 +14,14 @@ import encodings.idna  # noqa: F401
 import gc
 
 from ..module_utils import operation  # noqa: F401
+from ..module_utils._client.net.loans import open_door
 from ..module_utils._client.settings import exec_plugin, tls  # noqa: F401
 from ..module_utils._formats import option_text  # noqa: F401
 from ..module_utils._verbs import create, delete, diff, patch, read, replace, successor  # noqa: F401
 from . import _dispatch  # noqa: F401
+from ._keeper import start_keeper
 
+open_door(start_keeper)
 tls.warm_up()
 # What is loaded by now lives to the end. Each worker's collector would look through it, and so copy its pages.
 gc.freeze()

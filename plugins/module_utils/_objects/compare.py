@@ -60,6 +60,21 @@ def certainly_differs(asked: Object, live: Object) -> bool:
     return any(difference.certain for difference in differences(asked, live))
 
 
+def replaces_a_value(asked: Object, live: Object) -> bool:
+    """Whether storing `asked` surely changes the object. The server may drop a field that is new, or add to a list."""
+
+    def counts(difference: Difference) -> bool:
+        *above, name = difference.path
+        new, old = difference.asked, dig(live, *difference.path)
+        if name == "image" and isinstance(new, str) and isinstance(old, str):
+            # Admission moves images to mirrors, and adds their digests.
+            return new.rpartition("/")[2] not in (old.rpartition("/")[2], old.rpartition("/")[2].partition("@")[0])
+        is_entry = bool(above) and above[-1] in TEXT_MAPS
+        return difference.certain and not isinstance(new, (dict, list)) and (is_entry or old is not None)
+
+    return any(map(counts, differences(asked, live)))
+
+
 def overlaid(live: Object, found: Sequence[Difference]) -> Object:
     """A copy of the live object with the values that were asked for."""
     copy: Object = clone(live)

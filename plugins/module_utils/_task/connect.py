@@ -12,6 +12,7 @@ from typing import Any, Callable
 
 from .._client.net.channel import Channel
 from .._client.net.client import Client
+from .._client.net.loans import Door, door
 from .._client.settings.connection import Connection, resolve
 from .options import CONNECTION
 
@@ -19,17 +20,17 @@ from .options import CONNECTION
 def connect(
     params: Mapping[str, Any], environ: Mapping[str, str], base_dir: str, warn: Callable[[str], None]
 ) -> Client:
-    return client_for(resolve({name: params.get(name) for name in CONNECTION}, environ, base_dir), warn)
+    return client_for(resolve({name: params.get(name) for name in CONNECTION}, environ, base_dir), environ, warn)
 
 
-def client_for(connection: Connection, warn: Callable[[str], None]) -> Client:
-    return Client(connection, _channel(connection, os.getpid()), warn)
+def client_for(connection: Connection, environ: Mapping[str, str], warn: Callable[[str], None]) -> Client:
+    return Client(connection, _channel(connection, door(environ), os.getpid()), warn)
 
 
 @lru_cache(maxsize=16)
-def _channel(connection: Connection, process: int) -> Channel:
+def _channel(connection: Connection, door: Door | None, process: int) -> Channel:
     """A task's loop items share a process, and so one TLS connection and one run of a credential plugin.
 
     Workers must not share the socket of an inventory or lookup plugin that ran before they were forked.
     """
-    return Channel(connection)
+    return Channel(connection, door)

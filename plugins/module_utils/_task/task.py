@@ -44,11 +44,15 @@ class Task:
     dialect: Dialect | None = None
     # The task keyword `timeout`, and how many of its seconds were left when the module was started.
     timeout: Sequence[float] | None = None
+    # Whether it may go by what earlier tasks have discovered.
+    may_suppose: bool = True
 
     @cached_property
     def client(self) -> Client:
         make = self.dialect.connect if self.dialect else connect
-        return make(self.params, self.environ, self.base_dir, self.warn)
+        client = make(self.params, self.environ, self.base_dir, self.warn)
+        client.suppositions.are_allowed = self.may_suppose
+        return client
 
     @property
     def namespace(self) -> str:
@@ -58,6 +62,18 @@ class Task:
     @property
     def has_lost_a_write(self) -> bool:
         return "client" in vars(self) and self.client.outages.has_lost_a_write
+
+    @property
+    def was_misled(self) -> bool:
+        return "client" in vars(self) and self.client.suppositions.has_misled
+
+    def begin_again(self, result: Mapping[str, Any]) -> None:
+        self.result, self.warnings, self.may_suppose = dict(result), [], False
+        del self.client
+
+    def hang_up(self) -> None:
+        if "client" in vars(self):
+            self.client.channel.close()
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:

@@ -22,7 +22,7 @@ from .._client.net.refusals import (
     may_be_apply_only,
 )
 from .._errors import KubeError
-from .._objects.compare import same_content
+from .._objects.compare import replaces_a_value, same_content
 from .._objects.fields import Object, is_terminating, version_of, with_metadata, without_metadata
 from .._objects.managed_fields import applied_fields, members
 from .._objects.ownership import Ownership, Policy
@@ -115,8 +115,9 @@ class _Apply:
         ownership = self._ownership(live)
         if ownership.is_settled:
             return None
-        # A dry run costs one request. It spares a write where the difference is one that admission makes again.
-        return Write(partial(self._change, ownership), certain=bool(ownership.adopted), needed=self._is_needed)
+        # Where the difference may be one that the server makes again, a dry run spares the write.
+        certain = bool(ownership.adopted) or replaces_a_value(ownership.wanted, live)
+        return Write(partial(self._change, ownership), certain=certain, needed=self._is_needed)
 
     def _plan_adoption(self, live: Object | None) -> Write | None:
         return Write(partial(self._settle, self._ownership(live)), certain=True) if live else None

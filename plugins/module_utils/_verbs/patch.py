@@ -13,7 +13,7 @@ from .._client.net.refusals import ApiError
 from .._errors import InputError
 from .._objects import json_patch
 from .._objects.carry_over import with_condition_times
-from .._objects.compare import certainly_differs, same_content
+from .._objects.compare import certainly_differs, equal, same_content
 from .._objects.fields import Object, dig, version_of, with_metadata
 from .._objects.managers import PATCH_MANAGER
 from .._objects.secret_data import folded
@@ -58,7 +58,7 @@ def _merge_plan(endpoint: Endpoint, request: Request) -> Planner:
         return _send(endpoint, request, kind, body, dry_run)
 
     def plan(live: Object | None) -> Write | None:
-        if live is None:
+        if live is None or _is_part_of(asked, live):
             return None
         body = with_metadata(with_condition_times(asked, live), resourceVersion=version_of(live))
         return Write(lambda dry_run: send(body, dry_run), certain=_sets_a_new_value(request, asked, live))
@@ -122,7 +122,14 @@ def _send(endpoint: Endpoint, request: Request, kind: str, body: Any, dry_run: b
 
 def _sets_a_new_value(request: Request, asked: Object, live: Object) -> bool:
     """Judged outside lists and directives, whose merging is the server's affair."""
-    return not request.resource.subresource and certainly_differs(_outside_lists(asked), live)
+    return request.resource.subresource in ("", "scale") and certainly_differs(_outside_lists(asked), live)
+
+
+def _is_part_of(asked: Any, live: Any) -> bool:
+    """A directive, a null or an empty mapping may remove something, so they are left to the server."""
+    if asked and isinstance(asked, dict) and isinstance(live, dict):
+        return all(_is_part_of(value, live.get(key)) for key, value in asked.items())
+    return asked is not None and not isinstance(asked, (dict, list)) and equal(asked, live)
 
 
 def _outside_lists(value: Object) -> Object:

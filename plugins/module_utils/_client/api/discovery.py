@@ -1,14 +1,18 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Asks the server which resources it has. Answers last for one task, so they are never stale for long."""
+"""Asks the server which resources it has. An answer lasts for one task.
+
+Only `lookup` and `find_kind` also go by the answers that earlier tasks got, and only if those have what is looked for.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Callable
+from functools import partial
+from typing import Any, Callable, TypeVar
 
 from ..._errors import InputError, KubeError
 from ..._objects.groups import can_be_installed, is_built_in_group, is_misspelling
@@ -20,6 +24,8 @@ _AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryL
 _VERSION = re.compile(r"^v\d+((alpha|beta)\d+)?(\.|$)")
 # Any two or three letters are a slip away from some short name.
 _TELLING_SHORT_NAME = 5
+
+T = TypeVar("T")
 
 
 class UnknownKind(InputError):
@@ -63,14 +69,16 @@ def resources_in(client: Client, api_version: str) -> list[ServedResource]:
 
 
 def lookup(client: Client, api_version: str, kind: str, subresource: str = "") -> Resource | None:
-    for offer in resources_in(client, api_version):
-        if (offer.resource.kind, offer.resource.subresource) == (kind, subresource):
-            return offer.resource
-    return None
+    ask = partial(_lookup, api_version, kind, subresource)
+    recalled = _from_memory(client, ask)
+    if recalled is None:
+        return ask(client)
+    client.suppositions.suppose(recalled, lambda: ask(client) == recalled)
+    return recalled
 
 
 def serves(client: Client, resource: Resource) -> bool:
-    return lookup(client, resource.api_version, resource.kind, resource.subresource) is not None
+    return _lookup(resource.api_version, resource.kind, resource.subresource, client) is not None
 
 
 def api_versions(client: Client) -> list[str]:
@@ -103,10 +111,18 @@ def served(client: Client) -> tuple[list[ServedResource], list[str]]:
 def find_kind(client: Client, name: str, api_version: str | None = None) -> Resource:
     """The resource that a user means by a kind, plural or short name, with or without `.group`."""
     word, dummy, group = name.lower().partition(".")
-    fitting = _fitting(client, word, group, api_version)
-    if not fitting:
+    ask = partial(_fitting, word, group, api_version)
+    fitting = _from_memory(client, ask) or []
+    recalled = _best(fitting, word)
+    # Any other choice could be overturned by a CRD that has come since.
+    if recalled and word in recalled.names and (api_version or is_built_in_group(recalled.resource.group)):
+        client.suppositions.suppose(recalled.resource, lambda: _best(ask(client), word) == recalled)
+    else:
+        fitting = ask(client)
+    best = _best(fitting, word)
+    if best is None:
         raise _unknown(client, name, api_version)
-    chosen = next((offer for offer in fitting if word in offer.names), fitting[0]).resource
+    chosen = best.resource
     rivals = {
         _qualified(offer.resource): None
         for offer in fitting
@@ -148,7 +164,45 @@ def forget_failures(client: Client) -> None:
             client.documents.pop(path, None)
 
 
-def _fitting(client: Client, word: str, group: str, api_version: str | None) -> list[ServedResource]:
+class _Memory(dict[str, Any]):
+    """Stands in for a client's documents, and claims to have them all, so that no request is made."""
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client.documents)
+        self._recalled = client.suppositions.recalled
+
+    def __contains__(self, path: object) -> bool:
+        return True
+
+    def __missing__(self, path: str) -> dict[str, Any]:
+        if document := self._recalled(path):
+            return document
+        raise KeyError(path)
+
+
+def _from_memory(client: Client, ask: Callable[[Client], T]) -> T | None:
+    if not client.suppositions.are_allowed:
+        return None
+    offline = client.quietly()
+    offline.documents = _Memory(client)
+    try:
+        return ask(offline)
+    except KeyError:
+        return None
+
+
+def _lookup(api_version: str, kind: str, subresource: str, client: Client) -> Resource | None:
+    for offer in resources_in(client, api_version):
+        if (offer.resource.kind, offer.resource.subresource) == (kind, subresource):
+            return offer.resource
+    return None
+
+
+def _best(fitting: list[ServedResource], word: str) -> ServedResource | None:
+    return next((offer for offer in fitting if word in offer.names), fitting[0] if fitting else None)
+
+
+def _fitting(word: str, group: str, api_version: str | None, client: Client) -> list[ServedResource]:
     """In the server's order. Once a built-in kind fits, no request is made just to find its rivals."""
     fitting: list[ServedResource] = []
 
@@ -269,6 +323,7 @@ def _document(client: Client, path: str, *, accept: str = "application/json") ->
     if path not in client.documents:
         try:
             client.documents[path] = client.request("GET", path, doing=f"discover {path}", accept=accept).value
+            client.suppositions.share(path, client.documents[path])
         except (NotFound, NotServed):
             client.documents[path] = {}
         except ApiError as error:

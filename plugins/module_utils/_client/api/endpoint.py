@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Callable
 
 from ..._objects.fields import Object
@@ -56,7 +57,8 @@ class Endpoint:
             self.client.secrets.note(body)
         to_collection = method == "POST" and not self.resource.subresource
         verb = "list" if method == "GET" and name is None else "apply" if "apply" in content_type else _VERBS[method]
-        reply = self.client.request(
+        request = partial(
+            self.client.request,
             method,
             self.resource.path(self.namespace, None if to_collection else name),
             doing=self.doing(verb, name),
@@ -66,6 +68,11 @@ class Endpoint:
             accept=accept,
             harmless=harmless or dry_run,
         )
+        suppositions = self.client.suppositions
+        if method == "GET":
+            reply = suppositions.read(self.resource, request)
+        else:
+            reply = suppositions.write(self.resource, request)
         if holds_secrets:
             self.client.secrets.note(reply.value)
         return reply

@@ -7,15 +7,13 @@ from __future__ import annotations
 
 import functools
 import socket
-import ssl
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..settings.address import Address
-from ..settings.tls import Trust
 from .libraries import requests, urllib3
-from .sockets import Tether, dial, proxy_headers
+from .loans import Door, Loan
+from .sockets import Tether, Way, proxy_headers
 
 _POOL_SIZE = 32
 
@@ -24,26 +22,27 @@ _POOL_SIZE = 32
 class Route:
     """What all connections of one pool share."""
 
-    server: Address
-    # Takes a timeout. Its errors reach the sender as they are, unless they are `OSError`s.
-    connect: Callable[[Any], socket.socket]
+    way: Way
     # Sent with every request. A name may repeat, which requests has no way to say.
     headers: Sequence[tuple[str, str]] = field(repr=False)
-    # Whether the socket leads to a proxy that takes whole URLs.
-    is_forwarded: bool
+    door: Door | None = None
+    # Whether a GET that meets a dead connection will be sent again.
+    repeats_reads: bool = False
+
+    def connect(self, timeout: Any, method: str) -> socket.socket:
+        """Its errors reach the sender as they are, unless they are `OSError`s."""
+        if self.door is None:
+            return self.way.dial(timeout)
+        return self.door.connect(self.way, timeout, self.repeats_reads and method == "GET")
 
 
 def make_route(
-    server: Address,
-    proxy: Address | None,
-    trust: Trust,
-    context: ssl.SSLContext | None,
-    headers: Sequence[tuple[str, str]] = (),
+    way: Way, headers: Sequence[tuple[str, str]] = (), door: Door | None = None, *, repeats_reads: bool = False
 ) -> Route:
     # An HTTP proxy takes plain HTTP as whole URLs, and may well refuse a tunnel to it.
-    forwarder = proxy if proxy and "http" in proxy.scheme and server.scheme == "http" else None
-    connect = functools.partial(dial, server, proxy, trust, context, tunnel=not forwarder)
-    return Route(server, connect, [*headers, *(proxy_headers(forwarder) if forwarder else ())], bool(forwarder))
+    if way.proxy and "http" in way.proxy.scheme and way.server.scheme == "http":
+        way, headers = replace(way, tunnel=False), [*headers, *proxy_headers(way.proxy)]
+    return Route(way, headers, door, repeats_reads)
 
 
 def make_adapter(route: Route) -> requests.adapters.HTTPAdapter:
@@ -60,18 +59,20 @@ def _pool_manager_class() -> Any:
     class RoutedConnection(urllib3.connection.HTTPConnection):
         def __init__(self, *args: Any, route: Route, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs)
-            self._route = route
+            self._route, self._verb = route, ""
             self.tether: Tether | None = None
 
         def connect(self) -> None:
-            self.sock = self._route.connect(self.timeout)
+            self.sock = self._route.connect(self.timeout, self._verb)
             self.tether = Tether(self.sock)
 
         def putrequest(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
             if self.sock:
                 self.tether = Tether(self.sock)
-            route = self._route
-            origin = f"http://{route.server.authority}" if route.is_forwarded else ""
+            if isinstance(self.sock, Loan):
+                self.sock.mark_busy()
+            route, self._verb = self._route, method
+            origin = "" if route.way.tunnel else f"http://{route.way.server.authority}"
             super().putrequest(method, origin + url, *args, **kwargs)
             for name, value in route.headers:
                 # http.client writes Latin-1, and the server reads UTF-8.
@@ -84,12 +85,14 @@ def _pool_manager_class() -> Any:
             """Every connection comes back through here. One that was cut off is closed, and so never used again."""
             if conn and conn.tether and not conn.tether.untie():
                 conn.close()
+            if conn and isinstance(conn.sock, Loan):  # One whose reply was not read to its end has no socket now.
+                conn.sock.mark_idle()
             super()._put_conn(conn)
 
     class OnePool(urllib3.PoolManager):
         def __init__(self, route: Route) -> None:
             super().__init__()
-            self._pool = RoutedPool(route.server.host, route.server.port, maxsize=_POOL_SIZE, route=route)
+            self._pool = RoutedPool(route.way.server.host, route.way.server.port, maxsize=_POOL_SIZE, route=route)
 
         def connection_from_host(self, *args: Any, **kwargs: Any) -> RoutedPool:
             return self._pool

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import functools
 import socket
-import ssl
 import threading
 from collections.abc import Mapping
 from typing import Callable, TypeVar
 
 from ..settings.connection import Connection
 from ..settings.credentials import Credential, Credentials, basic
-from ..settings.tls import Certificate, make_context
+from ..settings.tls import Certificate
 from .adapter import Route, make_adapter, make_route
 from .libraries import requests
+from .loans import Door
 from .refusals import ApiError
-from .sockets import dial
+from .sockets import Way
 
 T = TypeVar("T")
 
@@ -26,8 +26,8 @@ T = TypeVar("T")
 class Channel:
     """A pool of connections and the credentials for them. Threads may share it; processes may not."""
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, connection: Connection, door: Door | None = None) -> None:
+        self.connection, self._door = connection, door
         self._credentials = Credentials(connection.identity, connection.server, connection.request_timeout)
         self._lock = threading.Lock()
         self._adapters: dict[Certificate | None, requests.adapters.HTTPAdapter] = {}
@@ -66,9 +66,7 @@ class Channel:
 
     def open_socket(self, timeout: float) -> socket.socket:
         """A socket to the server, past the proxy and the TLS handshake."""
-        connection = self.connection
-        context = self._context(self._credentials.get().certificate)
-        return dial(connection.address, connection.proxy, connection.trust, context, timeout, tunnel=True)
+        return self._way(self._credentials.get().certificate).dial(timeout)
 
     def secrets(self) -> set[str]:
         """Every token, password and key seen so far."""
@@ -114,12 +112,11 @@ class Channel:
             return self._adapters[certificate]
 
     def _route(self, certificate: Certificate | None) -> Route:
-        connection, context = self.connection, self._context(certificate)
-        impersonation = connection.impersonation.headers()
-        return make_route(connection.address, connection.proxy, connection.trust, context, impersonation)
+        headers, retries = self.connection.impersonation.headers(), self.connection.retries
+        return make_route(self._way(certificate), headers, self._door, repeats_reads=retries > 0)
 
-    def _context(self, certificate: Certificate | None) -> ssl.SSLContext | None:
-        return make_context(self.connection.trust, certificate) if self.connection.address.scheme == "https" else None
+    def _way(self, certificate: Certificate | None) -> Way:
+        return Way(self.connection.address, self.connection.proxy, self.connection.trust, certificate)
 
 
 @functools.lru_cache(maxsize=32)

@@ -25,6 +25,7 @@ from .outages import Outages
 from .redaction import Secrets
 from .refusals import ApiError, Unconfirmed, Unreachable, refusal
 from .retry import Backoff
+from .suppositions import Suppositions
 from .unreachable import network_errors, too_late, unreachable
 
 JSON = "application/json"
@@ -59,6 +60,7 @@ class Client:
         self.outages = Outages()
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
+        self.suppositions = Suppositions(connection)
 
     def quietly(self) -> Client:
         """For requests that the user did not ask for, whose deprecation warnings would only puzzle them."""

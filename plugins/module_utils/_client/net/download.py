@@ -14,11 +14,11 @@ from ..._errors import InputError
 from ..._formats.limits import MAX_BYTES, TOO_LARGE
 from ..settings.address import parse_address
 from ..settings.proxies import choose_proxy
-from ..settings.tls import Trust, bundled_roots, make_context
+from ..settings.tls import Trust, bundled_roots
 from .adapter import make_adapter, make_route
 from .libraries import MISSING, requests
 from .retry import Backoff
-from .sockets import ProxyRefusal
+from .sockets import ProxyRefusal, Way
 from .unreachable import network_errors, root_cause
 
 _REDIRECTS = 10
@@ -89,8 +89,7 @@ def _get(
     """By the sockets that reach a cluster, so that the same proxies work."""
     parts = urlsplit(url)
     server = parse_address(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "the address", ("https", "http"))
-    context = make_context(trust) if server.scheme == "https" else None
-    route = make_route(server, choose_proxy(server, None, environ), trust, context)
+    route = make_route(Way(server, choose_proxy(server, None, environ), trust))
     session.mount(f"{server.scheme}://", make_adapter(route))
     headers = {"Host": server.authority}
     # The route verifies the server.

@@ -10,13 +10,15 @@ import socket
 import ssl
 import weakref
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, cast
 
 from ..._deadline import current
 from ..._errors import KubeError
 from ..settings.address import Address
 from ..settings.credentials import basic
-from ..settings.tls import Trust, make_proxy_context
+from ..settings.tls import Certificate, Trust, make_context, make_proxy_context
 from .parallel import unless_late
 from .tcp import connect
 
@@ -63,24 +65,37 @@ class Tether:
                 socket.socket.shutdown(sock, socket.SHUT_RDWR)  # Below TLS, whose state another thread is using.
 
 
-def dial(
-    server: Address, proxy: Address | None, trust: Trust, context: ssl.SSLContext | None, timeout: float, tunnel: bool
-) -> socket.socket:
-    """Without `tunnel`, an HTTP proxy is left to forward each request."""
+@dataclass(frozen=True)
+class Way:
+    """All that makes one connection differ from another."""
 
-    def steps() -> socket.socket:
-        with ExitStack() as on_failure:
-            sock = _through(proxy, server, trust, timeout, tunnel) if proxy else connect(server, timeout)
-            on_failure.callback(sock.close)
-            if context:
-                sock = _secure(sock, context, trust.server_name or server.host)
-            on_failure.pop_all()
-            return sock
+    server: Address
+    proxy: Address | None
+    trust: Trust
+    certificate: Certificate | None = None
+    # Without it, an HTTP proxy is left to forward each request.
+    tunnel: bool = True
 
-    try:
-        return unless_late(steps, lambda sock: sock.close())  # No timeout reaches the look-up of a name.
-    except OSError as error:
-        raise NotConnected from error
+    def dial(self, timeout: float) -> socket.socket:
+        server, proxy, trust, context = self.server, self.proxy, self.trust, self._context
+
+        def steps() -> socket.socket:
+            with ExitStack() as on_failure:
+                sock = _through(proxy, server, trust, timeout, self.tunnel) if proxy else connect(server, timeout)
+                on_failure.callback(sock.close)
+                if context:
+                    sock = _secure(sock, context, trust.server_name or server.host)
+                on_failure.pop_all()
+                return sock
+
+        try:
+            return unless_late(steps, lambda sock: sock.close())  # No timeout reaches the look-up of a name.
+        except OSError as error:
+            raise NotConnected from error
+
+    @cached_property
+    def _context(self) -> ssl.SSLContext | None:
+        return make_context(self.trust, self.certificate) if self.server.scheme == "https" else None
 
 
 def proxy_headers(proxy: Address) -> list[tuple[str, str]]:

@@ -131,7 +131,9 @@ def _trust(given: Section, cluster: Section, environ: Mapping[str, str]) -> Trus
     if not verify:
         return Trust(verify=False, server_name=server_name)
     authorities = _pem(given, "ca_file") if "ca_file" in given.fields else cluster.pem("certificate-authority")
-    roots_file, roots_directory = (environ.get(name) or None for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"))
+    roots_file, roots_directory = (
+        os.path.abspath(environ[name]) if environ.get(name) else None for name in ("SSL_CERT_FILE", "SSL_CERT_DIR")
+    )
     return Trust(True, authorities, roots_file, roots_directory, server_name)
 
 

@@ -86,6 +86,7 @@ class Transition:
         """`act` runs helm with the flags that it is given."""
         history, account = self._bench.history, self._account
         self._note_hooks()
+        self._bench.client.suppositions.settle()
         self._disown_those_that_left()
         state, earlier_operation, account.operation = history.state, account.operation, self._operation
         self._bench.started = time.monotonic()

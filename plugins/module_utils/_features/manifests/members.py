@@ -63,15 +63,16 @@ class Member:
 @dataclass(frozen=True)
 class _Kind:
     resource: Resource
-    has_status: bool = False
     asked: Resource | None = None
     definition: str | None = None
+    # By that definition.
+    has_status: bool = False
     problem: KubeError | None = None
 
 
 def members_of(client: Client, documents: Sequence[Document], settings: Settings) -> list[Member]:
     documents = [_checked(client, document, settings) for document in documents]
-    each(lambda version: _prefetch(client, version), sorted({item.body["apiVersion"] for item in documents}))
+    each(lambda name: _prefetch(client, *name), sorted(dict(map(_type_of, documents)).items()))
     defined = dict(pair for item in documents if _is_definition(item.body) for pair in _defined_by(item.body))
     kinds: dict[tuple[str, str], _Kind] = {}
     for document in documents:
@@ -126,9 +127,9 @@ def _checked(client: Client, document: Document, settings: Settings) -> Document
         raise InputError(f"{document.source}: {error}") from None
 
 
-def _prefetch(client: Client, api_version: str) -> None:
+def _prefetch(client: Client, api_version: str, kind: str) -> None:
     with suppress(KubeError):  # It is met again, and reported, with the first object of that version.
-        discovery.resources_in(client, api_version)
+        discovery.lookup(client, api_version, kind)
 
 
 def _is_definition(body: Object) -> bool:
@@ -145,7 +146,7 @@ def _defined_by(definition: Object) -> Iterator[tuple[tuple[str, str], _Kind]]:
     for version in versions if isinstance(versions, list) else ():
         resource = Resource(f"{group}/{dig(version, 'name')}", kind, plural, dig(spec, "scope") != "Cluster")
         has_status = any(dig(holder, "subresources", "status") is not None for holder in (spec, version))
-        yield (resource.api_version, kind), _Kind(resource, has_status, definition=definition["metadata"]["name"])
+        yield (resource.api_version, kind), _Kind(resource, None, definition["metadata"]["name"], has_status)
 
 
 def _kind(client: Client, document: Document, settings: Settings, *, may_come: bool) -> _Kind:
@@ -173,7 +174,13 @@ def _kind(client: Client, document: Document, settings: Settings, *, may_come: b
         if may_come and not absent and can_be_installed(unknown.group):
             return _Kind(unknown, problem=missing)
         raise missing
-    return _Kind(resource, discovery.lookup(client, resource.api_version, kind, "status") is not None, asked)
+    return _Kind(resource, asked)
+
+
+def _has_status(client: Client, kind: _Kind) -> bool:
+    if kind.definition or kind.problem:
+        return kind.has_status
+    return discovery.lookup(client, kind.resource.api_version, kind.resource.kind, "status") is not None
 
 
 def _member(client: Client, document: Document, kind: _Kind, settings: Settings) -> Member:
@@ -182,7 +189,7 @@ def _member(client: Client, document: Document, kind: _Kind, settings: Settings)
     request = Request(
         kind.asked or resource, namespace, body["metadata"]["name"], None, settings.query, settings.dry_run
     )
-    if kind.has_status and "status" in body:
+    if "status" in body and _has_status(client, kind):
         if body["status"] and "." in resource.group and body["kind"] != CRD and not absent:
             client.warn(f"An apply does not write the status of {request.subject}: use kubeapi.ops.k8s_request for it.")
         body = {key: value for key, value in body.items() if key != "status"}

@@ -61,7 +61,7 @@ def connect(
     params: Mapping[str, Any], environ: Mapping[str, str], base_dir: str, warn: Callable[[str], None]
 ) -> Client:
     with failing("Could not create API client"):
-        return client_for(connection_for(params, environ, base_dir), warn)
+        return client_for(connection_for(params, environ, base_dir), environ, warn)
 
 
 def connection_for(params: Mapping[str, Any], environ: Mapping[str, str], base_dir: str) -> Connection:

@@ -45,6 +45,8 @@ def find_resource(client: Client, kind: str, api_version: str) -> Resource:
     if (known := _WELL_KNOWN.get((f"apps/{api_version}", kind))) and known.kind == kind:
         return known
     with failing("Could not create API client"):
+        if api_version and (exact := discovery.lookup(client, api_version, kind)):
+            return exact
         if api_version and (found := _called(kind, discovery.resources_in(client, api_version))):
             return found[0]
         offers = [] if "/" in api_version else discovery.served(client)[0]

@@ -94,7 +94,7 @@ def kubectl_client(flags: Mapping[str, Any], environ: Mapping[str, str], warn: C
     if flags.get("--username") and connection.address.scheme == "https":
         login = flags["--username"], flags.get("--password", "")
         connection = replace(connection, identity=Identity(login=login, certificate=connection.identity.certificate))
-    return client_for(connection, warn)
+    return client_for(connection, environ, warn)
 
 
 def kubectl_container(client: Client, flags: Mapping[str, Any], target: str) -> Container:

@@ -174,9 +174,8 @@ def _resource(task: Task, body: object) -> Resource:
     resource = named_resource(task, kind, api_version)
     if not params["subresource"]:
         return resource
-    served = next(
-        (other for other in (resource, *successors(resource)) if discovery.serves(task.client, other)), resource
-    )
+    versions = (discovery.lookup(task.client, one.api_version, one.kind) for one in (resource, *successors(resource)))
+    served = next(filter(None, versions), resource)
     return replace(
         discovery.subresource_of(task.client, served, params["subresource"]), api_version=resource.api_version
     )

@@ -1,0 +1,123 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Borrows connections from the keeper, the process that holds them for the length of an Ansible run.
+
+The way to it is a socket pair that is made before Ansible forks, so it has no name by which others could reach it.
+A borrower sends over it one end of a new pair, and the keeper relays between that and the server.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import socket
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from typing import Callable
+
+from .sockets import NotConnected, Tether, Way
+
+SWITCH = "KUBEAPI_KEEP_CONNECTIONS"
+# The keeper answers twice: when it has heard, and when it has a connection.
+YES = b"y"
+# Less than the minute after which load balancers commonly drop an idle connection.
+LONGEST_IDLE = 45
+# What cannot be sent twice goes only on a connection that has just been seen to work.
+_JUST_USED = 1
+_SECONDS_TO_HEAR = 2
+
+
+class Loan(socket.socket):
+    """Between two requests a token lies ready. The keeper lends the connection again only if it finds that."""
+
+    def __init__(self, end: socket.socket) -> None:
+        super().__init__(fileno=end.detach())
+        self._slot, self.token = socket.socketpair()
+        self.token.setblocking(False)
+
+    def mark_idle(self) -> None:
+        self._slot.send(YES)
+
+    def mark_busy(self) -> None:
+        self.token.recv(1)
+
+    def close(self) -> None:
+        super().close()
+        self._slot.close()
+        self.token.close()
+
+
+class Door:
+    def __init__(self, start_keeper: Callable[[socket.socket], None]) -> None:
+        self._start_keeper, self._maker, self._is_deaf = start_keeper, os.getpid(), False
+        self._socket, far_end = socket.socketpair()
+        self._socket.setblocking(False)
+        # The keeper's end waits inside the pair. So just one process can take it, and when that one ends, all see it.
+        with far_end:
+            socket.send_fds(far_end, [YES], [far_end.fileno()])
+
+    def is_for_this_process(self) -> bool:
+        """Starts the keeper if nobody has. Ansible's own process takes no part: its workers would inherit its loans."""
+        if os.getpid() == self._maker:
+            return False
+        with suppress(OSError):
+            for descriptor in socket.recv_fds(self._socket, 1, 1)[1]:
+                with socket.socket(fileno=descriptor) as far_end:
+                    self._start_keeper(far_end)
+        return True
+
+    def connect(self, way: Way, timeout: float, may_repeat: bool) -> socket.socket:
+        """On any trouble it dials by itself, in the time that is left, and so also learns what is wrong."""
+        end = time.monotonic() + timeout
+        if not self._is_deaf:
+            with suppress(OSError):
+                return self._borrow(way, timeout, LONGEST_IDLE if may_repeat else _JUST_USED)
+        if time.monotonic() >= end:
+            raise NotConnected from socket.timeout("timed out")
+        sock = way.dial(end - time.monotonic())
+        sock.settimeout(timeout)
+        return sock
+
+    def _borrow(self, way: Way, timeout: float, longest_idle: float) -> Loan:
+        ours, theirs = socket.socketpair()
+        with ExitStack() as on_failure:
+            with ours, theirs:
+                loan = on_failure.enter_context(Loan(ours))
+                socket.send_fds(self._socket, [YES], [theirs.fileno(), loan.token.fileno()])
+            tether = Tether(loan)
+            try:
+                loan.settimeout(min(_SECONDS_TO_HEAR, timeout / 2))
+                loan.sendall(pickle.dumps((replace(way), timeout, longest_idle)))  # The copy lacks the TLS context.
+                self._await_hearing(loan)
+                loan.settimeout(timeout)
+                if loan.recv(1) != YES:
+                    raise ConnectionError
+            finally:
+                tether.untie()
+            on_failure.pop_all()
+        return loan
+
+    def _await_hearing(self, loan: Loan) -> None:
+        try:
+            loan.recv(1)
+        except socket.timeout:
+            self._is_deaf = True
+            raise
+
+
+_doors: list[Door] = []
+
+
+def open_door(start_keeper: Callable[[socket.socket], None]) -> None:
+    """For Ansible's own process, before it forks."""
+    with suppress(OSError):
+        _doors.append(Door(start_keeper))
+
+
+def door(environ: Mapping[str, str]) -> Door | None:
+    """None in a shipped module."""
+    is_wanted = environ.get(SWITCH, "").strip().lower() not in ("false", "no", "off", "0")
+    return next((one for one in _doors if is_wanted and one.is_for_this_process()), None)

@@ -153,10 +153,14 @@ def test_without_its_keeper_a_task_connects_by_itself(own_run, faulty, harm):
 
 @pytest.mark.slow
 def test_the_keeper_starts_when_it_is_needed_and_has_no_address(own_run, tmp_path):
+    def detached():
+        return [one for one in processes_with(f"MARK={tmp_path}") if os.path.realpath(one / "cwd") == "/"]
+
     driver, find_keeper = own_run
     driver.fail("k8s_info", {"no_such_option": 1})
-    eventually(lambda: len(processes_with(f"MARK={tmp_path}")) == 1)
+    assert not detached()
     read(driver)
+    assert detached() == [find_keeper()]
     held = sockets_of(find_keeper())
     unix = [row for row in table("unix") if row[6] in held]
     assert unix and all(len(row) == 7 for row in unix)  # An eighth column would be its path.

@@ -15,9 +15,11 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-24.04
-    timeout-minutes: 45
+    timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # A test installs the first release from the history.
       - name: Run the checks and tests, as root for those on a real node
         run: sudo ./dev test --all
 
@@ -31,4 +33,6 @@ jobs:
         command: [lint --all, matrix]
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0  # A test installs the first release from the history.
       - run: sudo ./dev ${{ matrix.command }}

@@ -13,6 +13,7 @@ from tests.support.proxy import FaultyProxy
 from tests.support.soak import soak as run_soak
 from tests.support.workspace import LOCAL
 
+from .far import trips
 from .generating import generate
 
 
@@ -43,4 +44,4 @@ def wait(bench):
     return f"Wait: Ansible had the result {usual:.0f} ms after the change (median of 5; at most {worst:.0f} ms)."
 
 
-BEHAVIOURS = {"wait": wait, "soak": soak, "generate": generate}
+BEHAVIOURS = {"trips": trips, "wait": wait, "soak": soak, "generate": generate}

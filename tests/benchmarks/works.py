@@ -10,6 +10,7 @@ from tests.support.commands import Commands
 from tests.support.objects import config_map
 
 from .charts import helm
+from .far import far
 from .manifests import MIXED, mixed
 
 CREATE = "kubeapi.ops.swagger_k8s_create_core_v1_namespaced_config_map"
@@ -164,5 +165,6 @@ def growth(bench):
 
 
 WORKS = {
-    work.__name__: work for work in (switch, task, loop, shipped, start, hosts, apply, distant, helm, listing, growth)
+    work.__name__: work
+    for work in (switch, far, task, loop, shipped, start, hosts, apply, distant, helm, listing, growth)
 }

@@ -7,7 +7,10 @@ import tarfile
 import pytest
 
 from devtools.checkout import ROOT, copy_sources
+from sandbox.programs import program
+from sandbox.versions import HELM_4
 from tests.support.commands import Commands
+from tests.support.objects import config_map, core, definition
 from tests.support.workspace import Workspace
 
 FOR_USERS = {"CONTRIBUTING.md", "COPYING", "README.md", "requirements.txt", "changelogs", "docs", "meta", "plugins"}
@@ -57,3 +60,40 @@ def test_an_installed_collection_runs_the_demo(source, request, command, playboo
     assert cluster.get("/apis/apps/v1/namespaces/default/daemonsets/collector")
     assert cluster.get("/apis/coordination.k8s.io/v1/namespaces/default/leases/build")
     assert cluster.get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kettles.example.org")
+
+
+@pytest.mark.slow
+def test_an_installed_tarball_runs_a_chart_the_overlay_and_a_generated_collection(
+    tarball, command, playbook, cluster, namespace, tmp_path
+):
+    environment = {"ANSIBLE_COLLECTIONS_PATH": None, "KUBECONFIG": cluster.kubeconfig}
+    assert command("ansible-galaxy", "collection", "install", tarball, env=environment).rc == 0
+    crd, place = definition(f"{namespace}.example.org"), {"namespace": namespace}
+    chart = {
+        "chart": shutil.copytree(ROOT / "demo/charts/till", tmp_path / "till"),
+        "helm_binary": program("helm", HELM_4),
+    }
+    preparing = [
+        {"kubeapi.ops.helm_release": {"name": "till", **place, **chart}},
+        {"kubeapi.ops.k8s_apply": {"definition": crd, "wait": True}},
+        {"kubeapi.ops.compat_overlay": {"dest": "collections"}},
+        {
+            "kubeapi.ops.k8s_generate": {
+                "collection": "acme.shop",
+                "dest": "collections",
+                "groups": crd["spec"]["group"],
+            }
+        },
+    ]
+    create = f"acme.shop.swagger_k8s_create_{namespace.replace('-', '_')}_example_org_v1_namespaced_till"
+    using = [
+        {"kubernetes.core.k8s": {"definition": config_map("switched", namespace)}},
+        {create: {**place, "body": {"metadata": {"name": "front"}}}},
+    ]
+    for tasks in (preparing, using):
+        run = playbook([{"tasks": tasks}], env=environment)
+        assert run.rc == 0 and all(result["changed"] for result in run.results), run.output
+    assert cluster.get(core(namespace, "configmaps", "till"))["data"] == {"greeting": "Hello"}
+    assert cluster.get(core(namespace, "configmaps", "switched"))
+    assert cluster.get(f"/apis/{crd['spec']['group']}/v1/namespaces/{namespace}/tills/front")
+    cluster.delete(f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/{crd['metadata']['name']}")

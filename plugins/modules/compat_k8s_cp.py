@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: compat_k8s_cp
-short_description: Copy files to or from a pod, as kubernetes.core.k8s_cp does
+short_description: Stand in for kubernetes.core.k8s_cp
 version_added: 1.1.0
 description:
   - Takes the options of C(kubernetes.core.k8s_cp) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_cp).

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: compat_k8s_service
-short_description: Manage a Service, with the options of kubernetes.core.k8s_service
+short_description: Stand in for kubernetes.core.k8s_service
 version_added: 1.1.0
 description:
   - Takes the options of C(kubernetes.core.k8s_service) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_apply).

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: compat_overlay
-short_description: Run playbooks written for kubernetes.core on this collection
+short_description: Run kubernetes.core playbooks on this collection
 version_added: 1.1.0
 description:
   - Writes an overlay into a folder of collections. Where Ansible finds it first, the C(k8s) modules of C(kubernetes.core),

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: helm_template
-short_description: Render a Helm chart into objects, without a cluster
+short_description: Render a Helm chart, without a cluster
 version_added: 1.1.0
 description:
   - Returns the objects of a chart, ready for the option C(definition) of M(kubeapi.ops.k8s_apply).

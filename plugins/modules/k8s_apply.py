@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_apply
-short_description: Apply, prune or delete whole manifests of any kinds
+short_description: Apply, prune or delete manifests of any kinds
 version_added: 1.0.0
 description:
   - Makes the cluster hold the objects of a manifest, by server-side apply. A field that leaves the manifest leaves the

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_cluster_info
-short_description: Tell a cluster's version, APIs and health, and who the caller is
+short_description: Tell a cluster's version, APIs and health
 version_added: 1.0.0
 description:
   - Needs no rights beyond those that every user has. A part that the server refuses is null, with a warning.

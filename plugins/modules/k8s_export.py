@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_export
-short_description: Export a namespace as manifests that can be applied
+short_description: Export a namespace as manifests
 version_added: 1.1.0
 description:
   - Reads the objects of a namespace, without their status, without what the server assigned, and without the objects that

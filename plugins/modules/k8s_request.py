@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_request
-short_description: Do any verb of the API on any kind or subresource, or get a raw path
+short_description: Do any verb on any kind, or get a raw path
 version_added: 1.0.0
 description:
   - Behaves as the C(swagger_k8s_*) module of the same verb does, for any kind that the server has, custom resources included.

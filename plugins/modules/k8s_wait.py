@@ -8,7 +8,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_wait
-short_description: Wait until objects are ready, have a condition or a value, exist or are gone
+short_description: Wait until objects are ready, or gone
 version_added: 1.0.0
 description:
   - Watches one object, or all that the selectors choose, and returns as soon as they are as asked. Without the right to

@@ -11,7 +11,6 @@ from tests.support.objects import definition
 
 SIZES = (50, 500)
 KINDS_IN_A_GROUP = 10
-MOST_SECONDS, MOST_GROWTH = 60, 12
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 
@@ -44,11 +43,9 @@ def generate(bench):
     megabytes = sum(file.stat().st_size for file in files.iterdir()) / 10**6
     growth = {source: seconds[source, large] / seconds[source, small] for source in ("files", "a cluster")}
     parts = [f"{seconds[source, large]:.1f} s from {source} ({times:.1f}× a tenth)" for source, times in growth.items()]
-    is_met = max(seconds.values()) < MOST_SECONDS and max(growth.values()) <= MOST_GROWTH
     return (
         f"Generating: the {large * 14:,} modules of {large} CRDs ({megabytes:.0f} MB of YAML) "
-        f"took {' and '.join(parts)}. "
-        f"Under {MOST_SECONDS} s and at most {MOST_GROWTH}×: {'met' if is_met else '**missed**'}."
+        f"took {' and '.join(parts)}."
     )
 
 

@@ -69,8 +69,10 @@ def replaces_a_value(asked: Object, live: Object) -> bool:
         if name == "image" and isinstance(new, str) and isinstance(old, str):
             # Admission moves images to mirrors, and adds their digests.
             return new.rpartition("/")[2] not in (old.rpartition("/")[2], old.rpartition("/")[2].partition("@")[0])
-        is_entry = bool(above) and above[-1] in TEXT_MAPS
-        return difference.certain and not isinstance(new, (dict, list)) and (is_entry or old is not None)
+        if old is None:
+            return isinstance(new, str) and bool(above) and above[-1] in TEXT_MAPS
+        # A value of another type may yet be converted, as "2" is to 2.
+        return difference.certain and type(new) is type(old) and not isinstance(new, (dict, list))
 
     return any(map(counts, differences(asked, live)))
 

@@ -141,7 +141,7 @@ def test_an_invalid_manifest_still_fails_with_the_servers_reason(apply, cluster)
     apply(deployment(replicas=0))
     with cluster.audit() as log:
         assert "spec.replicas: Invalid value: -1" in apply(deployment(replicas=-1), fails=True)["msg"]
-    assert log.writes == []
+    assert [write.code for write in log.writes] == [422]
 
 
 @pytest.mark.parametrize("skip", [0, 1])

@@ -7,6 +7,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._objects.compare impor
     differences,
     equal,
     overlaid,
+    replaces_a_value,
     same_content,
 )
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.fields import show_path
@@ -138,3 +139,20 @@ def test_an_overlay_is_a_copy_with_the_asked_values_and_all_that_others_added():
         "spec": {"containers": [SIDECAR, {"name": "main", "image": "web:2", "tty": True}], "priority": 5}
     }
     assert live == {"spec": {"containers": [SIDECAR, {"name": "main", "image": "web:1", "tty": True}]}}
+
+
+@pytest.mark.parametrize(
+    ("asked", "live", "is_sure"),
+    [
+        ({"spec": {"replicas": 3}}, {"spec": {"replicas": 2}}, True),
+        ({"spec": {"replicas": "2"}}, {"spec": {"replicas": 2}}, False),
+        ({"data": {"a": "1", "b": ""}}, {"data": {"a": "1"}}, True),
+        ({"data": {"a": 1}}, {"data": {"a": "1"}}, False),
+        ({"spec": {"behindAGate": True}}, {"spec": {}}, False),
+        ({"spec": {"size": "1024Mi"}}, {"spec": {"size": "1Gi"}}, False),
+        ({"spec": {"image": "web:1"}}, {"spec": {"image": "web:12"}}, True),
+        ({"spec": {"image": "web:1"}}, {"spec": {"image": "mirror.example.org/web:1@sha256:0"}}, False),
+    ],
+)
+def test_only_a_value_that_the_server_cannot_have_made_is_surely_replaced(asked, live, is_sure):
+    assert replaces_a_value(asked, live) is is_sure

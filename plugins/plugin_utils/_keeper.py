@@ -11,7 +11,9 @@ import socket
 import ssl
 import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from functools import partial
 
 from ..module_utils._client.net.loans import LONGEST_IDLE, YES
 from ..module_utils._client.net.parallel import start
@@ -27,11 +29,56 @@ def start_keeper(door: socket.socket) -> None:
     detach(lambda: Keeper().serve(door), door.fileno())
 
 
+class _Line:
+    """One connection to a server."""
+
+    def __init__(self, sock: socket.socket) -> None:
+        # By the wall clock, which runs on while a laptop sleeps.
+        self.socket, self.heard_at = sock, time.time()
+
+    @property
+    def silence(self) -> float:
+        return abs(time.time() - self.heard_at)
+
+    def receive(self) -> bytes | None:
+        """None if nothing has come."""
+        self.socket.settimeout(0)
+        try:
+            data = self.socket.recv(_CHUNK)
+        except (BlockingIOError, ssl.SSLWantReadError):
+            return None
+        if data:
+            self.heard_at = time.time()
+        return data
+
+    def relay(self, borrower: socket.socket, timeout: float) -> bool:
+        """Until one side closes. Tells whether that was the borrower, with the server still listening."""
+        is_listening = True
+        with selectors.DefaultSelector() as selector:
+            selector.register(borrower, selectors.EVENT_READ, False)
+            selector.register(self.socket, selectors.EVENT_READ, True)
+            borrower.sendall(YES)  # Only now, since it can no longer turn back once it has sent its request.
+            while True:
+                if any(key.data for key, events in selector.select()):
+                    while data := self.receive():  # TLS may hold more than the selector can see.
+                        borrower.sendall(data)
+                    if data is not None:
+                        return False
+                elif not (data := borrower.recv(_CHUNK)):
+                    return is_listening
+                elif is_listening:
+                    try:
+                        self.socket.settimeout(timeout)
+                        self.socket.sendall(data)
+                    except OSError:  # Its reason may be waiting to be read.
+                        is_listening = False
+
+
 class Keeper:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        # Each with when it came back, the latest last. That is by the wall clock, which runs on while a laptop sleeps.
-        self._idle: dict[Way, list[tuple[float, socket.socket]]] = {}
+        # The one that was heard from last is last.
+        self._idle: dict[Way, list[_Line]] = {}
         # A relay cannot pass on a TLS alert, such as for a refused certificate. On these ways a task hears it itself.
         self._alerted: set[Way] = set()
 
@@ -43,19 +90,17 @@ class Keeper:
                 knock, descriptors = socket.recv_fds(door, 1, 2)[:2]
                 if not knock:
                     return
-                start(lambda descriptors=descriptors: self._attend(descriptors))  # type: ignore[misc]
-            self._sweep()
+                with suppress(RuntimeError):  # There may be no thread to be had.
+                    start(partial(self._attend, [socket.socket(fileno=descriptor) for descriptor in descriptors]))
+            self._close_idle(self._idle, LONGEST_IDLE)
 
-    def _attend(self, descriptors: list[int]) -> None:
+    def _attend(self, ends: list[socket.socket]) -> None:
         """Whatever goes wrong, the borrower sees its socket close."""
-        ends = [socket.socket(fileno=descriptor) for descriptor in descriptors]
-        try:
-            with suppress(OSError, EOFError, pickle.UnpicklingError, NotConnected, KubeError):
-                if len(ends) == 2:  # With too many open files, some are lost.
-                    self._lend(*ends)
-        finally:
+        with ExitStack() as stack, suppress(OSError, EOFError, pickle.UnpicklingError, NotConnected, KubeError):
             for end in ends:
-                end.close()
+                stack.enter_context(end)
+            if len(ends) == 2:  # With too many open files, some are lost.
+                self._lend(*ends)
 
     def _lend(self, borrower: socket.socket, token: socket.socket) -> None:
         with borrower.makefile("rb") as request:
@@ -63,65 +108,38 @@ class Keeper:
         if way in self._alerted:
             return
         borrower.sendall(YES)
-        server = self._take(way, longest_idle) or way.dial(timeout)
-        is_whole = False
+        line = self._take(way, longest_idle) or _Line(way.dial(timeout))
+        is_whole, heard_before = False, line.heard_at
         try:
-            borrower.sendall(YES)
-            is_whole = _relay(borrower, server, timeout) and token.recv(1, socket.MSG_DONTWAIT) == YES
+            is_whole = line.relay(borrower, timeout) and token.recv(1, socket.MSG_DONTWAIT) == YES
         except ssl.SSLError as error:
             if "ALERT" in str(error.reason):
                 self._alerted.add(way)
         finally:
             if is_whole:
-                with self._lock:
-                    self._idle.setdefault(way, []).append((time.time(), server))
+                self._put(way, line)
             else:
-                server.close()
+                line.socket.close()
+            if line.heard_at == heard_before:  # A network that has forgotten one connection has forgotten the others.
+                self._close_idle([way], 0)
 
-    def _take(self, way: Way, longest_idle: float) -> socket.socket | None:
+    def _put(self, way: Way, line: _Line) -> None:
+        with self._lock:
+            self._idle[way] = sorted([*self._idle.get(way, ()), line], key=lambda one: one.heard_at)
+
+    def _take(self, way: Way, longest_idle: float) -> _Line | None:
         with self._lock:
             idle = self._idle.get(way, [])
-            while idle and abs(time.time() - idle[-1][0]) < longest_idle:
-                server = idle.pop()[1]
+            while idle and idle[-1].silence < longest_idle:
+                line = idle.pop()
                 with suppress(OSError):
-                    if _received(server) is None:  # A server that speaks unasked is saying goodbye.
-                        return server
-                server.close()
+                    if line.receive() is None:  # A server that speaks unasked is saying goodbye.
+                        return line
+                line.socket.close()
         return None
 
-    def _sweep(self) -> None:
+    def _close_idle(self, ways: Iterable[Way], longest_idle: float) -> None:
         with self._lock:
-            for idle in self._idle.values():
-                while idle and abs(time.time() - idle[0][0]) > LONGEST_IDLE:
-                    idle.pop(0)[1].close()
-
-
-def _relay(borrower: socket.socket, server: socket.socket, timeout: float) -> bool:
-    """Until one side closes. Tells whether that was the borrower, with the server still listening."""
-    is_listening = True
-    with closing(selectors.DefaultSelector()) as selector:
-        selector.register(borrower, selectors.EVENT_READ, False)
-        selector.register(server, selectors.EVENT_READ, True)
-        while True:
-            if any(key.data for key, events in selector.select()):
-                while data := _received(server):  # TLS may hold more than the selector can see.
-                    borrower.sendall(data)
-                if data is not None:
-                    return False
-            elif not (data := borrower.recv(_CHUNK)):
-                return is_listening
-            elif is_listening:
-                try:
-                    server.settimeout(timeout)
-                    server.sendall(data)
-                except OSError:  # Its reason may be waiting to be read.
-                    is_listening = False
-
-
-def _received(server: socket.socket) -> bytes | None:
-    """None if nothing has come."""
-    server.settimeout(0)
-    try:
-        return server.recv(_CHUNK)
-    except (BlockingIOError, ssl.SSLWantReadError):
-        return None
+            for idle in (self._idle.get(way, []) for way in ways):
+                while idle and idle[0].silence >= longest_idle:
+                    idle.pop(0).socket.close()

@@ -72,14 +72,14 @@ def _run(module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
 
 
 def _run_on_true_discovery(module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
-    empty = dict(task.result)
+    params, result = dict(task.params), dict(task.result)
     try:
         module.run(task, inputs)
     except KubeError:
         if not task.was_misled:
             raise
     if task.was_misled:
-        task.begin_again(empty)
+        task.begin_again(params, result)
         module.run(task, inputs)
 
 

@@ -7,9 +7,12 @@ from __future__ import annotations
 
 import contextvars
 import os
+import resource
 import signal
 from contextlib import suppress
 from typing import Callable
+
+_MOST_FILES = 10240  # macOS allows no more, whatever its hard limit says.
 
 
 def detach(work: Callable[[], None], *kept: int) -> None:
@@ -22,6 +25,7 @@ def detach(work: Callable[[], None], *kept: int) -> None:
         os.setsid()
         if not os.fork():
             _let_go(kept)
+            _allow_many_files()
             contextvars.Context().run(work)  # Without the task's deadline.
     finally:
         os._exit(0)
@@ -51,3 +55,10 @@ def _let_go(kept: tuple[int, ...]) -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for inherited in {int(name) for name in os.listdir("/dev/fd")} - {nothing, *kept}:
         os.dup2(nothing, inherited, inheritable=inherited <= 2)
+
+
+def _allow_many_files() -> None:
+    """Each connection that it relays takes several, and the usual limit is 1024 or 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _MOST_FILES)), hard))

@@ -67,8 +67,8 @@ class Task:
     def was_misled(self) -> bool:
         return "client" in vars(self) and self.client.suppositions.has_misled
 
-    def begin_again(self, result: Mapping[str, Any]) -> None:
-        self.result, self.warnings, self.may_suppose = dict(result), [], False
+    def begin_again(self, params: dict[str, Any], result: dict[str, Any]) -> None:
+        self.params, self.result, self.warnings, self.may_suppose = params, result, [], False
         del self.client
 
     def hang_up(self) -> None:

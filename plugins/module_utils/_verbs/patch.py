@@ -58,7 +58,8 @@ def _merge_plan(endpoint: Endpoint, request: Request) -> Planner:
         return _send(endpoint, request, kind, body, dry_run)
 
     def plan(live: Object | None) -> Write | None:
-        if live is None or _is_part_of(asked, live):
+        # A strategic patch replaces some mappings whole, such as a disruption budget's selector.
+        if live is None or (request.patch_type == "merge" and _is_part_of(asked, live)):
             return None
         body = with_metadata(with_condition_times(asked, live), resourceVersion=version_of(live))
         return Write(lambda dry_run: send(body, dry_run), certain=_sets_a_new_value(request, asked, live))
@@ -126,7 +127,7 @@ def _sets_a_new_value(request: Request, asked: Object, live: Object) -> bool:
 
 
 def _is_part_of(asked: Any, live: Any) -> bool:
-    """A directive, a null or an empty mapping may remove something, so they are left to the server."""
+    """Nulls and lists are left to the server."""
     if asked and isinstance(asked, dict) and isinstance(live, dict):
         return all(_is_part_of(value, live.get(key)) for key, value in asked.items())
     return asked is not None and not isinstance(asked, (dict, list)) and equal(asked, live)

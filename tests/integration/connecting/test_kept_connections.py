@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import resource
 import signal
 import ssl
 import subprocess
@@ -126,6 +127,38 @@ def test_only_a_read_that_can_be_repeated_risks_a_connection_that_has_been_idle(
         driver.task(pause)
         driver.run(module, args)
     assert connections(faulty) == [0, 0, 1, 2]
+
+
+def test_one_dead_connection_costs_one_retry_however_many_are_kept(ansible, faulty, namespace):
+    driver, objects = ansible.on(faulty), [config_map(f"item-{number}") for number in range(16)]
+    driver.run("k8s_apply", {"definition": objects, "namespace": namespace})
+    kept = {request.connection for request in faulty.seen}
+    assert len(kept) > 2
+    forgotten = faults.Fault("forgotten", lambda exchange: exchange.reset(), lambda seen: seen.connection in kept)
+    faulty.inject(forgotten, times=None)
+    assert read(driver, retries=1) == "default"
+
+
+@pytest.mark.slow
+def test_a_connection_is_idle_from_its_last_reply_and_not_from_the_end_of_its_task(ansible, faulty):
+    driver = ansible.on(faulty)
+    looked_up = "{{ query('kubeapi.ops.objects', 'Namespace', name='default') }} {{ lookup('pipe', 'sleep 1.1') }}"
+    driver.task({"ansible.builtin.debug": {"msg": looked_up}, "vars": {"kubeapi_connection": faulty.connection}})
+    driver.run(WHOAMI)
+    assert connections(faulty)[-2:] == [0, 1]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("spare", [1, 2])
+def test_a_keeper_that_runs_out_of_files_leaves_no_write_in_doubt(own_run, faulty, spare):
+    driver, find_keeper = own_run
+    read(driver)
+    keeper = find_keeper()
+    used = {int(file.name) for file in (keeper / "fd").iterdir()}
+    limit = [number for number in range(1000) if number not in used][spare]
+    resource.prlimit(int(keeper.name), resource.RLIMIT_NOFILE, (limit, limit))
+    driver.run(WHOAMI, {"retries": 0})
+    assert len(faulty.requests("POST")) == 1
 
 
 def test_a_refused_certificate_is_told_as_without_the_keeper(ansible, cluster):

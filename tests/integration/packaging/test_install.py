@@ -68,7 +68,7 @@ def test_an_installed_tarball_runs_a_chart_the_overlay_and_a_generated_collectio
 ):
     environment = {"ANSIBLE_COLLECTIONS_PATH": None, "KUBECONFIG": cluster.kubeconfig}
     assert command("ansible-galaxy", "collection", "install", tarball, env=environment).rc == 0
-    crd, place = definition(f"{namespace}.example.org"), {"namespace": namespace}
+    crd, place = definition("installed.example.org"), {"namespace": namespace}
     chart = {
         "chart": shutil.copytree(ROOT / "demo/charts/till", tmp_path / "till"),
         "helm_binary": program("helm", HELM_4),
@@ -85,7 +85,7 @@ def test_an_installed_tarball_runs_a_chart_the_overlay_and_a_generated_collectio
             }
         },
     ]
-    create = f"acme.shop.swagger_k8s_create_{namespace.replace('-', '_')}_example_org_v1_namespaced_till"
+    create = "acme.shop.swagger_k8s_create_installed_example_org_v1_namespaced_till"
     using = [
         {"kubernetes.core.k8s": {"definition": config_map("switched", namespace)}},
         {create: {**place, "body": {"metadata": {"name": "front"}}}},

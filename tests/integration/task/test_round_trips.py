@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.objects import apps, deployment, pod_spec
+from tests.support.objects import apps, deployment, manifest, pod_spec
 from tests.support.round_trips import ordinary_tasks, round_trips
 
 
@@ -33,3 +33,11 @@ def test_a_dry_run_is_sent_only_for_an_image_that_admission_may_have_rewritten(
     assert len(faulty.requests("PATCH", "dryRun")) == dry_runs
     [container] = cluster.get(apps(namespace, "deployments", "web"))["spec"]["template"]["spec"]["containers"]
     assert container["image"] == "example.org/web:2"
+
+
+def test_a_strategic_patch_that_repeats_a_part_of_a_mapping_may_still_change_it(ansible, cluster, namespace):
+    path = f"/apis/policy/v1/namespaces/{namespace}/poddisruptionbudgets"
+    wide, narrow = ({"selector": {"matchLabels": labels}} for labels in ({"a": "1"}, {"a": "1", "b": "2"}))
+    cluster.post(path, manifest("policy/v1", "PodDisruptionBudget", "web", spec=narrow))
+    args = {"verb": "patch", "kind": "pdb", "namespace": namespace, "name": "web", "body": {"spec": wide}}
+    assert ansible.run("k8s_request", args)["changed"] and cluster.get(f"{path}/web")["spec"] == wide

@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.support import eventually
-from tests.support.objects import definition, manifest
+from tests.support import eventually, faults
+from tests.support.objects import actions, config_map, definition, manifest
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 DISCOVERY = r"^/(api/v1|apis|apis/[^/]+/[^/]+)$"
@@ -105,7 +105,8 @@ def test_a_kind_whose_scope_has_changed_is_found_in_its_new_place(kinds):
     assert result["changed"] and not result["warnings"] and kinds.cluster.get(f"{kinds.path('tills')}/one")
     kinds.remove("tills")
     kinds.install("Till", "tills")
-    kinds.cluster.post(kinds.path("tills", "default"), kinds.body("Till"))
+    many = [kinds.body("Till", name) for name in "abc"]
+    assert kinds.apply("Till", definition=many, namespace="default")["changed"]
     assert kinds.driver.run("k8s_info", kinds.args("Till"))["resources"] == []
 
 
@@ -126,3 +127,21 @@ def test_another_kind_that_has_taken_the_plural_is_left_alone(kinds, module):
     assert kinds.driver.run(module, args[module])["changed"]
     other, till = (kinds.cluster.get(f"{kinds.path(plural, kinds.namespace)}/one") for plural in ("tills", "registers"))
     assert other["spec"]["replicas"] == 1 and (till is None or till["spec"]["replicas"] == 2)
+
+
+@pytest.mark.slow
+def test_a_missing_object_does_not_bear_out_a_stale_kind(kinds):
+    kinds.apply("Till")
+    kinds.remove("tills")
+    kinds.install("Other", "tills")
+    kinds.install("Till", "registers")
+    kinds.cluster.post(kinds.path("registers", kinds.namespace), kinds.body("Till"))
+    assert kinds.apply("Till", state="absent")["changed"]
+    assert not kinds.cluster.get(kinds.path("registers", kinds.namespace))["items"]
+
+
+def test_an_api_that_has_broken_since_holds_up_only_its_own_objects(kinds, faulty):
+    kinds.apply("Till")
+    faulty.inject(faults.status(503), path=kinds.group, times=None)
+    args = {"definition": [config_map("web"), kinds.body("Till")], "namespace": kinds.namespace, "retries": 0}
+    assert actions(kinds.driver.fail("k8s_apply", args)) == {"ConfigMap/web": "created", "Till/one": "failed"}

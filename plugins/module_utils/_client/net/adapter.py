@@ -40,8 +40,8 @@ def make_route(
     way: Way, headers: Sequence[tuple[str, str]] = (), door: Door | None = None, *, repeats_reads: bool = False
 ) -> Route:
     # An HTTP proxy takes plain HTTP as whole URLs, and may well refuse a tunnel to it.
-    if way.proxy and "http" in way.proxy.scheme and way.server.scheme == "http":
-        way, headers = replace(way, tunnel=False), [*headers, *proxy_headers(way.proxy)]
+    if (proxy := way.proxy) and "http" in proxy.scheme and way.server.scheme == "http":
+        way, headers = replace(way, tunnel=False), [*headers, *proxy_headers(proxy)]
     return Route(way, headers, door, repeats_reads)
 
 

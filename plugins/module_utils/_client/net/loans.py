@@ -28,6 +28,8 @@ LONGEST_IDLE = 45
 # What cannot be sent twice goes only on a connection that has just been seen to work.
 _JUST_USED = 1
 _SECONDS_TO_HEAR = 2
+# Each address of a name gets the whole timeout, and so do a proxy and the handshake.
+_STEPS_OF_A_DIAL = 10
 
 
 class Loan(socket.socket):
@@ -92,9 +94,10 @@ class Door:
                 loan.settimeout(min(_SECONDS_TO_HEAR, timeout / 2))
                 loan.sendall(pickle.dumps((replace(way), timeout, longest_idle)))  # The copy lacks the TLS context.
                 self._await_hearing(loan)
-                loan.settimeout(timeout)
+                loan.settimeout(timeout * _STEPS_OF_A_DIAL)
                 if loan.recv(1) != YES:
                     raise ConnectionError
+                loan.settimeout(timeout)
             finally:
                 tether.untie()
             on_failure.pop_all()

@@ -3,7 +3,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Lets a task go by what earlier tasks of the run have discovered, without ever acting on an answer that is stale.
 
-A resource from such an answer is only supposed. The task's first read of it bears it out for nothing. Failing that, and
+A resource from such an answer is only supposed. The task's first read of it mostly bears it out. Failing that, and
 before any write, the server is asked. If it now says otherwise, the task has changed nothing, and begins again.
 """
 
@@ -12,6 +12,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
+from contextlib import suppress
 from dataclasses import astuple
 from typing import TYPE_CHECKING, Any, Callable
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 # Part of every key, so that a new value forgets all answers.
 _EPOCH = b"discovery epoch"
+_MISLED = "The server's kinds have changed since an earlier task discovered them."
 _CHANGE_THE_API = (CRD, "APIService")
 
 
@@ -58,14 +60,15 @@ class Suppositions:
         self.are_allowed = False
         for resource in list(self._checks):
             self._check(resource)
+        if self.has_misled:
+            raise KubeError(_MISLED)
 
     def read(self, resource: Resource, request: Callable[[], Reply]) -> Reply:
         try:
             reply = request()
-        except NotFound:  # The server knows the path, and lacks only the object.
-            self._bear_out(resource)
-            raise
-        except ApiError:
+        except ApiError as error:
+            if isinstance(error, NotFound) and is_built_in_group(resource.group):  # It lacks only the object.
+                self._bear_out(resource)
             self._check(resource)
             raise
         if self._checks.get(resource) and _bears_out(resource, reply.value):
@@ -92,10 +95,12 @@ class Suppositions:
         holds = self._checks.get(resource)
         if holds is None:
             return
-        if not holds():
-            self.has_misled = True
-            raise KubeError(f"The server's {resource.plural} in {resource.api_version} changed during the task.")
-        self._checks[resource] = None
+        with suppress(ApiError):  # An API that has broken since is met anew, and then holds up only its own objects.
+            if holds():
+                self._checks[resource] = None
+                return
+        self.has_misled = True
+        raise KubeError(_MISLED)
 
     def _key(self, path: str) -> bytes:
         """It is only hashed, and never stored."""
@@ -110,5 +115,8 @@ def _bears_out(resource: Resource, answer: Any) -> bool:
         return True
     kind, first = dig(answer, "kind"), dig(answer, "items", 0)
     if kind == f"{resource.kind}List":
-        return first is None or bool(dig(first, "metadata", "namespace")) == resource.namespaced
+        # Without a namespace, the server lists kinds of both scopes.
+        return (
+            resource.namespaced if first is None else bool(dig(first, "metadata", "namespace")) == resource.namespaced
+        )
     return bool(kind == resource.kind)

@@ -14,7 +14,6 @@ import errno
 import hashlib
 import os
 import pickle
-import resource
 import socket
 import struct
 import sys
@@ -38,7 +37,6 @@ _UCRED = struct.Struct("iII")  # process, user, group
 _PICKLE_VERSION = 4
 _TICK = 0.2
 _SECONDS_TO_ANSWER = 30
-_MOST_FILES = 10240  # macOS allows no more, whatever its hard limit says.
 
 
 @dataclass(frozen=True)
@@ -104,7 +102,6 @@ class Forwarder:
 
     def _serve(self, door: socket.socket) -> None:
         """Until the run ends, or nothing is left to forward."""
-        _allow_many_files()
         listeners: list[Listener] = []
         first_order_by = time.monotonic() + _SECONDS_TO_ANSWER
         door.settimeout(_TICK)
@@ -143,10 +140,3 @@ def _drop_ended(listeners: list[Listener]) -> None:
 def _receive(line: socket.socket) -> Any:
     with line.makefile("rb") as file:
         return pickle.load(file)
-
-
-def _allow_many_files() -> None:
-    """Each connection takes two, and the usual limit is 1024 or 256."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, _MOST_FILES)), hard))

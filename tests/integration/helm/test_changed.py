@@ -155,6 +155,13 @@ def test_a_release_that_the_other_helm_made_by_hand_is_ok(chart, maker, ours, an
     site.cli("upgrade", NAME, chart, version=maker)
 
 
+def test_a_plain_release_that_was_made_by_hand_needs_no_dry_run(site):
+    site.cli("install", NAME, "plain")
+    with site.cluster.audit() as log:
+        site.rests("plain")
+    assert not [request for request in log.requests if request.user_agent.lower().startswith("helm")]
+
+
 def test_an_edited_subchart_shows_in_a_release_that_was_made_by_hand(site):
     site.cli("install", NAME, "parent")
     site.edit("parent/charts/child/templates/all.yaml", "fixed: one", "fixed: two")

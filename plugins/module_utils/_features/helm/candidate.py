@@ -16,6 +16,7 @@ from ..._formats.values import encode
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig
 from .capabilities import Capabilities
+from .comparison import renders_otherwise
 from .crds import kinds_defined
 from .program import HelmError
 from .records import Release
@@ -56,10 +57,20 @@ class Candidate:
         return has_its_chart and equal(self.renderer.values.merged, release.values)
 
     def sees_the_same_as(self, release: Release) -> bool:
-        """A `lookup` or a post-renderer may see anything, so only a render can tell."""
-        if self.renderer.post_render or (b"lookup" in self._text and _LOOKUP.search(self._text)):
+        return not self._may_see_anything and release.annotations.get(CLUSTER_DIGEST) == self._cluster_digest(release)
+
+    def plainly_renders(self, release: Release) -> bool:
+        """Whether a render without the cluster, which takes a tenth of a dry run's time, gives just what is stored."""
+        if self._may_see_anything or not equal(self.renderer.values.merged, release.values):
             return False
-        return release.annotations.get(CLUSTER_DIGEST) == self._cluster_digest(release)
+        served, stored = self.capabilities.api_versions(self._text), release.rendering
+        if any(obj.get("apiVersion") not in served for obj in stored.objects):
+            return False  # Without a cluster, Helm tells a chart of every version that Kubernetes has had.
+        try:
+            fresh = rendering_of(self.renderer.offline(self.capabilities.kube_version, served, _flags_of(release)))
+        except HelmError:
+            return False
+        return not renders_otherwise(stored, fresh, lambda: fresh, self._history.namespace)
 
     def digests(self, *, is_post_rendered: bool) -> dict[str, str]:
         chart = {CHART_DIGEST: self.renderer.chart.digest}
@@ -91,14 +102,18 @@ class Candidate:
         dates = {zone: time.strftime("%Y-%m-%d", time.gmtime(time.time() + 3600 * hours)) for zone, hours in _FAR_ZONES}
         zone = next(zone for zone, date in dates.items() if not previewed.startswith(date))
         renderer = replace(self.renderer, zone=zone)
-        flags = ["--is-upgrade"] if release.info.get("description") == "Upgrade complete" else []
         with suppress(HelmError):  # A chart may refuse to be rendered as an install.
-            return rendering_of(renderer.on_cluster(self._connection, flags))
+            return rendering_of(renderer.on_cluster(self._connection, _flags_of(release)))
         return renderer.preview(self.doing, self._connection).rendering
 
     @cached_property
     def _text(self) -> bytes:
         return self.renderer.chart.text + encode(self.renderer.values.merged)
+
+    @cached_property
+    def _may_see_anything(self) -> bool:
+        """Through a `lookup` or a post-renderer, so that only a dry run can tell what it renders."""
+        return bool(self.renderer.post_render or (b"lookup" in self._text and _LOOKUP.search(self._text)))
 
     def _cluster_digest(self, release: Release) -> str:
         own_groups = {group for group, kind in kinds_defined(release.rendering.objects)}
@@ -123,3 +138,8 @@ class Candidate:
             "hooks": [{"manifest": encode(hook).decode()} for hook in rendering.hooks],
         }
         return Release(record)
+
+
+def _flags_of(release: Release) -> list[str]:
+    """For a render in the way in which it was made."""
+    return ["--is-upgrade"] if release.info.get("description") == "Upgrade complete" else []

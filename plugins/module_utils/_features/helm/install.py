@@ -77,6 +77,8 @@ class Installer:
 
     def _renders_the_same(self, release: Release, members: list[Member]) -> bool:
         candidate = self._candidate
+        if candidate.plainly_renders(release):
+            return True
         try:
             preview = candidate.preview
         except HelmError as error:  # Such as for the want of a Secret that the mend is about to bring back.

@@ -25,7 +25,8 @@ from .route import Route
 
 _PROTOCOL = "v4.channel.k8s.io"
 _DATA, _ERRORS = 0, 1
-_CHUNK = 60 * 1024
+# The container runtime's reading of frames limits an upload, and is fastest from about this size.
+_CHUNK = 192 * 1024
 _ALL_SENT = b"all sent"
 # The runtime words a refusal just after it has failed to connect, so that takes no round trip more.
 _SECONDS_TO_REFUSE = 0.3

@@ -123,7 +123,8 @@ def _send(endpoint: Endpoint, request: Request, kind: str, body: Any, dry_run: b
 
 def _sets_a_new_value(request: Request, asked: Object, live: Object) -> bool:
     """Judged outside lists and directives, whose merging is the server's affair."""
-    return request.resource.subresource in ("", "scale") and certainly_differs(_outside_lists(asked), live)
+    is_a_count = request.resource.subresource == "scale" and isinstance(dig(asked, "spec", "replicas"), int)
+    return (is_a_count or not request.resource.subresource) and certainly_differs(_outside_lists(asked), live)
 
 
 def _is_part_of(asked: Any, live: Any) -> bool:

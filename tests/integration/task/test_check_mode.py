@@ -193,7 +193,7 @@ def test_a_file_that_a_skipped_command_would_write_is_foreseen(here, workload, t
         ("k8s_request", {"verb": "read", "kind": "deployments.app", **WEB}, "Deployment in apps/v1"),
         ("k8s_request", {"verb": "patch", **TILL, **WEB}, "nothing to patch with"),
         ("k8s_request", {"path": "/apis/apps/v7"}, "Cannot get"),
-        ("k8s_rollout", {"action": "restart", "kind": "Till", **WEB}, "no kind 'Till'"),
+        ("k8s_rollout", {"action": "restart", "kind": "Abacus", **WEB}, "no kind 'Abacus'"),
         ("k8s_cp", {"pod": "absent", "remote_path": "/a", "local_path": "/absent"}, "no file or directory"),
         ("swagger_k8s_list_policy_v1beta1_pod_security_policy", {}, "removed"),
     ],

@@ -87,12 +87,14 @@ def test_a_custom_resource_gives_the_pods_that_it_owns_within_the_bound(ansible,
 
 def test_k8s_log_reads_all_pods_and_for_previous_the_one_that_restarted(here, stuck):
     args = {"namespace": stuck.namespace, "workload": "deployment/web", "tail_lines": 1}
-    result = here.run("k8s_log", {**args, "all_pods": True})
-    assert sorted(result["log_lines"]) == sorted([f"[{stuck.old}/main] well", f"[{stuck.new}/main] {PASSWORD}"])
-    assert here.run("k8s_log", args)["pod"] == stuck.old
-    assert here.run("k8s_log", {**args, "previous": True})["pod"] == stuck.new
-    assert [pod["name"] for pod in here.run("k8s_log", {**args, "all_pods": True, "previous": True})["pods"]] == [
-        stuck.new
-    ]
+
+    def read(**more):
+        """While the container restarts, the kubelet has no log of it for a moment."""
+        return eventually(lambda: here.run("k8s_log", {**args, **more}))
+
+    lines = sorted([f"[{stuck.old}/main] well", f"[{stuck.new}/main] {PASSWORD}"])
+    eventually(lambda: sorted(read(all_pods=True)["log_lines"]) == lines)
+    assert read()["pod"] == stuck.old and read(previous=True)["pod"] == stuck.new
+    eventually(lambda: [pod["name"] for pod in read(all_pods=True, previous=True)["pods"]] == [stuck.new])
     assert "has no container 'side'" in here.fail("k8s_log", {**args, "all_pods": True, "container": "side"})["msg"]
     assert "does not go with" in here.fail("k8s_log", {**args, "all_pods": True, "follow": True})["msg"]

@@ -4,6 +4,7 @@ import contextlib
 import os
 import resource
 import signal
+import socketserver
 import ssl
 import subprocess
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 
 from sandbox.certificates import Authority
 from tests.support import eventually, faults
-from tests.support.connecting import WHOAMI, Socks, gateway, refusal, serving, whoami
+from tests.support.connecting import WHOAMI, Socks, refusal, serving, whoami
 from tests.support.driver import Ansible
 from tests.support.forwarding import processes_with
 from tests.support.objects import config_map, core
@@ -162,9 +163,20 @@ def test_a_keeper_that_runs_out_of_files_leaves_no_write_in_doubt(own_run, fault
 
 
 def test_a_refused_certificate_is_told_as_without_the_keeper(ansible, cluster):
-    certificate = (cluster.folder / "server.crt", cluster.folder / "server.key")
-    with serving(gateway(lambda request, body: (200, {}, b"{}")), certificate) as front:
-        front.socket.context.verify_mode = ssl.CERT_REQUIRED
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(cluster.folder / "server.crt", cluster.folder / "server.key")
+    context.verify_mode = ssl.CERT_REQUIRED
+
+    class Refusing(socketserver.BaseRequestHandler):
+        def handle(self):
+            """It stays until the client leaves, since a reset could overtake the alert."""
+            with contextlib.suppress(OSError):
+                context.wrap_socket(self.request.dup(), server_side=True)
+            with contextlib.suppress(OSError):
+                while self.request.recv(4096):
+                    pass
+
+    with serving(Refusing) as front:
         args = {**cluster.connection, "kube_api": f"https://127.0.0.1:{front.port}", "name": "default"}
         messages = [ansible.on(None).fail(READ, args, environment=switch)["msg"] for switch in ({}, OFF)]
     assert all("client_cert" in message for message in messages), messages

@@ -44,14 +44,12 @@ class Task:
     dialect: Dialect | None = None
     # The task keyword `timeout`, and how many of its seconds were left when the module was started.
     timeout: Sequence[float] | None = None
-    # Whether it may go by what earlier tasks have discovered.
-    may_suppose: bool = True
 
     @cached_property
     def client(self) -> Client:
         make = self.dialect.connect if self.dialect else connect
         client = make(self.params, self.environ, self.base_dir, self.warn)
-        client.suppositions.are_allowed = self.may_suppose
+        client.suppositions.are_allowed = True  # A task can begin again, and a plugin cannot.
         return client
 
     @property
@@ -68,8 +66,9 @@ class Task:
         return "client" in vars(self) and self.client.suppositions.has_misled
 
     def begin_again(self, params: dict[str, Any], result: dict[str, Any]) -> None:
-        self.params, self.result, self.warnings, self.may_suppose = params, result, [], False
+        self.params, self.result, self.warnings = params, result, []
         del self.client
+        self.client.suppositions.are_allowed = False
 
     def hang_up(self) -> None:
         if "client" in vars(self):

@@ -65,7 +65,7 @@ class _Kind:
     resource: Resource
     asked: Resource | None = None
     definition: str | None = None
-    # By that definition.
+    # Unless that definition tells, it is looked up only for a kind whose manifests have a status.
     has_status: bool = False
     problem: KubeError | None = None
 
@@ -78,6 +78,8 @@ def members_of(client: Client, documents: Sequence[Document], settings: Settings
     for document in documents:
         if (name := _type_of(document)) not in kinds:
             kinds[name] = defined.get(name) or _kind(client, document, settings, may_come=settings.dry_run)
+    for name in dict.fromkeys(_type_of(item) for item in documents if "status" in item.body):
+        kinds[name] = replace(kinds[name], has_status=_has_status(client, kinds[name]))
     if settings.override_namespace:
         documents = _moved(documents, [kinds[_type_of(item)].resource for item in documents], settings.namespace)
     found: dict[ObjectKey, tuple[Document, Member]] = {}
@@ -189,7 +191,7 @@ def _member(client: Client, document: Document, kind: _Kind, settings: Settings)
     request = Request(
         kind.asked or resource, namespace, body["metadata"]["name"], None, settings.query, settings.dry_run
     )
-    if "status" in body and _has_status(client, kind):
+    if kind.has_status and "status" in body:
         if body["status"] and "." in resource.group and body["kind"] != CRD and not absent:
             client.warn(f"An apply does not write the status of {request.subject}: use kubeapi.ops.k8s_request for it.")
         body = {key: value for key, value in body.items() if key != "status"}

@@ -1,7 +1,7 @@
 ---
 namespace: kubeapi
 name: ops
-version: 1.0.0
+version: 1.1.0
 readme: README.md
 description: Every Kubernetes API operation as a fast Ansible module, and tools to apply, watch and operate workloads.
 authors:
@@ -20,6 +20,7 @@ build_ignore:
   - .*
   - "*.tar.gz"
   - "*/__pycache__"
+  - changelogs/.plugin-cache.yaml
   - changelogs/fragments
   - demo
   - dev

@@ -28,4 +28,5 @@ options:
     description: What to give, as it is, if the object or O(key) is missing. Other errors, such as a missing right, are
       still errors.
     type: raw
+    version_added: 1.1.0
 """

@@ -45,6 +45,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -98,6 +99,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -171,6 +173,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -306,6 +309,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -397,6 +401,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool

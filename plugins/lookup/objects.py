@@ -43,6 +43,7 @@ options:
       - What to give if the object or its kind is missing, or if no object matches. Other errors are still errors.
       - For a term that names no object, a list here stands for the objects.
     type: raw
+    version_added: 1.1.0
 extends_documentation_fragment: kubeapi.ops._connection
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

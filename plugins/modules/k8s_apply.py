@@ -81,24 +81,29 @@ options:
       - Without it such fields stay, and a warning names them.
     type: raw
     default: false
+    version_added: 1.1.0
   ignore_fields:
     description:
       - Fields that are set when the object is created, and left to others from then on. They are neither reset nor removed.
       - An entry is a path such as V(spec.replicas), or a dictionary of C(path) or C(paths) and, to narrow it, C(kind) and C(name).
     type: list
     elements: raw
+    version_added: 1.1.0
   create_namespace:
     description: Create the namespaces that the objects need and the input lacks. They are never pruned or deleted.
     type: bool
     default: false
+    version_added: 1.1.0
   return_objects:
     description: Give each entry of RV(objects) its live object.
     type: bool
     default: false
+    version_added: 1.1.0
   recreate_kinds:
     description: Limit O(recreate) to these kinds, such as V(Job).
     type: list
     elements: str
+    version_added: 1.1.0
   recreate:
     description:
       - Delete an object and create it again when a field that cannot change differs.
@@ -126,10 +131,12 @@ options:
       - A value has C(condition) and C(condition_status), or C(field) and C(value), as M(kubeapi.ops.k8s_wait) takes them.
         With C(state) set to V(present), it is enough that the object exists.
     type: dict
+    version_added: 1.1.0
   log_lines:
     description: How many lines of each container's log a failed wait returns in RV(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   convert:
     description: Convert objects in API versions that the server no longer has. With V(false) they fail the task.
     type: bool
@@ -197,6 +204,7 @@ objects:
       description: The object as the task last saw it, after any wait, or null if there is none. A Secret's values are masked.
       returned: with O(return_objects)
       type: dict
+      version_added: 1.1.0
 pods:
   description:
     - Up to ten containers of the objects that were not ready, the failing ones first.
@@ -204,6 +212,7 @@ pods:
   returned: when a wait fails
   type: list
   elements: dict
+  version_added: 1.1.0
 """
 
 

@@ -37,6 +37,7 @@ options:
     type: str
     choices: [present, absent]
     default: present
+    version_added: 1.1.0
   files:
     description:
       - Paths. A file gives the key of its own name, or another when written as V(key=path). It may be binary.
@@ -94,6 +95,7 @@ options:
       - With O(append_hash), delete the earlier objects, except this many of the newest.
       - Those that a pod or a workload's template names stay too, also where only an undo would restore that template.
     type: int
+    version_added: 1.1.0
   field_manager:
     description: The name under which the server records who owns the keys.
     type: str
@@ -156,11 +158,13 @@ deleted:
   returned: with O(keep) or O(state=absent)
   type: list
   elements: str
+  version_added: 1.1.0
 kept:
   description: The objects that were not safe to delete, each with its C(name), and why as C(msg).
   returned: with O(keep) or O(state=absent)
   type: list
   elements: dict
+  version_added: 1.1.0
 """
 
 from dataclasses import replace

@@ -40,6 +40,7 @@ options:
     description: Give an empty list if the server has no such kind, as when its CRD is not installed.
     type: bool
     default: false
+    version_added: 1.1.0
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.reads, kubeapi.ops._any_kind]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

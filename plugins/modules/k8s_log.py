@@ -29,6 +29,7 @@ options:
       - Pods that have no such log yet are left out.
     type: bool
     default: false
+    version_added: 1.1.0
   previous:
     description:
       - Read the log of the run before the container's last restart.
@@ -118,6 +119,7 @@ pods:
   returned: with O(all_pods)
   type: list
   elements: dict
+  version_added: 1.1.0
 match:
   description: The line that matched.
   returned: with O(until)

@@ -115,6 +115,7 @@ options:
     description: For V(delete) and V(delete_collection), succeed if the server has no such kind, as after its CRD was removed.
     type: bool
     default: false
+    version_added: 1.1.0
   wait:
     description: Return only when what was written is ready, or what was deleted is gone.
     type: bool
@@ -127,6 +128,7 @@ options:
     description: How many lines of each container's log a failed wait returns in RV(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes, kubeapi.ops._any_kind]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
@@ -193,6 +195,7 @@ pods:
   returned: when a wait fails
   type: list
   elements: dict
+  version_added: 1.1.0
 """
 
 from ..module_utils._task.inputs.files import read_body

@@ -56,6 +56,7 @@ options:
     description: How many lines of each container's log a failed wait returns in RV(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
 attributes:
   check_mode:
     details: It does not wait in check mode.
@@ -159,6 +160,7 @@ pods:
   returned: when a wait fails
   type: list
   elements: dict
+  version_added: 1.1.0
 """
 
 from collections.abc import Callable

@@ -47,6 +47,7 @@ options:
     description: How many lines of each container's log a failed wait returns in RV(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
@@ -114,6 +115,7 @@ pods:
   returned: when a wait fails
   type: list
   elements: dict
+  version_added: 1.1.0
 """
 
 from ..module_utils._client.api import discovery

@@ -66,6 +66,7 @@ options:
     description: How many lines of each container's log a failed wait returns in RV(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
 attributes:
   check_mode:
     details: It looks once and warns if it would have to wait, since the earlier tasks have changed nothing.
@@ -102,6 +103,7 @@ pods:
   returned: when a wait fails
   type: list
   elements: dict
+  version_added: 1.1.0
 """
 
 from ..module_utils._client.api.discovery import UnknownKind

@@ -1,10 +1,12 @@
-"""The working tree carries on with what the first release has stored in a cluster."""
+"""The working tree carries on with what the first release has stored in a cluster, and dates what it adds."""
 
+import json
 import subprocess
 
 import pytest
 
 from devtools.checkout import ROOT
+from devtools.plugin_files import plugin_files
 from tests.support import eventually
 from tests.support.objects import actions, apps, config_map, core, manifest, workload_spec
 
@@ -66,3 +68,28 @@ def test_a_prune_set_a_lock_a_config_and_an_undo_are_carried_on(first_release, p
     assert not now("k8s_config", **config)["changed"]
     assert now("k8s_config", **{**config, "literals": {"a": "2"}}, keep=0)["deleted"] == [stored]
     assert not cluster.get(core(namespace, "configmaps", stored))
+
+
+def documented(entries, prefix):
+    """The name of each option or result key, also of the nested ones, with the release that it is dated to."""
+    for name, entry in (entries or {}).items():
+        yield f"{prefix}.{name}", entry.get("version_added")
+        yield from documented(entry.get("suboptions") or entry.get("contains"), f"{prefix}.{name}")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["module", "lookup", "filter", "connection", "inventory"])
+def test_what_came_after_the_first_release_says_so(first_release, command, kind):
+    def dates(env):
+        pages = json.loads(command("ansible-doc", f"--type={kind}", "--json", *names, env=env).stdout)
+        found = {name: page["doc"]["version_added"] for name, page in pages.items()}
+        for name, page in pages.items():
+            found.update(documented(page["doc"].get("options"), f"{name}.options"))
+            found.update(documented(page["return"], f"{name}.results"))
+        return found
+
+    names = [f"kubeapi.ops.{path.stem}" for path in plugin_files("modules" if kind == "module" else kind, False)]
+    then, now = dates(first_release), dates({})
+    new = now.keys() - then.keys()
+    outermost = [name for name in new if not any(name.startswith(f"{other}.") for other in new)]
+    assert then and not [name for name in outermost if now[name] in (None, "1.0.0")]

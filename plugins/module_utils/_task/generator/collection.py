@@ -29,7 +29,7 @@ tags:
   - kubernetes
 repository: https://example.org/{namespace}/{name}
 dependencies:
-  kubeapi.ops: ">=1.0.0"
+  kubeapi.ops: ">=1.1.0"
 """
 _PAGE = "<!-- {notice} To make this file yours, delete this line. -->\n\n# {title}\n\n{text}\n"
 _README = "Modules for the operations of a Kubernetes cluster. They need `kubeapi.ops`. `ansible-doc -l {}` lists them."

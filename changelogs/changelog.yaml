@@ -93,6 +93,8 @@ releases:
         - A wait judges a custom resource by the conventions that operators follow,
           and by exact rules for widely used kinds. One whose status does not tell
           is taken as ready after five seconds, with a warning.
+        - A module that is shipped to a host starts faster, because its files are compiled
+          once and not twice.
         - An apply that replaces a value, and a scale, send no dry run first. A merge
           patch whose values the object has sends nothing.
         - Generated modules import the public ``module_utils/operation.py``, and extend

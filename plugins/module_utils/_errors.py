@@ -7,6 +7,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from ._payload import compile_once
+
+# Here, because this is among the first files that any module imports.
+compile_once()
+
 
 class KubeError(Exception):
     """A failure told in one sentence. `fields` join the task's result."""

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from .field_path import FieldPath
 from .fields import Object, dig, with_metadata
+from .helm_annotations import RESOURCE_POLICY
 from .ignored_fields import has_injected_bundle, with_ignored, without_injected
 from .managed_fields import Fields, KeyPath, Owner, Owners, as_entries, as_stored, members, owners_of, tree, union
 from .managers import KUBECTL_APPLY, MANAGER, UNDO_MANAGER, TakeOver
@@ -21,7 +22,7 @@ from .settled import is_settled
 PART_OF = "applyset.kubernetes.io/part-of"
 PART_OF_FIELD = ("f:metadata", "f:labels", f"f:{PART_OF}")
 # Annotations, with the values by which they keep an object from being pruned.
-PROTECTIONS = {"kubeapi.ops/prune": "false", "helm.sh/resource-policy": "keep"}
+PROTECTIONS = {"kubeapi.ops/prune": "false", RESOURCE_POLICY: "keep"}
 
 _TEMPLATE = ("f:spec", "f:template")
 # Unless the manifest has them, these stay with their owners: removing one would take an object out of its set, expose

@@ -18,6 +18,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Callable
 
+from ..settings.environment import BOOLEANS
 from .sockets import NotConnected, Tether, Way
 
 SWITCH = "KUBEAPI_KEEP_CONNECTIONS"
@@ -122,5 +123,5 @@ def open_door(start_keeper: Callable[[socket.socket], None]) -> None:
 
 def door(environ: Mapping[str, str]) -> Door | None:
     """None in a shipped module."""
-    is_wanted = environ.get(SWITCH, "").strip().lower() not in ("false", "no", "off", "0")
+    is_wanted = BOOLEANS.get(environ.get(SWITCH, "").strip().lower(), True)
     return next((one for one in _doors if is_wanted and one.is_for_this_process()), None)

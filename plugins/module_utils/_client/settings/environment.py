@@ -33,7 +33,7 @@ SECRET_VARIABLES = (
 
 _SERVER_OPTIONS = ("kube_api", "token", "ca_file", "client_cert", "client_key", "validate_certs")
 _KUBECONFIG_OPTIONS = ("kubeconfig", "context")
-_BOOLEANS = {
+BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "1", "y", "t"), True),
     **dict.fromkeys(("false", "no", "off", "0", "n", "f"), False),
 }
@@ -79,6 +79,6 @@ def _from_variable(name: str, variable: str, text: str) -> Any:
         return [group.strip() for group in text.split(",") if group.strip()]
     if name != "validate_certs":
         return text
-    if text.strip().lower() not in _BOOLEANS:
+    if text.strip().lower() not in BOOLEANS:
         raise InputError(f"{variable} must be true or false.")
-    return _BOOLEANS[text.strip().lower()]
+    return BOOLEANS[text.strip().lower()]

@@ -12,6 +12,7 @@ from ..._client.api.discovery import UnknownKind
 from ..._client.net.client import Client
 from ..._errors import InputError
 from ..._objects.fields import Object, dig, with_metadata
+from ..._objects.helm_annotations import RELEASE_NAME, RELEASE_NAMESPACE, RESOURCE_POLICY
 from ..._objects.managed_fields import owners_of
 from ..._objects.resource import ObjectKey
 from ..._verbs.apply import Seen
@@ -20,8 +21,6 @@ from ..manifests.survey import survey
 from .records import HELM_MANAGER
 from .rendering import key_of
 from .settings import ReleaseSettings
-
-_RELEASE_NAME, _RELEASE_NAMESPACE = "meta.helm.sh/release-name", "meta.helm.sh/release-namespace"
 
 
 class Inventory:
@@ -51,7 +50,7 @@ class Inventory:
         """With the marks that helm adds when it writes. The stored manifest lacks them."""
         body = member.request.body
         labels = {**(body["metadata"].get("labels") or {}), "app.kubernetes.io/managed-by": "Helm"}
-        release = {_RELEASE_NAME: self._settings.name, _RELEASE_NAMESPACE: self._settings.namespace}
+        release = {RELEASE_NAME: self._settings.name, RELEASE_NAMESPACE: self._settings.namespace}
         body = with_metadata(
             body, labels=labels, annotations={**(body["metadata"].get("annotations") or {}), **release}
         )
@@ -88,9 +87,9 @@ class Inventory:
 
 def release_of(live: Object) -> str | None:
     annotations = dig(live, "metadata", "annotations") or {}
-    name = annotations.get(_RELEASE_NAME)
-    return f"{annotations.get(_RELEASE_NAMESPACE)}/{name}" if name else None
+    name = annotations.get(RELEASE_NAME)
+    return f"{annotations.get(RELEASE_NAMESPACE)}/{name}" if name else None
 
 
 def is_kept(obj: Object | None) -> bool:
-    return str(dig(obj, "metadata", "annotations", "helm.sh/resource-policy")).strip().lower() == "keep"
+    return str(dig(obj, "metadata", "annotations", RESOURCE_POLICY)).strip().lower() == "keep"

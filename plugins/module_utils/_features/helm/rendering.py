@@ -14,6 +14,7 @@ from ..._formats.documents import load_objects
 from ..._formats.values import encode
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig, with_metadata
+from ..._objects.helm_annotations import HOOK
 from ..._objects.masking import secret_values
 from ..._objects.resource import CRD, ObjectKey
 from ..._objects.secret_data import is_secret
@@ -59,7 +60,7 @@ def rendering_of(objects: Sequence[Object]) -> Rendering:
 
 
 def events_of(obj: Object) -> list[str]:
-    events = dig(obj, "metadata", "annotations", "helm.sh/hook")
+    events = dig(obj, "metadata", "annotations", HOOK)
     return [event.strip().lower() for event in events.split(",")] if isinstance(events, str) else []
 
 

@@ -19,6 +19,7 @@ from ..._errors import InputError, KubeError
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig, without_metadata
 from ..._objects.groups import can_be_installed
+from ..._objects.helm_annotations import HOOK
 from ..._objects.resource import CRD, CRDS, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
@@ -56,7 +57,7 @@ class Member:
     @property
     def is_other_hook(self) -> bool:
         """Whether it is a Helm hook that has no place in an install or an upgrade."""
-        events = dig(self.request.body, "metadata", "annotations", "helm.sh/hook")
+        events = dig(self.request.body, "metadata", "annotations", HOOK)
         return isinstance(events, str) and all(event.strip().lower() in _OTHER_HOOKS for event in events.split(","))
 
 

@@ -9,10 +9,9 @@ from collections.abc import Collection
 from typing import Any
 
 from ..._objects.fields import Object, dig, with_metadata
+from ..._objects.helm_annotations import RELEASE_NAMESPACE
 from ..._objects.resource import Resource
 
-# Helm adopts an object only into the release that this names.
-_RELEASE_NAMESPACE = "meta.helm.sh/release-namespace"
 _RBAC = "rbac.authorization.k8s.io"
 # By the kind of a subject: how the name begins under which RBAC knows one service account, or all of a namespace.
 _ACCOUNTS = {"User": ["system", "serviceaccount"], "Group": ["system", "serviceaccounts"]}
@@ -24,8 +23,8 @@ def relocated(body: Object, resource: Resource, old: Collection[str], new: str) 
         return with_metadata(body, name=new)
     if resource.group == _RBAC and isinstance(body.get("subjects"), list):
         body = {**body, "subjects": [_subject(subject, old, new) for subject in body["subjects"]]}
-    if resource.namespaced and str(dig(body, "metadata", "annotations", _RELEASE_NAMESPACE)) in old:
-        body = with_metadata(body, annotations={**body["metadata"]["annotations"], _RELEASE_NAMESPACE: new})
+    if resource.namespaced and str(dig(body, "metadata", "annotations", RELEASE_NAMESPACE)) in old:
+        body = with_metadata(body, annotations={**body["metadata"]["annotations"], RELEASE_NAMESPACE: new})
     return with_metadata(body, namespace=new)
 
 

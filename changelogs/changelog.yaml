@@ -24,11 +24,6 @@ releases:
         - A wait after adding an ephemeral container lasts until that container has
           started.
         - A wait in hundreds of namespaces no longer runs out of open files.
-        - A wait no longer calls a custom resource ready that reports a failure in
-          other ways than a ``Ready`` condition.
-        - A wait no longer calls a custom resource ready whose ``Ready`` condition
-          is true while a part of it lacks replicas, or while another condition or
-          status field names a failure or work under way.
         - A wait no longer times out on a suspended Job, on a custom workload with
           no replicas, or on a claim that waits for its first pod.
         - A watch from ``resource_version`` 0 returns the newest version that it saw.
@@ -54,7 +49,7 @@ releases:
         - k8s_apply - a template can use ``ansible_managed``, ``template_path`` and
           the other variables of ``ansible.builtin.template``.
         - k8s_apply - after an undo by ``k8s_rollout``, the pod template becomes the
-          manifest's again.
+          manifest's again. The undo writes as the field manager ``kubeapi.ops-undo``.
         - k8s_apply - edits that server-side apply refuses now work, such as a change
           of strategy, a repeated variable, or a custom resource's move to another
           version.
@@ -73,6 +68,11 @@ releases:
         - pod connection plugin - it works without the variable ``kubeapi_connection``.
         - pod connection plugin - temporary files go to ``/tmp`` when the container's
           user cannot write to a home.
+        - A wait no longer calls a custom resource ready while a part of it lacks
+          replicas, or while any condition or status field names a failure or work
+          under way.
+        - A delete, eviction or binding whose reply was lost reports ``changed`` when
+          the next try fails.
       major_changes:
         - Playbooks and roles written for ``kubernetes.core`` run unchanged on this
           collection. The module ``compat_overlay`` switches them over, and back.
@@ -93,12 +93,10 @@ releases:
         - A wait judges a custom resource by the conventions that operators follow,
           and by exact rules for widely used kinds. One whose status does not tell
           is taken as ready after five seconds, with a warning.
-        - A module that is shipped to a host starts faster, because its files are compiled
-          once and not twice.
+        - A module that is shipped to a host starts faster, because its files are
+          compiled once and not twice.
         - An apply that replaces a value, and a scale, send no dry run first. A merge
           patch whose values the object has sends nothing.
-        - Generated modules import the public ``module_utils/operation.py``, and extend
-          the public doc fragments ``kubeapi.ops.operation.*``.
         - In a pod, a kubeconfig context that names neither a cluster nor a user gets
           the pod's service account.
         - In a pod, a kubeconfig context with no namespace gets the pod's, as with
@@ -158,7 +156,11 @@ releases:
       release_summary: This release is for clusters that are already in use. It takes
         over objects from kubectl and Helm, runs playbooks written for ``kubernetes.core``
         unchanged, and adds Helm releases, Jobs, port forwards, backups, and modules
-        for your own CRDs. What 1.0.0 stored in a cluster needs no migration.
+        for your own CRDs. What 1.0.0 stored in a cluster needs no migration. Three
+        corrections change what a playbook does. In a pod, a kubeconfig context with
+        no namespace writes to the pod's namespace. A loop whose items give one ``prune``
+        set different objects fails. In check mode, reading a missing object no longer
+        fails.
       security_fixes:
         - A Secret's values are masked in errors, diffs and results also where they
           stand outside ``data`` and ``stringData``, as after a slip of indentation

@@ -13,7 +13,7 @@ version_added: 1.1.0
 description:
   - Makes a release hold a chart with just these values. The program C(helm) renders and installs it, so it stays an
     ordinary release.
-  - A repeat makes no revision and runs no hook, also for a chart that draws passwords. An edited chart, other values,
+  - A repeat makes no revision and runs no hook, also for a chart that generates passwords. An edited chart, other values,
     a new version within a range, or a failed release is an upgrade.
   - Objects that were changed or deleted by hand are put back. The CRDs in C(crds/) are upgraded first, and never deleted.
 options:
@@ -102,6 +102,7 @@ release:
   type: dict
 objects:
   description: What became of each object, as in M(kubeapi.ops.k8s_apply). One that was kept, or not reached, is V(skipped).
+    The CRDs of C(crds/) may be absent when the chart is unchanged.
   returned: always
   type: list
   elements: dict
@@ -178,6 +179,14 @@ def run(task: Task, inputs: ChartInputs | None) -> None:
 
 
 INSTEAD = {
+    "dep_up": "use dependency_update",
+    "force": "no object is replaced: drift is mended, and an object that must be made anew has to be deleted first",
+    "insecure_skip_tls_verify": "use repo_validate_certs: false",
+    "kube_context": "use context",
+    "kubeconfig_path": "use kubeconfig",
+    "plain_http": "use repo_plain_http",
+    "replace": "a release that was uninstalled with keep_history is installed again without it",
+    "reset_then_reuse_values": "use reuse_values, which takes the defaults of the new chart too",
     "set_values": "put them in values, as a command line would show them to every user of the host",
     "purge": "use keep_history",
     "reset_values": "values that leave the task leave the release, unless reuse_values is set",

@@ -12,7 +12,7 @@ short_description: Render a Helm chart, without a cluster
 version_added: 1.1.0
 description:
   - Returns the objects of a chart, ready for the option C(definition) of M(kubeapi.ops.k8s_apply).
-  - No cluster is asked, so C(lookup) finds nothing, and a chart that draws passwords draws new ones each time.
+  - No cluster is asked, so C(lookup) finds nothing, and a chart that generates passwords makes new ones each time.
   - The result holds the values of the chart's Secrets. Set C(no_log) on the task if they matter.
   - The connection options are accepted, so that C(module_defaults) can set them, and have no effect.
 options:

@@ -22,9 +22,9 @@ def soak(bench):
         report = run_soak(Ansible(players, "local", lambda: None), bench.cluster, proxy, writes=1000, seed=2)
     assert (report.failed, report.lost, report.doubled, report.false_changed) == (0, 0, 0, 0), report
     return (
-        f"Soak: {report.writes:,} writes took {report.requests:,} requests, of which {report.faulted:,} were spoilt. "
-        f"{report.failed} failed, {report.lost} lost, {report.doubled} doubled, "
-        f"{report.false_changed} with a false `changed`."
+        f"In the soak, {report.writes:,} writes took {report.requests:,} requests, of which a proxy broke "
+        f"{report.faulted:,}. Of the writes, {report.failed} failed, {report.lost} were lost, {report.doubled} were "
+        f"made twice, and {report.false_changed} reported a wrong `changed`."
     )
 
 
@@ -41,7 +41,7 @@ def wait(bench):
             bench.cluster.post(core(namespace, "configmaps"), config_map("late"))
             delays.append(waiting.result().times("end")[0] - changed_at)
     usual, worst = median(delays) * 1000, max(delays) * 1000
-    return f"Wait: Ansible had the result {usual:.0f} ms after the change (median of 5; at most {worst:.0f} ms)."
+    return f"A wait gave Ansible its result {usual:.0f} ms after the change (median of 5; at most {worst:.0f} ms)."
 
 
 BEHAVIOURS = {"trips": trips, "wait": wait, "soak": soak, "generate": generate}

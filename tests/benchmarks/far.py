@@ -35,7 +35,8 @@ def trips(bench):
             tasks = ordinary_tasks(bench.connection(proxy.url), namespace, version)
             bench.play(tasks)
             costs.append(round_trips(proxy.seen) / len(tasks))
-    return "Round trips a task: {:.2f} in a first run, {:.2f} in an upgrade and {:.2f} in a repeat.".format(*costs)
+    sentence = "A task takes {:.2f} round trips on average in a first run, {:.2f} in an upgrade and {:.2f} in a repeat."
+    return sentence.format(*costs)
 
 
 def _for_the_peer(task):

@@ -42,10 +42,11 @@ def generate(bench):
     small, large = SIZES
     megabytes = sum(file.stat().st_size for file in files.iterdir()) / 10**6
     growth = {source: seconds[source, large] / seconds[source, small] for source in ("files", "a cluster")}
-    parts = [f"{seconds[source, large]:.1f} s from {source} ({times:.1f}× a tenth)" for source, times in growth.items()]
+    parts = [f"{seconds[source, large]:.1f} s from {source}" for source in growth]
+    times = " and ".join(f"{each:.1f}" for each in growth.values())
     return (
-        f"Generating: the {large * 14:,} modules of {large} CRDs ({megabytes:.0f} MB of YAML) "
-        f"took {' and '.join(parts)}."
+        f"Generating the {large * 14:,} modules of {large} CRDs ({megabytes:.0f} MB of YAML) "
+        f"took {' and '.join(parts)}, which is {times} times as long as for {small} CRDs."
     )
 
 

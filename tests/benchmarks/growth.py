@@ -110,7 +110,10 @@ CASES = {
 
 
 def growth_table(names, rounds):
-    rows = ["| Work | CPU time | Beside a tenth | Memory | Beside a tenth |", "|---|--:|--:|--:|--:|"]
+    rows = [
+        "| Work | CPU time | Growth from a tenth of the size | Memory | Growth from a tenth of the size |",
+        "|---|--:|--:|--:|--:|",
+    ]
     for name in names:
         print(name, file=sys.stderr, flush=True)
         case = CASES[name]

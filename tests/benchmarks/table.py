@@ -21,11 +21,11 @@ class Row:
 
 
 AGAIN = {"ours": "ours again", "other": "peer again"}
-TENTH = {"beside": "a tenth", "is_cost": True}
+TENTH = {"beside": "a tenth of the size", "is_cost": True}
 ROWS = [
     Row("An unchanged playbook of 40 tasks, by the overlay", "switch", CORE),
-    Row("A playbook of 40 native tasks, 30 ms away", "far", CORE),
-    Row("That playbook again, 30 ms away", "far", CORE, **AGAIN),
+    Row("A playbook of 40 native tasks, 30 ms from the cluster", "far", CORE),
+    Row("That playbook again, 30 ms from the cluster", "far", CORE, **AGAIN),
     Row("One more task", "task", CORE),
     Row("One more task", "task", "`debug`", other="debug", is_cost=True),
     Row("One more loop item", "loop", CORE),
@@ -38,16 +38,16 @@ ROWS = [
     Row("An ad-hoc command", "start", CORE, ours="ours ad hoc", other="peer ad hoc"),
     Row("Apply 500 objects", "apply", KUBECTL),
     Row("Apply them again", "apply", KUBECTL, **AGAIN),
-    Row("Apply 500 objects, 30 ms away", "distant", KUBECTL),
-    Row("Apply them again, 30 ms away", "distant", KUBECTL, **AGAIN),
+    Row("Apply 500 objects, 30 ms from the cluster", "distant", KUBECTL),
+    Row("Apply them again, 30 ms from the cluster", "distant", KUBECTL, **AGAIN),
     Row("Repeat a chart of 100 objects, with Helm 3", "helm", CORE, ours="ours 3"),
     Row("Repeat a chart of 100 objects, with Helm 4", "helm", CORE, ours="ours 4"),
-    Row("Repeat it on a release that the peer made", "helm", CORE, ours="ours taken over"),
+    Row("Repeat it on another tool's release", "helm", CORE, ours="ours taken over"),
     Row("Forward a port: to the pod", "forward", KUBECTL, ours="ours upload", other="peer upload"),
     Row("Forward a port: from the pod", "forward", KUBECTL, ours="ours download", other="peer download"),
     Row("Forward a port: memory", "forward", KUBECTL, ours="ours memory", other="peer memory", is_cost=True),
     Row("List 20,000 objects", "listing", CORE),
-    Row("List 20,000 objects: memory", "listing", CORE, ours="ours memory", other="peer memory"),
+    Row("List 20,000 objects: memory", "listing", CORE, ours="ours memory", other="peer memory", is_cost=True),
     Row("List 20,000 objects", "listing", other="tenth", **TENTH),
     Row("List 20,000 objects: memory", "listing", ours="ours memory", other="tenth memory", **TENTH),
     Row("Apply 5,000 objects", "growth", other="tenth", **TENTH),
@@ -61,7 +61,7 @@ def table(results):
         rounds = results[row.work]
         ratios = row.ratios(rounds)
         ours, other = (_amount(median(one[key] for one in rounds), key) for key in (row.ours, row.other))
-        word = "as much" if row.is_cost else "less" if "memory" in row.ours else "as fast"
+        word = "as much" if "memory" in row.ours else "as long" if row.is_cost else "as fast"
         ratio = f"**{median(ratios):.3g}×** {word} ({min(ratios):.3g} to {max(ratios):.3g})"
         lines.append(f"| {' | '.join([row.title, ours, row.beside, other, ratio])} |")
     return "\n".join(lines)
@@ -69,7 +69,7 @@ def table(results):
 
 def chart(results):
     """Bars of how many times as fast, on a logarithmic scale that starts at a half."""
-    rows = [row for row in ROWS if row.work in results and not row.is_cost and "memory" not in row.ours]
+    rows = [row for row in ROWS if row.work in results and not row.is_cost]
 
     def x(ratio):
         return round(410 + 48 * math.log2(max(ratio, 0.5) * 2))
@@ -77,7 +77,7 @@ def chart(results):
     bottom = 40 + 24 * len(rows)
     parts = [
         '<rect width="900" height="100%" fill="white"/>',
-        '<text x="410" y="20">Times as fast as the peer.</text>',
+        '<text x="410" y="20">Times as fast as the tool in brackets.</text>',
     ]
     for tick in (1, 3, 10, 30, 100):
         parts.append(

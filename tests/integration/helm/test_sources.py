@@ -183,6 +183,7 @@ def test_bad_input_is_named(site4, tmp_path):
         "repo_url must start": {"chart": "plain", "repo_url": "charts.example.org"},
         "missing: chart": {},
         "put them in values": {"chart": "plain", "set_values": ["a=b"]},
+        "kube_context; use context": {"chart": "plain", "kube_context": "other"},
         "no program /no/helm": {"chart": "plain", "helm_binary": "/no/helm"},
         "is Helm v3.12.1: install 3.19": {"chart": "plain", "helm_binary": script(tmp_path / "old", "echo v3.12.1+g1")},
         "templates/0.yaml": {"chart": site4.chart("broken", "{{ nothing }}", config_map("a"))},

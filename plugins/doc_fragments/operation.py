@@ -5,8 +5,6 @@
 
 from __future__ import annotations
 
-from ._connection import ModuleDocFragment as Connection
-
 
 # These are public: collections that `k8s_generate` wrote extend them.
 class ModuleDocFragment:
@@ -45,7 +43,6 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
-    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -99,7 +96,6 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
-    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -173,7 +169,6 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
-    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -309,7 +304,6 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
-    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -401,7 +395,6 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
-    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -434,4 +427,66 @@ notes:
     C({ 'name' => 'web'; 'labels' => { 'app' => 'web' } }).
 """
 
-    CONNECTION = Connection.DOCUMENTATION
+    CONNECTION = r"""
+options:
+  kube_api:
+    description:
+      - The URL of the API server, such as V(https://cluster.example.org:6443).
+      - Required, unless a kubeconfig or the service account of the pod that runs the task names a server.
+      - Defaults to E(KUBE_API), then E(K8S_AUTH_HOST).
+    type: str
+    aliases: [host]
+  token:
+    description:
+      - A bearer token to authenticate with.
+      - Defaults to E(KUBE_TOKEN), then E(K8S_AUTH_API_KEY).
+    type: str
+    aliases: [api_key]
+  ca_file:
+    description:
+      - The path of the PEM certificates that the server's certificate is verified against, in place of the system's.
+      - Defaults to E(KUBE_CA_FILE), then E(K8S_AUTH_SSL_CA_CERT).
+    type: str
+    aliases: [ca_cert]
+  client_cert:
+    description: The path of a PEM client certificate to authenticate with.
+    type: str
+  client_key:
+    description: The path of the private key of O(client_cert).
+    type: str
+  validate_certs:
+    description: Set to V(false) to accept any server certificate. Certificates are verified by default.
+    type: bool
+  kubeconfig:
+    description:
+      - A kubeconfig, as a path, a list of paths to merge, or a dictionary.
+      - Defaults to E(KUBECONFIG), then C(~/.kube/config). The credentials in those two are never sent to a O(kube_api)
+        that the task names.
+    type: raw
+  context:
+    description: The kubeconfig's context to use in place of its current one.
+    type: str
+  proxy:
+    description: The URL of a proxy to reach the server through.
+    type: str
+  impersonate_user:
+    description: Act as this user. The credentials need the right to impersonate.
+    type: str
+  impersonate_groups:
+    description: The groups to act as a member of, together with O(impersonate_user).
+    type: list
+    elements: str
+  request_timeout:
+    description: How many seconds to wait for the server to answer one request.
+    type: float
+  retries:
+    description: How many times to repeat a request that failed for a passing reason and is safe to send again.
+    type: int
+requirements:
+  - requests
+  - urllib3
+  - PyYAML
+notes:
+  - A connection option that the task and C(module_defaults) leave out is taken from the dictionary variable
+    C(kubeapi_connection), and after that from the environment.
+"""

@@ -78,5 +78,6 @@ def _spellings(value: str) -> Iterator[str]:
         forms.append(base64.b64decode(value, validate=True).decode())
     for form in forms:
         quoted = json.dumps(form, ensure_ascii=False)[1:-1]
-        for spelling in {form, json.dumps(form)[1:-1], quoted, quoted.translate(_GO_ESCAPES)}:
+        spellings = {form, json.dumps(form)[1:-1], quoted, quoted.translate(_GO_ESCAPES)}
+        for spelling in spellings:
             yield from (spelling, " ".join(spelling.split()))

@@ -113,7 +113,8 @@ def describe(module: Module, option: str) -> str:
 def worded(texts: Mapping[str, str], module: Module, option: str) -> str:
     """Empty if `texts` has none for the option."""
     resource = module.operation.resource
-    assert resource  # Without one, an operation has only ignored options.
+    if resource is None:  # Such an operation has only ignored options.
+        return ""
     api_version, kind = resource.type_fields.values()
     for key in (f"{option} {module.operation.verb}", f"{option} {module.built_in_kind}", option):
         if key in texts:

@@ -70,7 +70,7 @@ class Listener:
         self._thread.join()
 
     def _serve(self) -> None:
-        with alongside(()) as threads, self._socket:
+        with alongside(()) as threads, closing(self._socket):
             while not self.is_over:
                 try:
                     local = self._socket.accept()[0]

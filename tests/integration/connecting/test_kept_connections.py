@@ -47,8 +47,9 @@ def table(name):
 
 
 def holder_of(port, processes):
-    [inode] = [row[9] for row in table("tcp") if row[1].endswith(f":{port:04X}") and row[3] == "01"]
-    [process] = [one for one in processes if one.exists() and inode in sockets_of(one)]
+    # Connections to different servers may share a local port.
+    inodes = {row[9] for row in table("tcp") if row[1].endswith(f":{port:04X}") and row[3] == "01"}
+    [process] = [one for one in processes if one.exists() and inodes & sockets_of(one)]
     return process
 
 

@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import os
 import re
 import shutil
 import sys
@@ -207,7 +208,8 @@ def test_validate_modules_finds_nothing_in_a_built_in_group(generate, studio, de
 def test_ansible_lint_finds_only_a_planted_fault(command, spoilt, dest, folder):
     options = "--offline", "--strict", "--nocolor", "--profile=production", "-f", "pep8"
     files = [path.relative_to(folder) for path in folder.rglob("*") if path.suffix in (".py", ".yml")]
-    run = command(LINT, *options, *files, env=beside(dest), cwd=folder)
+    environment = {**beside(dest), "PATH": f"{LINT.parent}{os.pathsep}{os.defpath}"}
+    run = command(LINT, *options, *files, env=environment, cwd=folder)
     assert re.fullmatch(r"plugins/modules/spoilt.py:[\d:]+ yaml\[truthy\].*", run.stdout.strip()), run.output
 
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import subprocess
 
 import pytest
 
 from tests.support.connecting import Plugin, Socks, data_of, kubeconfig, script, serving, write
 from tests.support.objects import manifest
+from tests.support.workspace import ANSIBLE_BIN
 
 pytestmark = pytest.mark.slow
 
@@ -81,7 +83,10 @@ def test_no_secret_is_on_a_command_line_or_left_in_a_file(site, has_memfd, playb
     assert run.rc == 0 and site.data("secrets") == {"password": "Pa55-word"}
     assert not any(secret in log.read_text() + run.output for secret in ("Pa55-word", site.cluster.token))
     paths = {word for line in log.read_text().splitlines() if "--kubeconfig" in line for word in line.split()[2:3]}
-    assert all(path.startswith("/proc/self/fd/") if has_memfd else not os.path.exists(path) for path in paths) and paths
+    # The Pythons of conda-forge are built without it.
+    names = subprocess.check_output([ANSIBLE_BIN / "python", "-c", "import os; print(dir(os))"], text=True)
+    in_memory = has_memfd and "memfd_create" in names
+    assert all(path.startswith("/proc/self/fd/") if in_memory else not os.path.exists(path) for path in paths) and paths
     assert not [path for path in temporary.rglob("*") if path.is_file()]
 
 

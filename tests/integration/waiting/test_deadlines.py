@@ -178,7 +178,9 @@ def test_ctrl_c_stops_the_writes(faulty, namespace, tmp_path):
     play = {"hosts": "localhost", "gather_facts": False, "tasks": [{"kubeapi.ops.k8s_apply": args}]}
     command = [ANSIBLE_BIN / "ansible-playbook", workspace.write("play.yml", [play])]
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, env=workspace.environment(), start_new_session=True, **streams) as process:
+    # A shell starts its background jobs with Ctrl-C ignored, and their children inherit that.
+    as_in_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen(command, env=workspace.environment(), **as_in_a_terminal, **streams) as process:
         try:
             eventually(lambda: len(faulty.requests(path="/configmaps/")) == 16)
             os.killpg(process.pid, signal.SIGINT)

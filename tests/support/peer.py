@@ -56,7 +56,7 @@ VARYING = {
     "containerID",
 }
 # Ansible's own, or worded by each side for itself.
-UNCOMPARED = {"invocation", "exception", "warnings", "deprecations", "ansible_facts"}
+UNCOMPARED = {"invocation", "exception", "warnings", "deprecations", "ansible_facts", "_ansible_no_log"}
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)")
 
 

@@ -229,6 +229,7 @@ def test_going_back_gives_the_tasks_to_the_real_collection(site):
     assert "Python library (kubernetes)" in site.commands.playbook([{"tasks": [task]}]).result["msg"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", ["usual"])
 @pytest.mark.parametrize("stored", sorted((CASES / "overlays").iterdir()), ids=lambda path: path.name)
 def test_an_overlay_that_an_earlier_release_made_works_and_can_be_removed(site, stored):

@@ -112,6 +112,7 @@ USES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", USES)
 def test_every_way_in_which_a_pod_names_it_counts(request, kind):
     configs = request.getfixturevalue(kind)

@@ -118,6 +118,7 @@ def test_what_an_interrupted_run_wrote_is_removed_later(generate, folder):
     assert len(generate(**OTHER)["removed"]) == 18
 
 
+@pytest.mark.slow
 def test_a_relative_dest_starts_at_the_playbook_which_then_finds_the_collection(playbook, studio, tmp_path):
     (tmp_path / "project").mkdir()
     args = {"collection": "acme.platform", "dest": "collections/ansible_collections", "src": str(AWKWARD)}

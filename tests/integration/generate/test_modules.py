@@ -52,6 +52,7 @@ def example_of(dest, name):
     return yaml.safe_load(load(file).EXAMPLES)[0][name]
 
 
+@pytest.mark.slow
 def test_a_field_named_like_an_option_is_set_beside_that_option(way, studio):
     taken = {
         name: f"my {name}" for name in ("context", "name", "namespace", "wait", "token", "host", "body", "message")

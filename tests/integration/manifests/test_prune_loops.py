@@ -73,6 +73,7 @@ def test_a_set_that_could_not_be_foreseen_is_refused_when_it_is_met_again(ansibl
     assert refused(result) == [False, True] and names(cluster, namespace) == ["a"]
 
 
+@pytest.mark.slow
 def test_items_may_name_other_sets_or_namespaces(each_way, cluster, namespace, args):
     each_way.run(APPLY, {**args, "prune": "{{ item }}"}, loop=["a", "b"])
     other = cluster.new_namespace()
@@ -81,6 +82,7 @@ def test_items_may_name_other_sets_or_namespaces(each_way, cluster, namespace, a
     assert names(cluster, namespace) == ABC and names(cluster, other) == ["c"]
 
 
+@pytest.mark.slow
 def test_items_may_name_other_clusters(ansible, cluster, quiet_cluster, namespace):
     quiet_cluster.post("/api/v1/namespaces", {"metadata": {"name": namespace}})
     both, args = (cluster, quiet_cluster), {"namespace": namespace, "prune": "shop"}

@@ -24,6 +24,7 @@ def managers(obj):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "field", "strategy"),
     [("Deployment", "strategy", "Recreate"), ("StatefulSet", "updateStrategy", "OnDelete")],
@@ -109,6 +110,7 @@ def test_a_custom_resource_moves_to_a_version_with_a_new_default(converge, apply
     assert managers(cluster.get(path)) == {("kubeapi.ops", "Apply"), ("someone", "Update")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("field", "twice"),
     [

@@ -99,6 +99,7 @@ def test_all_waves_share_wait_timeout(ansible, cluster, namespace):
     assert "after wave 1" in message and float(message.split("Timed out after ")[1].split()[0]) <= 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("args", [{"state": "absent"}, {"state": "absent", "prune": "shop"}, {"prune": "shop"}])
 def test_a_wave_is_gone_before_the_one_before_it_is_deleted(ansible, apply, cluster, namespace, args):
     objects = [in_wave("1", config_map("db")), in_wave("2", config_map("web"), finalizers=["example.org/hold"])]

@@ -85,6 +85,7 @@ def test_a_kubeconfig_alone_names_the_cluster(playbook, node, pod):
     assert run.result.get("stdout") == "busybox\n", run.output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variables", [{}, {"ansible_pipelining": False}, {"ansible_user": "deploy"}], ids=str)
 def test_a_user_without_a_home_can_be_sent_files(inside, pods, place, variables):
     result = inside("copy", {"content": "x", "dest": place}, "gnu-nobody", variables=variables)

@@ -64,6 +64,7 @@ def test_a_tree_comes_back_the_same_and_a_repeat_is_ok(each_way, node, pod, tree
     there_and_back(each_way.on(node), pod, tree, place)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["gnu", "nobody"])
 def test_other_tools_and_users_do_the_same(here, pods, name, tree, place):
     there_and_back(here, pods[name], tree, place)
@@ -142,6 +143,7 @@ def test_the_controllers_files_are_found_and_decrypted(playbook, command, node, 
     assert pod.sh('cat "$1"/?/key | head -c 24', place) == "plainplain$ANSIBLE_VAULT"
 
 
+@pytest.mark.slow
 def test_another_host_copies_its_own_files_but_no_vaulted_one(over_ssh, node, pod, tmp_path, place):
     args = {**pod.args, "local_path": tmp_path / "key", "remote_path": place}
     (tmp_path / "key").write_text("plain")

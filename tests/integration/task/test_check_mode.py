@@ -57,6 +57,7 @@ ROLE = """
 """
 
 
+@pytest.mark.slow
 def test_a_role_is_checked_on_an_empty_cluster_then_run_and_repeated(playbook, node, node_namespace, tmp_path):
     home, web = f"{node_namespace}-shop", deployment(image=node.image)
     web["spec"]["template"]["spec"]["terminationGracePeriodSeconds"] = 0

@@ -8,6 +8,7 @@ from tests.support import eventually
 from tests.support.objects import config_map, core, manifest, rule
 
 
+@pytest.mark.slow
 def test_a_wait_and_the_filter_give_one_verdict(each_way, ansible, cluster, tills):
     tills.create()
     tills.report(conditions=[{"type": "Programmed", "status": "False", "reason": "Invalid"}])
@@ -34,6 +35,7 @@ def test_the_filter_refuses_what_is_no_object(ansible, value):
     assert "readiness takes" in result["msg"]
 
 
+@pytest.mark.slow
 def test_silent_objects_get_one_warning_and_old_ones_no_grace(ansible, namespace, tills, faulty):
     args = {"namespace": namespace, "definition": [tills.manifest(), tills.manifest("back")], "wait": True}
     [warning] = ansible.run("k8s_apply", args)["warnings"]
@@ -47,6 +49,7 @@ def test_silent_objects_get_one_warning_and_old_ones_no_grace(ansible, namespace
     assert "Taken as ready" in repeat.result()["warnings"][0]
 
 
+@pytest.mark.slow
 def test_an_operator_that_objects_within_the_grace_is_heard(ansible, namespace, tills):
     args = {"namespace": namespace, "definition": tills.manifest(), "wait": True, "wait_timeout": 6}
     applying = ansible.start("k8s_apply", args, fails=True)
@@ -54,6 +57,7 @@ def test_an_operator_that_objects_within_the_grace_is_heard(ansible, namespace, 
     assert "its phase is Failed" in applying.result()["msg"]
 
 
+@pytest.mark.slow
 def test_the_grace_begins_when_all_others_are_ready(ansible, cluster, namespace, tills):
     operator = manifest("v1", "Service", "operator", spec={"type": "LoadBalancer", "ports": [{"port": 80}]})
     applying = ansible.start(

@@ -101,6 +101,7 @@ def test_a_json_path_means_what_it_does_to_kubectl(ansible, cluster, namespace, 
     assert (oracle.returncode == 0) == holds == (not ansible.attempt("k8s_wait", args).get("failed"))
 
 
+@pytest.mark.slow
 def test_a_new_ephemeral_container_is_awaited_though_its_pod_is_not_ready(here, node, node_namespace):
     main = container(node, readinessProbe={"exec": {"command": ["false"]}})
     pod = Pod(node, node_namespace, "web", containers=[main]).reaches()

@@ -29,6 +29,7 @@ def test_it_waits_until_new_pods_are_ready_and_shed_ones_are_gone(here, node, wo
     assert len(web.pods()) == 1
 
 
+@pytest.mark.slow
 def test_a_custom_resource_is_scaled_and_awaited(ansible, shipped, cluster, namespace):
     group = f"g{secrets.token_hex(4)}.example.org"
     cluster.post("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", definition(group))

@@ -19,7 +19,7 @@ from .works import WORKS
 
 
 def main():
-    everything = [*WORKS, "forward", *BEHAVIOURS, "growth", *CASES]
+    everything = [*WORKS, "forward", *BEHAVIOURS, *CASES]
     parser = argparse.ArgumentParser(prog="./dev bench", description="Measure the collection beside its peers.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(everything)}; all by default")
     parser.add_argument("--rounds", type=int, default=3)

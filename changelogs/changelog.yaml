@@ -19,6 +19,8 @@ releases:
           and ``failed_when`` and ``until`` now apply to it.
         - A task whose timeout runs out before the server has answered at all fails
           with the reason ``Timeout``.
+        - A task that follows ``k8s_apply`` of a CRD no longer misses the new kind on
+          a busy server.
         - A text of countless tiny values or documents is refused with the limit that
           it passes, and no longer exhausts the memory.
         - A wait after adding an ephemeral container lasts until that container has

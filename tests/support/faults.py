@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http import HTTPStatus
 
 JSON = ("Content-Type", "application/json")
@@ -26,6 +26,11 @@ def status(code, retry_after=None, forwarded=False, reason=None, message="the pr
     headers = dict([JSON] if retry_after is None else [JSON, ("Retry-After", str(retry_after))])
     reason = reason or {500: "InternalError", 504: "Timeout"}.get(code) or HTTPStatus(code).phrase.replace(" ", "")
     return reply(code, json.dumps(_status(code, reason, message)), headers, forwarded)
+
+
+def not_listed_yet(cluster, crd):
+    """For a discovery request: 404 although the CRD at this path is there."""
+    return replace(status(404), fits=lambda seen: cluster.get(crd) is not None)
 
 
 def html_page(code=502, forwarded=False):

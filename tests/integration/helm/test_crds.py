@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, faults
 from tests.support.helm import NAME
 from tests.support.objects import actions, config_map, manifest
 
@@ -71,6 +71,15 @@ def test_a_deleted_crd_comes_back_with_its_object(site):
     eventually(lambda: site.cluster.get(site.crd) is None and site.cluster.get(f"/apis/{site.group}/v1") is None)
     assert site.converges("crds")["action"] == "mended"
     assert site.cluster.get(site.till)
+
+
+def test_an_object_comes_back_though_discovery_lags_behind_its_crd(site4, faulty):
+    site4.run("crds")
+    site4.cluster.delete(site4.crd)
+    eventually(lambda: not site4.cluster.get(site4.crd) and not site4.cluster.get(f"/apis/{site4.group}/v1"))
+    faulty.inject(faults.not_listed_yet(site4.cluster, site4.crd), "GET", f"/apis/{site4.group}/v1$", times=3)
+    assert site4.driver.on(faulty).run("helm_release", site4.args("crds"))["action"] == "mended"
+    assert site4.cluster.get(site4.till)
 
 
 def test_the_crds_of_a_subchart_come_only_with_it(site):

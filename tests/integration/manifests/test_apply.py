@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from tests.support import CASES, eventually
+from tests.support import CASES, eventually, faults
 from tests.support.objects import (
     actions,
     apps,
@@ -62,6 +62,18 @@ def test_a_crd_and_its_object_go_in_together_every_time(apply, cluster, namespac
         text = (CASES / "crd-and-cr-in-one-file.yaml").read_text().replace("lab.example.org", group)
         assert set(actions(apply(definition=text)).values()) == {"created"}
         assert cluster.get(f"/apis/{group}/v1/namespaces/{namespace}/kettles/first")
+
+
+@pytest.mark.parametrize("wait", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_the_next_task_finds_a_new_kind_though_discovery_lags(ansible, cluster, namespace, faulty, wait):
+    group = f"{namespace}.example.org"
+    text = (CASES / "crd-and-cr-in-one-file.yaml").read_text().replace("lab.example.org", group)
+    objects = {obj["kind"]: obj for obj in yaml.safe_load_all(text)}
+    crd = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/kettles.{group}"
+    faulty.inject(faults.not_listed_yet(cluster, crd), "GET", f"/apis/{group}/v1$", times=3)
+    ansible.on(faulty).run("k8s_apply", {"definition": objects["CustomResourceDefinition"], "wait": wait})
+    ansible.on(faulty).run("k8s_apply", {"definition": objects["Kettle"], "namespace": namespace})
+    assert cluster.get(f"/apis/{group}/v1/namespaces/{namespace}/kettles/first")
 
 
 def test_a_field_can_join_a_crd_and_its_object_in_one_task(apply, cluster, namespace):

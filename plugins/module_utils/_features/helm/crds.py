@@ -13,6 +13,7 @@ from ..._objects.fields import Object, dig
 from ..._objects.resource import CRD
 from ..._verbs.apply import Seen, apply_object
 from ..._verbs.change import Change, unchanged
+from ..manifests.definitions import await_discovery
 from ..manifests.members import Member
 from .crd_losses import reason_to_keep
 from .workbench import Workbench
@@ -38,6 +39,8 @@ def apply_crds(bench: Workbench, crds: Sequence[Object], chart_version: str) -> 
     with bench.ledger(members) as ledger:
         written = [change for change in ledger.stage(members, apply) if change.changed]
         ledger.await_needed(written)
+        stored = (ledger.outcomes[one.request.key].live for one in written if not one.request.dry_run)
+        await_discovery(client, filter(None, stored))
     if written:
         client.documents.clear()
     return [one.after for one in written if one.after and dig(one.before, "spec") != dig(one.after, "spec")]

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from ..._client.net.client import Client
 from ..._client.net.refusals import Forbidden, NoNamespace
+from ..._objects.fields import Object
 from ..._objects.readiness.judge import readiness
 from ..._objects.resource import CRDS, NAMESPACES, ObjectKey
 from ..._verbs.apply import Seen
@@ -20,6 +21,7 @@ from ..._waiting.progress import Report
 from ..._waiting.wait import WaitFailed
 from .applier import Applier
 from .applyset import ApplySet
+from .definitions import await_discovery
 from .ledger import Ledger
 from .members import Member
 from .order import comes_first, stages, waves
@@ -75,6 +77,8 @@ class Batch:
             self._ledger.await_wanted(self._changes(self.outcomes.keys() - ready))
         else:
             self._await_new_definitions()
+        if not self._settings.dry_run:
+            await_discovery(self._client, self._written_definitions())
         if self._set:  # A hook that may be there already stays in its set.
             stored = [hook for hook in hooks if self.outcomes[hook.key].seen != Seen(None)]
             self._removal.prune(self._set, [*members, *stored])
@@ -155,9 +159,13 @@ class Batch:
         outcomes = (self.outcomes[CRDS.key(None, name)] for name in names if name)
         return [one.change for one in outcomes if one.change and one.live and readiness(one.live)]
 
-    def _await_new_definitions(self) -> None:
+    def _written_definitions(self) -> list[Object]:
         """The next task may be about to use them."""
-        written = [key.name for key, one in self.outcomes.items() if key == CRDS.key(None, key.name) and one.changed]
+        written = (one for key, one in self.outcomes.items() if key == CRDS.key(None, key.name) and one.changed)
+        return [one.live for one in written if one.live]
+
+    def _await_new_definitions(self) -> None:
+        written = [crd["metadata"]["name"] for crd in self._written_definitions()]
         try:
             self._ledger.await_for(_CRD_PATIENCE, self._unready_definitions(written))
         except WaitFailed as error:

@@ -43,6 +43,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -96,6 +97,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -169,6 +171,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -304,6 +307,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool
@@ -395,6 +399,7 @@ options:
     description: How many lines of each container's log a failed O(wait) returns in C(pods). V(0) reads no logs.
     type: int
     default: 20
+    version_added: 1.1.0
   managed_fields:
     description: Keep C(metadata.managedFields) in the result.
     type: bool

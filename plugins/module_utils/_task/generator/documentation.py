@@ -69,6 +69,8 @@ def verb_fragment(verb: str) -> Doc:
             "diff_mode": {"description": _DIFF_MODE, "support": "full" if writes else "N/A"},
         },
     }
+    if "log_lines" in specs:
+        fragment["options"]["log_lines"]["version_added"] = "1.1.0"
     if not writes:
         fragment["attributes"]["diff_mode"]["details"] = "This module only reads."
     return {**fragment, "notes": [_NOTATION]} if verb in ("create", "patch", "replace") else fragment

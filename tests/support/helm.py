@@ -76,12 +76,12 @@ class Site:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
-    def killed(self, status, *args):
-        """Runs helm until the release has this status, and then kills it."""
+    def killed(self, status, *args, made=("deployments", NAME)):
+        """Runs helm until the release has this status and that object, and then kills it."""
         command = self.command(*args, "--wait")
         with subprocess.Popen(command, env=self.environment, cwd=self.charts, stdout=subprocess.DEVNULL) as helm:
             try:
-                eventually(lambda: status in self.statuses() and self.get("deployments"))
+                eventually(lambda: status in self.statuses() and self.get(*made))
             finally:
                 helm.kill()
 

@@ -10,6 +10,8 @@ ARGS = {"api_version": "apps/v1", "kind": "Deployment", "namespace": "{{ ns }}",
 MOVING = ["status", "managedFields", "generation"]
 # The peer drops a Deployment's own annotations, such as this one.
 NOTE = "note"
+# Before 1.34 a template has this key, as null, and the peer sends it back.
+STAMP = "creationTimestamp"
 
 
 def rolled(both, plural, *images):
@@ -39,7 +41,7 @@ def image(both, path):
 @pytest.mark.parametrize("kind", ["Deployment", pytest.param("DaemonSet", marks=slow)])
 def test_the_revision_before_comes_back(both, kind):
     path = rolled(both, f"{kind.lower()}s", "one", "two", "three")
-    assert both.run("k8s_rollback", {**ARGS, "kind": kind}, ignore=[*MOVING, NOTE]).ours["changed"]
+    assert both.run("k8s_rollback", {**ARGS, "kind": kind}, ignore=[*MOVING, NOTE, STAMP]).ours["changed"]
     assert image(both, path) == "two"
     assert both.ours.get(path)["metadata"]["annotations"][NOTE] == ("two" if kind == "Deployment" else "three")
 
@@ -48,7 +50,7 @@ def test_the_revision_before_comes_back(both, kind):
 def test_selectors_in_check_mode(both):
     path = rolled(both, "deployments", "one", "two")
     args = {**ARGS, "name": None, "label_selectors": ["tier=web"], "field_selectors": ["metadata.name=web"]}
-    assert both.run("k8s_rollback", args, check=True, ignore=[*MOVING, NOTE]).ours["changed"]
+    assert both.run("k8s_rollback", args, check=True, ignore=[*MOVING, NOTE, STAMP]).ours["changed"]
     assert image(both, path) == "two"
 
 

@@ -98,7 +98,7 @@ def test_a_redirect_is_not_followed(ansible, cluster):
             gateway(lambda request, body: (307, {"Location": f"http://127.0.0.1:{target.port}/api"}, b""))
         ) as front,
     ):
-        result = ansible.on(None).fail(WHOAMI, {"kube_api": f"http://127.0.0.1:{front.port}", "token": "mine"})
+        result = ansible.on(None).fail(WHOAMI, {"kube_api": f"http://127.0.0.1:{front.port}", "token": "my-own-token"})
     assert (result["status_code"], target.seen) == (307, [])
 
 

@@ -14,6 +14,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages i
 from ansible_collections.kubeapi.ops.plugins.module_utils._verbs.patch import patch as send_patch
 from ansible_collections.kubeapi.ops.plugins.module_utils._verbs.request import Request, Verb
 from ansible_collections.kubeapi.ops.plugins.module_utils._verbs.successor import after_refusal
+from sandbox import CURRENT
 from tests.support import eventually
 from tests.support.old_objects import (
     COLUMN,
@@ -84,7 +85,8 @@ def same_meaning(reply, original):
 
 
 @pytest.mark.slow
-def test_each_lineage_ends_in_a_resource_of_the_current_release(cluster):
+def test_each_lineage_ends_in_a_resource_of_the_current_release(own_cluster):
+    cluster = own_cluster(CURRENT)
     for lineage in LINEAGES:
         for kind in lineage.plurals if lineage.current else ():
             new = successors(old_resource(next(iter(lineage.removed)), kind))[0]

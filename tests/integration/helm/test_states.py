@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.support import eventually
 from tests.support.helm import NAME
 from tests.support.objects import actions, config_map, core
 
@@ -30,8 +29,7 @@ def test_a_stuck_release_is_left_alone_while_young_and_then_recovered(site, stat
 def test_what_only_a_dead_revision_made_goes(site):
     site.cli("install", NAME, "plain")
     site.write("plain/templates/extra.yaml", config_map("extra"))
-    site.killed("pending-upgrade", "upgrade", NAME, "plain")
-    eventually(lambda: site.get("configmaps", "extra"))
+    site.killed("pending-upgrade", "upgrade", NAME, "plain", made=("configmaps", "extra"))
     (site.charts / "plain/templates/extra.yaml").unlink()
     assert actions(site.converges("plain", recover_after=0))["ConfigMap/extra"] == "deleted"
     assert site.get("configmaps", "extra") is None

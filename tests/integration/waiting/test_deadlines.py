@@ -89,7 +89,9 @@ def test_a_wait_ends_on_time_when_the_network_falls_silent(ansible, quiet_cluste
 )
 def test_a_timeout_covers_connecting(ansible, module, args):
     with socket.create_server(("127.0.0.1", 0)) as mute, on_time():
-        result = ansible.on({"kube_api": f"https://127.0.0.1:{mute.getsockname()[1]}", "token": "t"}).fail(module, args)
+        result = ansible.on({"kube_api": f"https://127.0.0.1:{mute.getsockname()[1]}", "token": "never-sent"}).fail(
+            module, args
+        )
     assert "ran out" in result["msg"] and not result["changed"] and result["reason"] == "Timeout"
 
 

@@ -82,7 +82,9 @@ releases:
       description: Helm's words on how the revision ended, with values masked.
       type: str
     values:
-      description: The values that were given, without the chart's defaults.
+      description:
+        - The values that were given, without the chart's defaults.
+        - Write C(release['values']), because Jinja takes C(release.values) for a method.
       type: dict
     notes:
       description: The chart's notes, with the values of its Secrets masked.

@@ -61,6 +61,7 @@ def count_signs(status: Object, spec: Any = None) -> Iterator[Sign]:
 
 def share_signs(status: Object) -> Iterator[Sign]:
     """Of other things than replicas, such as readyMachineCount beside machineCount."""
+    # A bool is no count.  pylint: disable-next=unidiomatic-typecheck
     numbers = {" ".join(words(key)): value for key, value in status.items() if type(value) is int}
     for name, found in numbers.items():
         first, dummy, what = name.partition(" ")

@@ -60,11 +60,13 @@ def update(client: Client, request: Request, plan: Planner, read: Callable[[], O
             raise lost[2].cause
         _check_preconditions(client, request, live)
         write = plan(live)
-        if live is not None and (write is None or not _is_needed(request, write, live)):
-            return unchanged(request, live)
         if write is None:
-            raise missing(request.endpoint(client), request.name)
+            if live is None:
+                raise missing(request.endpoint(client), request.name)
+            return unchanged(request, live)
         try:
+            if live is not None and not _is_needed(request, write, live):
+                return unchanged(request, live)
             return compared(request, live, write.send(request.dry_run).value)
         except Conflict:
             if not conflicts.pause():
@@ -106,8 +108,6 @@ def _is_needed(request: Request, write: Write, live: Object) -> bool:
         return True
     try:
         return write.needed(live, write.send(True).value)
-    except Conflict:
-        return True  # The write meets the same conflict, and starts again.
     except ApiError as error:
         if is_dry_run_unsupported(error):
             return True

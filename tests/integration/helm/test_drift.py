@@ -4,7 +4,7 @@ import base64
 
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, faults
 from tests.support.helm import NAME
 from tests.support.objects import actions, config_map, manifest, pod_spec, rule
 
@@ -89,6 +89,19 @@ def test_a_restart_and_a_sidecar_are_no_drift(site):
     sidecar = {"spec": {"template": {"spec": pod_spec(name="sidecar")}}}
     site.cluster.patch(site.path("deployments"), sidecar, "strategic")
     site.rests("plain")
+
+
+@slow
+def test_no_write_follows_a_dry_run_that_another_writer_overtook(site4, faulty):
+    def annotate(value):
+        site4.cluster.patch(site4.path("configmaps"), {"metadata": {"annotations": {"note": value}}})
+
+    site4.run("plain")
+    annotate("first")
+    faulty.inject(faults.before(lambda: annotate("second")), "PATCH", "/configmaps/.*dryRun")
+    with site4.cluster.audit() as log:
+        assert not site4.driver.on(faulty).run("helm_release", site4.args("plain"))["changed"]
+    assert not [write for write in log.writes if write.user_agent.startswith("kubeapi")]
 
 
 @slow

@@ -22,7 +22,7 @@ _PATIENCE, _PAUSE = 5, 0.05
 
 def await_discovery(client: Client, crds: Iterable[Object]) -> None:
     """For those that are established. It never fails: whatever uses a kind that is still missing will say so."""
-    lagging = [kind for crd in crds if not readiness(crd) for kind in _served_by(crd["spec"])]
+    lagging = [kind for crd in crds if not readiness(crd) for kind in served_by(crd["spec"])]
     end = time.monotonic() + _PATIENCE
     with suppress(ApiError):
         while lagging := _unlisted(client, lagging):
@@ -30,7 +30,7 @@ def await_discovery(client: Client, crds: Iterable[Object]) -> None:
                 return
 
 
-def _served_by(spec: Object) -> list[Resource]:
+def served_by(spec: Object) -> list[Resource]:
     names, versions = spec["names"], [version["name"] for version in spec["versions"] if version["served"]]
     return [
         Resource(f"{spec['group']}/{version}", names["kind"], names["plural"], spec["scope"] == "Namespaced")

@@ -15,6 +15,7 @@ from ..._client.net.refusals import ApiError
 from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.server_owned import is_cluster_made
+from .definitions import served_by
 from .members import Member
 
 
@@ -62,9 +63,7 @@ def held_object(
 
 
 def _of_definition(client: Client, spec: Object) -> list[Endpoint]:
-    served = [version["name"] for version in spec["versions"] if version["served"]][:1]
-    names = spec["names"]["kind"], spec["names"]["plural"], spec["scope"] == "Namespaced"
-    return [Endpoint(client, Resource(f"{spec['group']}/{version}", *names)) for version in served]
+    return [Endpoint(client, resource) for resource in served_by(spec)[:1]]
 
 
 def _in_namespace(client: Client, name: str) -> list[Endpoint]:

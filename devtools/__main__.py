@@ -12,7 +12,7 @@ from sandbox import SandboxError
 from .checkout import link_collection
 from .clusters import up
 from .matrix import LEGS, run_matrix
-from .promises import promise
+from .promises import promise, upgrade_steps
 from .suite import PARTS, run_suite
 from .surface import surface
 
@@ -64,8 +64,8 @@ def command_line() -> argparse.ArgumentParser:
     command.add_argument("--leg", action="append", choices=LEGS, help="only this leg; may be repeated")
     command.set_defaults(run=lambda args: run_matrix(args.leg, args.for_pytest), for_pytest=())
 
-    command = commands.add_parser("promise", help="add new modules, options and results to the record of promises")
-    command.set_defaults(run=lambda args: promise(surface(parser)))
+    command = commands.add_parser("promise", help="record new names, and the breaks that the changelog explains")
+    command.set_defaults(run=lambda args: promise(surface(), upgrade_steps()))
 
     command = commands.add_parser("up", help="keep the test clusters running, for test runs to reuse")
     command.set_defaults(run=lambda args: up())

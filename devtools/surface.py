@@ -1,6 +1,5 @@
-"""Everything that users can depend on today, as a set of facts for each subject, such as `module/k8s_apply`."""
+"""Every name that a playbook can depend on today, as a set of facts for each subject, such as `module/k8s_apply`."""
 
-import argparse
 import ast
 import dataclasses
 import functools
@@ -25,7 +24,7 @@ _VARIABLE = re.compile(r"\bkubeapi_\w+")
 _STORED_NAME = re.compile(r"kubeapi\.ops[-/][\w-]+|applyset(-|\.kubernetes\.io/[\w-]+)")
 
 
-def surface(dev: argparse.ArgumentParser) -> Surface:
+def surface() -> Surface:
     environment = _load("module_utils._client.settings.environment").ENVIRONMENT
     switch = _load("module_utils._client.net.loans").SWITCH
     return {
@@ -38,7 +37,6 @@ def surface(dev: argparse.ArgumentParser) -> Surface:
         "environment": {f"{option}~{name}" for option, names in environment.items() for name in names} | {switch},
         **_for_generated_collections(),
         "stored": set(_stored_names()),
-        **{f"dev/{name}": set(_arguments(command)) for name, command in _commands(dev).items()},
     }
 
 
@@ -138,17 +136,6 @@ def _stored_names() -> Iterator[str]:
             if isinstance(node, ast.Constant) and isinstance(node.value, str) and _STORED_NAME.fullmatch(node.value):
                 yield node.value
     yield _load("module_utils._objects.managers").MANAGER
-
-
-def _commands(parser: argparse.ArgumentParser) -> Mapping[str, argparse.ArgumentParser]:
-    return next(action.choices for action in parser._actions if isinstance(action, argparse._SubParsersAction))
-
-
-def _arguments(command: argparse.ArgumentParser) -> Iterator[str]:
-    for action in command._actions:
-        if action.dest != "help":
-            yield from action.option_strings
-            yield from action.choices or getattr(action.type, "choices", ())
 
 
 def _load(name: str) -> ModuleType:

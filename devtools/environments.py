@@ -43,8 +43,9 @@ def _install(python: Path, requirements: tuple[str, ...], folder: Path) -> None:
 
 LIBRARIES = tuple(line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#"))
 
-OLDEST_ANSIBLE = Environment("3.10", ("ansible-core==2.16.20", *LIBRARIES))
-NEWEST_ANSIBLE = Environment("3.14", ("ansible-core==2.22.0", *LIBRARIES))
+_LINTER = "ansible-lint==26.11.0"
+OLDEST_ANSIBLE = Environment("3.10", ("ansible-core==2.16.20", _LINTER, *LIBRARIES))
+NEWEST_ANSIBLE = Environment("3.14", ("ansible-core==2.22.0", _LINTER, *LIBRARIES))
 # A host with the oldest Python and the oldest libraries that the collection supports.
 OLDEST_HOST = Environment("3.9", tuple(line.replace(">=", "==") for line in LIBRARIES))
 # kubernetes.core comes in the package ansible. None of these is ever needed at run time.

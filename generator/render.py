@@ -57,7 +57,8 @@ _FRAGMENTS = '''\
 _ACTION = """\
 {header}
 # Ansible imports an action of the module's name before it forks, and so this module with it.
-from ..modules import {name}  # noqa: F401  pylint: disable=unused-import
+# ansible-lint prefers the action too, and checks the task's options only if it finds a `main` here.
+from ..modules.{name} import main  # noqa: F401  pylint: disable=unused-import
 from ..plugin_utils._dispatch import Dispatch
 
 
@@ -67,7 +68,8 @@ class ActionModule(Dispatch):
 _COMPAT_ACTION = """\
 {header}
 # Ansible imports an action of the module's name before it forks, and so this module with it.
-from ..modules import {name}  # noqa: F401  pylint: disable=unused-import
+# ansible-lint prefers the action too, and checks the task's options only if it finds a `main` here.
+from ..modules.{name} import main  # noqa: F401  pylint: disable=unused-import
 from ..plugin_utils._borrowed_action import BorrowedAction
 
 

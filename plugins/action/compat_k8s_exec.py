@@ -6,7 +6,8 @@
 from __future__ import annotations
 
 # Ansible imports an action of the module's name before it forks, and so this module with it.
-from ..modules import compat_k8s_exec  # noqa: F401  pylint: disable=unused-import
+# ansible-lint prefers the action too, and checks the task's options only if it finds a `main` here.
+from ..modules.compat_k8s_exec import main  # noqa: F401  pylint: disable=unused-import
 from ..plugin_utils._borrowed_action import BorrowedAction
 
 

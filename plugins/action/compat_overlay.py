@@ -17,13 +17,9 @@ from ..module_utils._errors import InputError, KubeError
 from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.execute import failure
-from ..module_utils._task.options import Options
+from ..modules.compat_overlay import OPTIONS, main  # noqa: F401  pylint: disable=unused-import
 from ..plugin_utils._overlay import Edit, Overlay, real_collection
 
-_OPTIONS: Options = {
-    "dest": {"type": "path", "required": True},
-    "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
-}
 _BESIDE_PLAYBOOKS = "collections"
 
 
@@ -35,7 +31,7 @@ class ActionModule(ActionBase):
         try:
             if self._connection.transport != "local":
                 raise InputError("An overlay belongs on the controller: run this task on localhost, or delegate it.")
-            params = validate_options(_OPTIONS, plain(self._task.args, "the arguments"))
+            params = validate_options(OPTIONS, plain(self._task.args, "the arguments"))
             if not params["dest"]:
                 raise InputError("dest is empty: name a folder, such as collections.")
         except KubeError as error:

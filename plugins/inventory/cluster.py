@@ -90,6 +90,7 @@ from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.options import CONNECTION, Options
 from ..plugin_utils._files import LoaderFiles
 from ..plugin_utils._host_connection import host_connection
+from ..plugin_utils._inspection import only_lists_tasks
 from ..plugin_utils._plugin_client import among, ansible_errors, names_in, plugin_client
 
 _CHOICE: Options = {
@@ -122,12 +123,14 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
             if choice["namespaces"] == []:
                 raise InputError("namespaces is empty, which would choose every pod: name some, or leave it out.")
             options = self._templated(CONNECTION, config)
+        for group in _GROUPS.values():
+            inventory.add_group(group)
+        if only_lists_tasks():
+            return
         client = plugin_client(options, {"ansible_search_path": search_path}, loader)
         with ansible_errors(client, AnsibleParserError):
             hosts = self._cached_hosts(client, choice, path, may_read=cache)
         connection = host_connection(options, client.connection, LoaderFiles(loader, search_path, os.environ))
-        for group in _GROUPS.values():
-            inventory.add_group(group)
         for name, variables in hosts.items():
             self._add(f"{self.get_option('host_prefix') or ''}{name}", variables, connection)
 

@@ -80,6 +80,7 @@ from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import Options
 from ..plugin_utils._connection_options import with_files
 from ..plugin_utils._files import LoaderFiles
+from ..plugin_utils._inspection import only_in_a_run
 from ..plugin_utils._plugin_client import ansible_errors
 
 _TEXTS = ("kind", "resource_name", "namespace", "label_selector", "field_selector", "src", "cluster_info")
@@ -92,6 +93,7 @@ OPTIONS: Options = {
 
 
 class LookupModule(LookupBase):
+    @only_in_a_run
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
         files = LoaderFiles(self._loader, (variables or {}).get("ansible_search_path") or (), os.environ)
         with ansible_errors(kind=AnsibleLookupError):

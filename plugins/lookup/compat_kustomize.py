@@ -61,6 +61,7 @@ from ..module_utils._formats.text import decode
 from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import validate_as_ansible
 from ..module_utils._task.options import Options
+from ..plugin_utils._inspection import only_in_a_run
 from ..plugin_utils._plugin_client import ansible_errors
 
 OPTIONS: Options = {
@@ -74,6 +75,7 @@ _VERBS = {"kustomize": "build", "kubectl": "kustomize"}
 
 
 class LookupModule(LookupBase):
+    @only_in_a_run
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[str]:
         with ansible_errors(kind=AnsibleLookupError):
             given = plain(kwargs, "the lookup's options")

@@ -65,3 +65,23 @@ real_collection:
   returned: with O(state=present)
   sample: /usr/share/ansible/collections/ansible_collections/kubernetes/core
 """
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils._task.options import Options
+
+OPTIONS: Options = {
+    "dest": {"type": "path", "required": True},
+    "state": {"type": "str", "default": "present", "choices": ["present", "absent"]},
+}
+
+
+def main() -> None:
+    """The action of this name does the work, and offers this to linters, which call it to check the options."""
+    module = AnsibleModule(OPTIONS, supports_check_mode=True, no_log=True)
+    if __name__ == "__main__":
+        module.fail_json(msg="An overlay can only be made on the controller.")
+
+
+if __name__ == "__main__":
+    main()

@@ -21,6 +21,7 @@ from ..module_utils._objects.fields import Object
 from ..module_utils._objects.resource import Resource
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.options import CONNECTION, NAMESPACE, Options
+from ._inspection import only_in_a_run
 from ._plugin_client import ansible_errors, plugin_client
 
 
@@ -31,6 +32,7 @@ class ClusterLookup(LookupBase):
     defaults: list[Any]
     check_mode: bool
 
+    @only_in_a_run
     def run(self, terms: list[Any], variables: dict[str, Any] | None = None, **kwargs: Any) -> list[Any]:
         # Any value may be the default, also an empty string and none, so it is kept from the validator.
         self.defaults = [kwargs.pop("default")] if "default" in kwargs else []

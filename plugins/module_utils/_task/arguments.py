@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any, Callable
 
@@ -17,6 +18,7 @@ from .options import CONNECTION, FieldOption, Options
 from .task import Runnable
 
 _MAX_MANAGER_BYTES = 128
+_TEMPLATE = re.compile(r"\{[{%]")
 
 
 def argument_spec(module: Runnable[Any]) -> Options:
@@ -24,7 +26,20 @@ def argument_spec(module: Runnable[Any]) -> Options:
 
 
 def validate(module: Runnable[Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    return _validate(module, argument_spec(module), arguments)
+
+
+def validate_as_written(module: Runnable[Any], arguments: Mapping[str, Any]) -> None:
+    """For a linter, which evaluates nothing. Of a value with a template, it is only known that it is there."""
+    if arguments.keys() & {"_raw_params", "_variable_params"}:  # One template for all arguments.
+        return
     spec = argument_spec(module)
+    given = aliases_first(spec, {name: value for name, value in arguments.items() if not name.startswith("_")})
+    unknown = {name for name, value in given.items() if name in spec and _TEMPLATE.search(str(value))}
+    _validate(module, {**spec, **dict.fromkeys(unknown, {"type": "raw"})}, given)
+
+
+def _validate(module: Runnable[Any], spec: Options, arguments: Mapping[str, Any]) -> dict[str, Any]:
     if module.dialect:
         return validate_as_ansible(spec, arguments, **module.rules)
     for name in arguments:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import gc
 import os
+import sys
 import time
 from typing import Any
 
@@ -14,12 +15,14 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .._errors import KubeError
 from .._formats.values import Respelled, plain
-from .arguments import argument_spec, prepare
+from .arguments import argument_spec, prepare, validate_as_written
 from .execute import execute, failure
 from .task import Runnable, Task
 
 # The argument in which the action plugin sends what it read from the controller's files, and secret variables.
 FROM_CONTROLLER = "_kubeapi_from_controller"
+# Ansible adds it to the arguments of every module that it runs, also for another collection's action.
+_FROM_ANSIBLE = "_ansible_module_name"
 
 
 def for_shipping(value: Any) -> Any:
@@ -37,17 +40,20 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
     from_controller: dict[str, Any]
     params: dict[str, Any]
 
-    def __init__(self, module: Runnable[Any]) -> None:
-        self.dialect = module.dialect
+    def __init__(self, module: Runnable[Any], is_main: bool) -> None:
+        self.module, self.is_task = module, is_main
         super().__init__(argument_spec=argument_spec(module), supports_check_mode=True, **module.rules)
 
     def _load_params(self) -> None:
         super()._load_params()
+        self.is_task &= _FROM_ANSIBLE in self.params
         self.from_controller = self.params.pop(FROM_CONTROLLER, {})
-        if self.dialect:
-            return
         try:
-            self.params = prepare(self.argument_spec, plain(self.params, "the arguments"))
+            if not self.is_task:
+                validate_as_written(self.module, self.params)
+                raise _NoTask
+            if not self.module.dialect:
+                self.params = prepare(self.argument_spec, plain(self.params, "the arguments"))
         except KubeError as error:
             self.fail_json(**failure(error), invocation={})
 
@@ -55,9 +61,20 @@ class _DiscreetModule(AnsibleModule):  # type: ignore[misc]
         self.log("Invoked")
 
 
+class _NoTask(Exception):
+    """Ends the making of an AnsibleModule before it touches the process's locale, folder or log."""
+
+
 def run_module(module: Runnable[Any]) -> None:
+    """Acts only in a program that Ansible has started for a task. For any other caller it just checks the options.
+
+    ansible-lint, for one, calls `main()` with the arguments of every task that it reads, whatever their `when` says.
+    """
+    try:
+        ansible = _DiscreetModule(module, is_main=sys._getframe(1).f_globals["__name__"] == "__main__")
+    except _NoTask:
+        return
     gc.freeze()  # What was imported lives to the end. Looking through it at exit would take a tenth of the task's time.
-    ansible = _DiscreetModule(module)
     environ = {**os.environ, **ansible.from_controller.get("environ", {})}
     task = Task(ansible.params, environ, os.getcwd(), ansible.check_mode, ansible._diff)
     task.max_diff_size = ansible.from_controller.get("max_diff_size", 0)

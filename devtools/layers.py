@@ -14,6 +14,7 @@ LAYERS = (
     ("module_utils._formats",),
     ("module_utils._objects",),
     ("module_utils._conversion",),
+    ("module_utils._system",),
     ("module_utils._client.settings",),
     ("module_utils._client.net",),
     ("module_utils._client.api",),

@@ -11,7 +11,6 @@
       kubeapi.ops.k8s_export:
         namespace: "{{ app_namespace }}"
         dest: "{{ folder }}"
-        exclude_kinds: [Job]  # a restore would run them again
         secrets: true  # their files are not encrypted, so keep them out of git
       register: exported
       no_log: true

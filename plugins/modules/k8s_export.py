@@ -12,7 +12,8 @@ short_description: Export a namespace as manifests
 version_added: 1.1.0
 description:
   - Reads the objects of a namespace, without their status, without what the server assigned, and without the objects that
-    controllers made. M(kubeapi.ops.k8s_apply) restores them, into another namespace or cluster too.
+    controllers made and the Jobs and pods that have ended.
+    M(kubeapi.ops.k8s_apply) restores them, into another namespace or cluster too.
   - With O(dest) it writes one file for each object, and touches no file that it did not write. It never changes the cluster.
 options:
   namespace:
@@ -46,10 +47,18 @@ options:
     type: str
   remove_stale:
     description:
-      - Remove the file that an earlier export wrote for an object that has since been deleted.
-      - A file stays if its kind was not read, if only a selector leaves its object out, or if the export is empty.
+      - Move the file that an earlier export wrote for an object that has since been deleted to C(.removed/) in O(dest),
+        which no restore reads.
+      - A file stays if its kind was not read, or if only a selector leaves its object out.
     type: bool
     default: true
+  allow_mass_removal:
+    description:
+      - Move the stale files even if they are more than half of the export's files in O(dest).
+      - Without it such a task fails and changes no file, since the cause is often an accident or the wrong cluster.
+    type: bool
+    default: false
+    version_added: 1.2.0
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
@@ -85,7 +94,7 @@ files:
   type: list
   elements: str
 removed_files:
-  description: The files that were removed, because their objects are gone.
+  description: The files that moved to C(.removed/), by the paths that they had.
   returned: with O(dest)
   type: list
   elements: str
@@ -110,6 +119,7 @@ OPTIONS: options.Options = {
     "secrets": {"type": "bool", "default": False},
     "dest": {"type": "str"},
     "remove_stale": {"type": "bool", "default": True},
+    "allow_mass_removal": {"type": "bool", "default": False},
 }
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import os
-import secrets
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -15,10 +15,13 @@ from pathlib import Path
 from typing import Union
 
 from ..module_utils._errors import KubeError
+from ..module_utils._system.files import FileWriter, clear_drafts, is_drafts, locked, make_folder, refuse_links
 
 MARKER = "kubeapi-overlay.json"
 MANIFEST, RUNTIME, PLUGINS = "MANIFEST.json", "meta/runtime.yml", "plugins"
 _FORMAT = 1
+# What release 1.1.0 left when it was interrupted.
+_OLD_DRAFT = re.compile(r"\.(kubeapi-overlay\.json|MANIFEST\.json|runtime\.yml|plugins)\.[0-9a-f]{8}")
 
 # By name: the text of a file, or the target of a link.
 Content = Mapping[str, Union[str, Path]]
@@ -35,15 +38,61 @@ class OverlayFolder:
     @property
     def is_taken(self) -> bool:
         """By something that this collection did not make."""
-        is_empty = self.path.is_dir() and not self.path.is_symlink() and not any(self.path.iterdir())
-        return os.path.lexists(self.path) and not self.is_ours and not is_empty
+        with locked(self.path):
+            if not os.path.lexists(self.path) or self.is_ours:
+                return False
+            return self.path.is_symlink() or not self.path.is_dir() or not all(map(_is_draft, self.path.iterdir()))
 
     def content(self) -> Content:
         """What it holds now. A folder that could not be removed whole would go on hiding the real collection."""
+        with locked(self.path):
+            return self._content()
+
+    def marker(self) -> str:
+        self._refuse_links()
+        made = self._parents_made() if self.is_ours else sum(not parent.exists() for parent in self.path.parents)
+        return json.dumps({"format": _FORMAT, "parents_made": made}) + "\n"
+
+    def write(self, content: Content) -> None:
+        """The marker comes first and goes last, so that a second run can finish what was interrupted."""
+        make_folder(self.path)
+        with locked(self.path), FileWriter(self.path) as writer:
+            before = self._content()
+            self._clear_drafts(writer)
+            for name in sorted(content, key=lambda name: name != MARKER):
+                wanted = content[name]
+                # The marker of whoever came first knows which folders were missing.
+                if wanted == before.get(name) or (name == MARKER and before):
+                    continue
+                if isinstance(wanted, Path):
+                    writer.link(name, wanted)
+                else:
+                    writer.write(name, wanted.encode())
+            for name in before.keys() - content.keys():
+                writer.remove(name)
+
+    def remove(self) -> None:
+        with locked(self.path), FileWriter(self.path) as writer:
+            if not self.is_ours:  # Another host's task has had its turn.
+                return
+            made, names = self._parents_made(), self._content().keys()
+            self._clear_drafts(writer)
+            for name in names - {MARKER}:
+                writer.remove(name)
+            with suppress(FileNotFoundError):
+                (self.path / RUNTIME).parent.rmdir()
+            writer.remove(MARKER)
+            self.path.rmdir()
+        with suppress(OSError):  # The first that holds something else stays, and so do those above it.
+            for parent in list(self.path.parents)[:made]:
+                parent.rmdir()
+
+    def _content(self) -> Content:
         if not self.is_ours:
             return {}
+        self._refuse_links()
         self._parents_made()
-        entries = {str(path.relative_to(self.path)): path for path in _entries(self.path)}
+        entries = {str(path.relative_to(self.path)): path for path in _entries(self.path) if not _is_draft(path)}
         known = {name for name in entries if name in (MARKER, MANIFEST, RUNTIME) and not entries[name].is_symlink()}
         if (self.path / PLUGINS).is_symlink():
             known.add(PLUGINS)
@@ -57,30 +106,16 @@ class OverlayFolder:
             for name, path in entries.items()
         }
 
-    def marker(self) -> str:
-        made = self._parents_made() if self.is_ours else sum(not parent.exists() for parent in self.path.parents)
-        return json.dumps({"format": _FORMAT, "parents_made": made}) + "\n"
+    def _refuse_links(self) -> None:
+        dest = self.path.parents[2]
+        refuse_links(dest, str(self.path.relative_to(dest)))
 
-    def write(self, content: Content) -> None:
-        """The marker comes first and goes last, so that a second run can finish what was interrupted."""
-        before = self.content()
-        for name in sorted(content, key=lambda name: name != MARKER):
-            if content[name] != before.get(name):
-                _put(self.path / name, content[name])
-        for name in before.keys() - content.keys():
-            (self.path / name).unlink()
-
-    def remove(self) -> None:
-        made = self._parents_made()
-        for name in self.content().keys() - {MARKER}:
-            (self.path / name).unlink()
-        with suppress(FileNotFoundError):
-            (self.path / RUNTIME).parent.rmdir()
-        (self.path / MARKER).unlink()
-        self.path.rmdir()
-        with suppress(OSError):  # The first that holds something else stays, and so do those above it.
-            for parent in list(self.path.parents)[:made]:
-                parent.rmdir()
+    def _clear_drafts(self, writer: FileWriter) -> None:
+        for path in list(_entries(self.path)):
+            if is_drafts(path.name):
+                clear_drafts(path.parent)
+            elif _is_draft(path):
+                writer.remove(str(path.relative_to(self.path)))
 
     def _parents_made(self) -> int:
         try:
@@ -100,15 +135,5 @@ def _entries(folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _put(path: Path, content: str | Path) -> None:
-    """By renaming, since a playbook that runs meanwhile must never read half of the routing."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
-    try:
-        if isinstance(content, Path):
-            draft.symlink_to(content)
-        else:
-            draft.write_text(content, "utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _is_draft(path: Path) -> bool:
+    return is_drafts(path.name) or bool(_OLD_DRAFT.fullmatch(path.name))

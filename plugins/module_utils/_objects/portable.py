@@ -14,7 +14,7 @@ from . import server_owned
 from .fields import Object, clone, dig
 from .groups import is_built_in_group
 from .managed_fields import Fields, owners_at, owners_of, union
-from .managers import CONTROL_PLANE, MANAGER, UNTRACKED, is_installer
+from .managers import UNTRACKED, control_plane_of, is_by_people
 
 _APPLYSET = "applyset.kubernetes.io/"
 # What tools note about one copy of an object.
@@ -46,10 +46,6 @@ def as_manifest(live: Object) -> Object:
     return obj
 
 
-def is_by_people(manager: str) -> bool:
-    return is_installer(manager) or manager.startswith(MANAGER)
-
-
 def _is_from_a_manifest(live: Object, finalizer: str) -> bool:
     """A controller adds its own again, and where it does not run, that would hold the object for good."""
     owners = owners_at(owners_of(live), "f:metadata", "f:finalizers", f"v:{json.dumps(finalizer)}")
@@ -58,8 +54,12 @@ def _is_from_a_manifest(live: Object, finalizer: str) -> bool:
 
 def _chosen_spec(live: Object) -> Fields:
     """The fields that someone asked for. What admission or an allocator fills in has no manager."""
-    owners = owners_at(owners_of(live), "f:spec")
-    return union(*(fields for owner, fields in owners.items() if owner.manager not in (*CONTROL_PLANE, UNTRACKED)))
+    owners, others = owners_at(owners_of(live), "f:spec"), {*control_plane_of(live), UNTRACKED}
+    chosen = union(*(fields for owner, fields in owners.items() if owner.manager not in others))
+    is_matched = dig(live, "metadata", "annotations", "pv.kubernetes.io/bound-by-controller")
+    if is_matched and not any(is_by_people(owner.manager) for owner in owners_at(owners, "f:volumeName")):
+        chosen.pop("f:volumeName", None)  # The claim itself says that nobody named its volume.
+    return chosen
 
 
 def _drop(holder: Object, fields: Iterable[str]) -> None:

@@ -108,6 +108,7 @@ def test_a_damaged_overlay_is_mended(switch, dest):
     whole = tree(dest)
     shutil.rmtree(dest / CORE / "meta")
     (dest / COMMUNITY / "MANIFEST.json").write_bytes(b"\xff")
+    put(dest / COMMUNITY / "meta/.runtime.yml.0a1b2c3d")  # A draft of release 1.1.0.
     assert switch()["changed"] and tree(dest) == whole
 
 
@@ -143,6 +144,17 @@ def test_an_overlay_with_files_or_links_of_the_user_is_not_touched(switch, dest,
     for state in ("present", "absent"):
         result = switch(state, fails=True)
         assert f"also holds {name.partition('/')[0]}," in result["msg"] and not result["changed"]
+    assert tree(tmp_path / "site") == before
+
+
+@pytest.mark.parametrize("name", ["ansible_collections", "ansible_collections/community"])
+def test_no_link_inside_dest_is_followed(switch, dest, tmp_path, name):
+    (tmp_path / "site/outside").mkdir()
+    (dest / name).parent.mkdir(parents=True)
+    (dest / name).symlink_to(tmp_path / "site/outside")
+    before = tree(tmp_path / "site")
+    for check in (True, False):
+        assert f"{dest / name} is a link" in switch(fails=True, check=check)["msg"]
     assert tree(tmp_path / "site") == before
 
 

@@ -1,14 +1,17 @@
 """k8s_export: what it takes, and what it does to a folder."""
 
+import base64
 import json
 import os
 import stat
+import subprocess
 
 import pytest
 import yaml
 
 from tests.support import eventually, faults
-from tests.support.objects import config_map, core, manifest, rule
+from tests.support.generated import contents
+from tests.support.objects import actions, config_map, core, deployment, manifest, rule
 
 RBAC = "rbac.authorization.k8s.io/v1"
 
@@ -114,6 +117,9 @@ def test_what_has_an_owner_or_is_bookkeeping_is_left_out(export, create, apply, 
     }.items():
         cluster.post(core(namespace, "configmaps"), {"metadata": {"name": name, **metadata}}, fieldManager="operator")
     cluster.delete(core(namespace, "configmaps", "going"))
+    cluster.post(core(namespace, "configmaps"), config_map("synced", a="b"), fieldManager="argocd-controller")
+    tied = {"metadata": {"ownerReferences": [owner]}}
+    cluster.patch(core(namespace, "configmaps", "synced"), tied, fieldManager="operator")
     cluster.patch(
         core(namespace, "configmaps", "member"),
         {"metadata": {"finalizers": ["example.org/x"]}},
@@ -121,7 +127,7 @@ def test_what_has_an_owner_or_is_bookkeeping_is_left_out(export, create, apply, 
     )
     cluster.patch(core(namespace, "serviceaccounts", "default"), {"imagePullSecrets": [{"name": "pull"}]})
     result = export()
-    assert names(result) == ["ConfigMap/adopted", "ConfigMap/member", "ServiceAccount/default"]
+    assert names(result) == ["ConfigMap/adopted", "ConfigMap/member", "ConfigMap/synced", "ServiceAccount/default"]
     assert all(set(obj["metadata"]) == {"name", "namespace"} for obj in result["resources"])
 
 
@@ -169,12 +175,121 @@ def test_the_file_of_an_object_that_went_is_removed_only_when_that_is_sure(expor
 
     result = export(label_selector="app=web", diff=True)
     assert result["changed"] and result["removed_files"] == goes and "name: goes" in result["diff"]["before"]
-    assert listing(dest) == ["configmap_other.yaml", "configmap_stays.yaml", "secret_db.yaml"]
+    assert listing(dest) == [".removed", "configmap_other.yaml", "configmap_stays.yaml", "secret_db.yaml"]
     assert "configmap_other.yaml, secret_db.yaml" in result["warnings"][-1]
 
-    cluster.delete(core(namespace, "configmaps"))
-    result = export(secrets=True)
-    assert not result["changed"] and len(listing(dest)) == 3 and "this export is empty" in result["warnings"][-1]
+    assert result["stale_files"] == [str(dest / "configmap_other.yaml"), str(dest / "secret_db.yaml")]
+
+
+def test_no_file_changes_when_more_than_half_would_go(export, create, cluster, namespace, dest):
+    create(*(config_map(name) for name in "abc"))
+    export(kinds=["cm"])
+    before = contents(dest)
+    for left in (["a", "w", "x", "y", "z"], []):  # New objects must not make the loss look smaller.
+        cluster.delete(core(namespace, "configmaps"))
+        for name in left:
+            create(config_map(name, new="value"))
+        for check in (True, False):
+            result = export(kinds=["cm"], fails=True, check=check)
+            assert (
+                f"lacks {2 if left else 3} of the 3 objects" in result["msg"] and "allow_mass_removal" in result["msg"]
+            )
+            assert not result["changed"] and contents(dest) == before
+    assert len(export(kinds=["cm"], remove_stale=False)["stale_files"]) == 3
+    assert len(export(kinds=["cm"], allow_mass_removal=True)["removed_files"]) == 3
+    assert contents(dest) == {f".removed/{name}": text for name, text in before.items()}
+
+
+def test_a_stale_file_is_set_aside_where_no_restore_and_no_commit_finds_it(
+    export, create, apply, cluster, namespace, dest
+):
+    create(config_map("stays"))  # So exactly half goes.
+    texts = []
+    for password in ("first", "second", "second", "third"):
+        create(secret(password=password))
+        export(kinds=["cm", "secret"], secrets=True)
+        texts.append((dest / "secret_db.yaml").read_bytes())
+        (dest / "secret_db.yaml").chmod(0o644)  # As after a checkout.
+        cluster.delete(core(namespace, "secrets", "db"))
+        shown = export(kinds=["cm", "secret"], secrets=True, diff=True)["diff"]["before"]
+        assert "password" in shown and base64.b64encode(password.encode()).decode() not in shown
+    aside = [dest / ".removed" / place / "secret_db.yaml" for place in ("1", "2", "")]
+    assert [path.read_bytes() for path in aside] == [texts[0], texts[1], texts[3]]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in aside} == {0o600}
+    subprocess.run(["git", "init", "-q", dest], check=True)
+    assert b"secret" not in subprocess.check_output(["git", "-C", dest, "ls-files", "--others", "--exclude-standard"])
+    for src in (dest, dest.parent, dest / "*", dest / "**/*.yaml", dest.parent / "**"):
+        assert list(actions(apply(src=str(src), recursive=True, check=True))) == ["ConfigMap/stays"]
+    assert actions(apply(src=str(aside[2]))) == {"Secret/db": "created"}
+
+
+def test_no_stale_file_moves_through_a_link(export, create, cluster, namespace, dest, tmp_path):
+    create(config_map("a"), config_map("b"))
+    (tmp_path / "named").symlink_to(dest.parent)
+    dest.parent.mkdir()
+    export(dest=str(tmp_path / "named/shop"))
+    (tmp_path / "outside").mkdir()
+    (dest / ".removed").symlink_to(tmp_path / "outside")
+    cluster.delete(core(namespace, "configmaps", "b"))
+    create(config_map("c"))
+    for check in (True, False):
+        assert ".removed is a link" in export(fails=True, check=check)["msg"]
+    assert listing(dest) == [".removed", "configmap_a.yaml", "configmap_b.yaml"] and not listing(tmp_path / "outside")
+
+
+def test_what_has_ended_is_left_out_and_is_no_loss(ansible, quiet_cluster, export, dest):
+    namespace, containers = quiet_cluster.new_namespace(), [{"name": "a", "image": "example.org/a:1"}]
+    quiet_cluster.post(core(namespace, "serviceaccounts"), {"metadata": {"name": "default"}})
+    pods = {"done": ("Never", "Succeeded"), "broke": ("Never", "Failed"), "evicted": ("Always", "Failed")}
+    for name, (policy, _) in pods.items():
+        spec = {"restartPolicy": policy, "containers": containers}
+        quiet_cluster.post(core(namespace, "pods"), manifest("v1", "Pod", name, spec=spec))
+    jobs = {"done": "SuccessCriteriaMet", "broke": "FailureTarget", "waits": "Suspended"}
+    path = f"/apis/batch/v1/namespaces/{namespace}/jobs"
+    for name in jobs:
+        spec = {"template": {"spec": {"restartPolicy": "Never", "containers": containers}}}
+        quiet_cluster.post(path, manifest("batch/v1", "Job", name, spec=spec))
+    assert len(export(ansible.on(quiet_cluster), namespace=namespace)["files"]) == 6
+    for name, (_, phase) in pods.items():
+        quiet_cluster.patch(core(namespace, "pods", f"{name}/status"), {"status": {"phase": phase}})
+    for name, condition in jobs.items():
+        quiet_cluster.patch(
+            f"{path}/{name}/status", {"status": {"conditions": [{"type": condition, "status": "True"}]}}
+        )
+    assert names(export(ansible.on(quiet_cluster), namespace=namespace)) == ["Pod/evicted", "Job/waits"]
+    assert len(listing(dest / ".removed")) == 4
+
+
+@pytest.mark.parametrize("manager", ["kubelite", "unheard-of"])
+def test_the_name_of_the_control_plane_makes_no_difference(ansible, quiet_cluster, export, manager):
+    namespace = quiet_cluster.new_namespace()
+    claims, labels = core(namespace, "persistentvolumeclaims"), {"app": "db"}
+    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+    bound = {"pv.kubernetes.io/bind-completed": "yes"}
+    matched = {**bound, "pv.kubernetes.io/bound-by-controller": "yes"}
+    database = deployment("db")["spec"]["template"]
+    templates = [{"metadata": {"name": "data"}, "spec": spec}]
+    database = {"selector": {"matchLabels": labels}, "template": database, "volumeClaimTemplates": templates}
+    database["template"]["metadata"]["labels"] = labels
+    quiet_cluster.post(
+        f"/apis/apps/v1/namespaces/{namespace}/statefulsets", {"metadata": {"name": "db"}, "spec": database}
+    )
+    for name, maker, volume, marks in (
+        ("data-db-0", manager, {}, matched),
+        ("data-db-1", manager, {}, None),
+        ("data-deleted-0", manager, {}, matched),
+        ("data-db-2", "terraform", {"volumeName": "restored"}, bound),
+        ("uploads", "terraform", {}, matched),
+    ):
+        claim = {"metadata": {"name": name, "labels": labels}, "spec": {**spec, **volume}}
+        quiet_cluster.post(claims, claim, fieldManager=maker)
+        if marks:
+            binding = {"metadata": {"annotations": marks}, "spec": volume or {"volumeName": "found"}}
+            quiet_cluster.patch(f"{claims}/{name}", binding, fieldManager=manager)
+            quiet_cluster.patch(f"{claims}/{name}/status", {"status": {"phase": "Bound"}}, fieldManager=manager)
+    result = export(ansible.on(quiet_cluster), namespace=namespace, kinds=["pvc"])
+    volumes = {claim["metadata"]["name"]: claim["spec"].get("volumeName") for claim in result["resources"]}
+    assert volumes == {"data-db-2": "restored", "uploads": None}
 
 
 def test_it_touches_no_file_that_it_did_not_write(export, create, cluster, namespace, dest, tmp_path):
@@ -210,6 +325,10 @@ def test_its_own_file_is_mended_after_an_editor_or_a_merge(export, create, dest)
     for spoilt in ("\ufeff" + text.replace("\n", "\r\n"), text + "<<<<<<< HEAD\n", text.splitlines()[0]):
         path.write_bytes(spoilt.encode())
         assert export(diff=True)["changed"] and path.read_bytes() == text.encode()
+    path.write_text(text, "utf-16", newline="\r\n")  # As PowerShell saves it.
+    assert export()["changed"] and path.read_bytes() == text.encode()
+    path.write_text(text, newline="\r\n")  # As git checks it out.
+    assert not export()["changed"]
 
 
 @pytest.mark.slow

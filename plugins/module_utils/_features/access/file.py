@@ -7,18 +7,20 @@ from __future__ import annotations
 
 import os
 import stat
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 from ..._client.net.retry import Backoff
 from ..._client.settings.kubeconfig import checked_config
 from ..._errors import InputError, KubeError
 from ..._formats.text import read_text
 from ..._objects.fields import Object
+from ..._system import files
+from ..._system.scratch import Janitor
 
-PRIVATE = 0o600
+PRIVATE = files.PRIVATE
 _KEYS = {"apiVersion", "kind", "preferences", "clusters", "users", "contexts", "current-context", "extensions"}
 
 
@@ -57,38 +59,28 @@ class KubeconfigFile:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """By kubectl's lock, which is that a file exists."""
-        backoff = Backoff(25, first=0.01, longest=0.25)
         with self._errors("write"), ExitStack() as held:
-            os.makedirs(os.path.dirname(self.path), 0o700, exist_ok=True)
-            for lock in (f"{name}.lock" for name in self._names):
-                while not _created(lock):
-                    if not backoff.pause():
-                        advice = f"remove {lock}, unless another program is writing it"
-                        raise KubeError(f"Cannot write {self.path}: {advice}.")
-                held.callback(_remove, lock)
+            files.make_folder(Path(self.path).parent, 0o700)
+            for name in self._names:
+                held.enter_context(self._lock(f"{name}.lock"))
             yield
 
     def write(self, text: str) -> None:
-        """The file is replaced whole or not at all, keeps its owner, and is never open to others."""
-        with self._errors("write"):
-            descriptor, draft = tempfile.mkstemp(prefix=".kubeapi-", dir=os.path.dirname(self.path))
-            try:
-                with open(descriptor, "wb") as file:
-                    self._keep_owner(descriptor)
-                    os.fchmod(descriptor, PRIVATE)
-                    file.write(text.encode())
-                    file.flush()
-                    os.fsync(descriptor)
-                os.replace(draft, self.path)
-            finally:
-                _remove(draft)
+        folder, name = os.path.split(self.path)
+        with self._errors("write"), files.FileWriter(folder) as writer:
+            writer.write(name, text.encode(), private=True, keep_owner=True)
 
-    def _keep_owner(self, descriptor: int) -> None:
-        with suppress(FileNotFoundError):
-            old = os.stat(self.path)
-            os.fchown(descriptor, old.st_uid, -1)
-            with suppress(PermissionError):  # With this mode, the group has no rights to lose.
-                os.fchown(descriptor, -1, old.st_gid)
+    @contextmanager
+    def _lock(self, path: str) -> Iterator[None]:
+        """One that stayed would stop kubectl for good. The janitor leaves first, as the next lock may be another's."""
+        backoff = Backoff(25, first=0.01, longest=0.25)
+        with ExitStack() as held, Janitor(path) as janitor:
+            while not _created(path):
+                if not backoff.pause():
+                    raise KubeError(f"Cannot write {self.path}: remove {path}, unless another program is writing it.")
+            janitor.claim()
+            held.callback(_remove, path)
+            yield
 
     @contextmanager
     def _errors(self, verb: str) -> Iterator[None]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
@@ -19,7 +20,19 @@ from ..._objects.fields import Object, is_terminating
 from ..._objects.portable import as_manifest
 from ..._objects.resource import NAMESPACES, ObjectKey, Resource
 from ..._objects.secret_data import is_secret
-from .origin import belongs_in_export, is_event
+from .origin import belongs_in_export, is_event, is_from_a_claim_template, may_be_from_a_claim_template
+
+_STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets", namespaced=True)
+
+
+class Fate(Enum):
+    """Why an object that an earlier export had is not in this one."""
+
+    DELETED = auto()
+    # It is there, but no export takes it any more, as with a Job that has ended.
+    LEFT_OUT = auto()
+    # Its kind was not read, a selector passed it over, or it is newer than this export.
+    UNSELECTED = auto()
 
 
 @dataclass(frozen=True)
@@ -58,16 +71,16 @@ class Export:
             raise next((one for one in answers if isinstance(one, ApiError)), InputError("No kind is left to export."))
         self.manifests = dict(sorted(found.values(), key=lambda pair: pair[0]))
 
-    def gone(self, keys: Collection[ObjectKey]) -> set[ObjectKey]:
-        """Those of the objects outside this export that no export would have any more, whatever it selects."""
-        kinds = {key[:2] for key in keys}
-        listed = [resource for resource in self._listed if (resource.group, resource.kind) in kinds]
-        gone = {key for key in keys if any(key[:2] == (resource.group, resource.kind) for resource in listed)}
-        for resource in listed if self.selection.selectors else ():
-            gone -= {
-                resource.key(self.selection.namespace, live["metadata"]["name"]) for live in self._list(resource, {})
-            }
-        return gone
+    def fates(self, keys: Collection[ObjectKey]) -> dict[ObjectKey, Fate]:
+        """Their kinds are read again, and whole: a later export than this one may have written their files."""
+        fates = dict.fromkeys(keys, Fate.UNSELECTED)
+        for resource in self._listed:
+            if asked := [key for key in keys if key[:2] == (resource.group, resource.kind)]:
+                there = [live for live in self._read(resource, {}) if not is_terminating(live)]
+                found = {live["metadata"]["name"]: Fate.LEFT_OUT for live in there}
+                found.update({live["metadata"]["name"]: Fate.UNSELECTED for live in self._taken(there)})
+                fates.update({key: found.get(key.name, Fate.DELETED) for key in asked})
+        return fates
 
     def _check_namespace(self) -> None:
         """Lists in a namespace that is not there are empty, which would pass for a backup."""
@@ -112,14 +125,27 @@ class Export:
 
     def _attempt(self, resource: Resource) -> list[Object] | ApiError:
         try:
-            return self._list(resource, self.selection.selectors)
+            return self._taken(self._read(resource, self.selection.selectors))
         except ApiError as error:
             concerns_all_kinds = error.status_code in (400, 401)  # A bad selector, or bad credentials.
             if concerns_all_kinds or self.selection.kinds is not None:
                 raise
             return error
 
-    def _list(self, resource: Resource, selectors: Mapping[str, str]) -> list[Object]:
-        endpoint = Endpoint(self.client.quietly(), resource, self.selection.namespace)
-        items = endpoint.list(selectors, keep=lambda live: live if belongs_in_export(resource, live) else {})[1]
-        return list(filter(None, items))
+    def _read(self, resource: Resource, selectors: Mapping[str, str]) -> list[Object]:
+        """Of what no export takes, such as the many pods of a workload, only a stub without a kind is kept."""
+
+        def kept(live: Object) -> Object:
+            if belongs_in_export(resource, live):
+                return live
+            return {"metadata": {name: live["metadata"].get(name) for name in ("name", "deletionTimestamp")}}
+
+        return Endpoint(self.client.quietly(), resource, self.selection.namespace).list(selectors, keep=kept)[1]
+
+    def _taken(self, read: list[Object]) -> list[Object]:
+        objects = [live for live in read if "kind" in live]
+        if any(map(may_be_from_a_claim_template, objects)):
+            with suppress(Forbidden):
+                sets = Endpoint(self.client.quietly(), _STATEFUL_SETS, self.selection.namespace).list()[1]
+                return [live for live in objects if not is_from_a_claim_template(live, sets)]
+        return objects

@@ -9,9 +9,11 @@ import hashlib
 import os
 import re
 import stat
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 
 from ..._errors import InputError, KubeError
 from ..._formats.documents import load_all
@@ -20,20 +22,27 @@ from ..._formats.yaml_writer import write_yaml
 from ..._objects.fields import Object, dig
 from ..._objects.resource import ObjectKey
 from ..._objects.secret_data import is_secret
+from ..._system.files import PRIVATE, FileWriter, clear_drafts, locked, make_folder, refuse_links
+
+# Hidden, so that no restore reads it.
+REMOVED = ".removed"
 
 _MARK = "# Written by kubeapi.ops.k8s_export, which replaces or removes this file."
 _SUFFIX = ".yaml"
 # Capitals too, since some file systems do not tell them apart.
 _UNSAFE = re.compile(rb"[^a-z0-9.-]")
 _LONGEST_STEM = 200
-_PRIVATE = 0o600
+# What release 1.1.0 left when it was interrupted.
+_OLD_DRAFT = re.compile(r"\.kubeapi-[0-9a-f]{16}")
+# A rule of the user's that keeps Secrets out of git, or encrypts them there, may not reach into another folder.
+_GITIGNORE, _IGNORED = f"{REMOVED}/.gitignore", b"secret_*.yaml\n"
 
 
 @dataclass(frozen=True)
 class Edit:
     key: ObjectKey
     path: str
-    # What the file holds, if that can be read, and what it is to hold. With no `after` it is removed.
+    # What the file holds, if that can be read, and what it is to hold. With no `after` it moves to REMOVED.
     before: Object | None
     after: Object | None
     content: bytes = b""
@@ -58,6 +67,15 @@ class Folder:
     def path_of(self, key: ObjectKey) -> str:
         return os.path.join(self.path, file_name(key))
 
+    @contextmanager
+    def locked(self, *, create: bool) -> Iterator[None]:
+        """Exports into one folder take turns, from their first look at it to their last write."""
+        with self._errors("write to"):
+            if create:
+                make_folder(Path(self.path))
+            with locked(Path(self.path)):
+                yield
+
     def writes(self, manifests: Mapping[ObjectKey, Object]) -> list[Edit]:
         """It fails if one would land on a file that is not this export's."""
         with self._errors("read"):
@@ -65,12 +83,11 @@ class Folder:
 
     def others(self, manifests: Mapping[ObjectKey, Object]) -> list[Edit]:
         """The removal of each file that an export wrote for another object. A copy under another name is not one."""
-        names: set[str] = set()
         with self._errors("read"):
-            with suppress(FileNotFoundError):
-                names = {name for name in os.listdir(self.path) if name.endswith(_SUFFIX)}
             found = []
-            for name in sorted(names - set(map(file_name, manifests))):
+            for name in sorted(
+                {name for name in self._names() if name.endswith(_SUFFIX)} - set(map(file_name, manifests))
+            ):
                 path = os.path.join(self.path, name)
                 with suppress(PermissionError):
                     held = _parsed(path, read_bytes(path)) if _is_marked(path) else None
@@ -79,25 +96,52 @@ class Folder:
                         found.append(Edit(_key_of(held), path, held, None))
             return found
 
-    def carry_out(self, edit: Edit) -> None:
-        """A file appears whole or not at all, and that of a Secret is never open to others."""
-        with self._errors("write to"):
-            if edit.after is None:
-                os.remove(edit.path)
-                return
-            os.makedirs(self.path, exist_ok=True)
-            is_private = is_secret(edit.after)
-            draft = os.path.join(self.path, f".kubeapi-{os.urandom(8).hex()}")
-            descriptor = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, _PRIVATE if is_private else 0o666)
-            try:
-                with open(descriptor, "wb") as file:
-                    with suppress(FileNotFoundError):
-                        os.fchmod(descriptor, _PRIVATE if is_private else _mode(edit.path))
-                    file.write(edit.content)
-                os.replace(draft, edit.path)
-            finally:
-                with suppress(FileNotFoundError):
-                    os.remove(draft)
+    def count(self, manifests: Mapping[ObjectKey, Object]) -> int:
+        """How many of these objects have a file already."""
+        return len(set(self._names()).intersection(map(file_name, manifests)))
+
+    def check_removals(self) -> None:
+        refuse_links(Path(self.path), _GITIGNORE)
+        path = os.path.join(self.path, REMOVED)
+        if os.path.exists(path) and not os.path.isdir(path):
+            raise InputError(f"dest: {path} is no folder, so stale files cannot move there: move it away.")
+
+    def carry_out(self, edits: Sequence[Edit]) -> Iterator[Edit]:
+        """Yields each edit once it is made."""
+        with FileWriter(self.path) as writer:
+            self._clear_drafts(writer)
+            for edit in edits:
+                name = os.path.basename(edit.path)
+                if edit.after is None:
+                    self._set_aside(writer, name, is_private=is_secret(edit.before or {}))
+                else:
+                    writer.write(name, edit.content, private=is_secret(edit.after))
+                yield edit
+
+    def _set_aside(self, writer: FileWriter, name: str, *, is_private: bool) -> None:
+        """The latest file of a name is at the top of REMOVED, and earlier ones are in its folders 1, 2 and so on."""
+        root, latest = Path(self.path), f"{REMOVED}/{name}"
+        if is_private:
+            os.chmod(root / name, PRIVATE)  # A checkout opens it to all, and no later export looks at it.
+            if not os.path.lexists(root / _GITIGNORE):
+                writer.write(_GITIGNORE, _IGNORED)
+        if os.path.lexists(root / latest) and not _is_copy(root / latest, root / name):
+            places = (f"{REMOVED}/{number}/{name}" for number in count(1))
+            writer.move(latest, next(place for place in places if not os.path.lexists(root / place)))
+        writer.move(name, latest)
+
+    def _clear_drafts(self, writer: FileWriter) -> None:
+        clear_drafts(self.path)
+        for name in filter(_OLD_DRAFT.fullmatch, self._names()):
+            path = os.path.join(self.path, name)
+            with suppress(PermissionError):
+                if _is_marked(path) or (os.path.isfile(path) and not os.lstat(path).st_size):
+                    writer.remove(name)
+
+    def _names(self) -> list[str]:
+        with suppress(FileNotFoundError):
+            return os.listdir(self.path)
+        return []
 
     def _write_for(self, key: ObjectKey, manifest: Object) -> Edit | None:
         path, content = self.path_of(key), f"{_MARK}\n{write_yaml(manifest)}".encode()
@@ -106,7 +150,8 @@ class Folder:
         if not _is_marked(path):
             raise InputError(f"dest: {path} is not a file that k8s_export wrote: move it away, or choose another dest.")
         old = read_bytes(path)
-        if old == content and (not is_secret(manifest) or _mode(path) == _PRIVATE):
+        is_same = old.replace(b"\r\n", b"\n") == content  # Git may have changed the line ends.
+        if is_same and (not is_secret(manifest) or _mode(path) == PRIVATE):
             return None
         held = _parsed(path, old)
         if held:
@@ -133,8 +178,16 @@ def _is_marked(path: str) -> bool:
     """A link is never ours, so none is followed out of the folder."""
     if not stat.S_ISREG(os.lstat(path).st_mode):
         return False
-    with open(path, encoding="utf-8-sig", errors="replace") as file:
-        return file.readline(2 * len(_MARK)).strip() == _MARK
+    with open(path, "rb") as file:
+        start = file.read(4 * len(_MARK))
+    # A restore reads what PowerShell saved as UTF-16, so such a file must be kept up to date too.
+    return any(
+        start.decode(encoding, "replace").partition("\n")[0].strip() == _MARK for encoding in ("utf-8-sig", "utf-16")
+    )
+
+
+def _is_copy(path: Path, original: Path) -> bool:
+    return stat.S_ISREG(path.lstat().st_mode) and path.read_bytes() == original.read_bytes()
 
 
 def _parsed(path: str, data: bytes) -> Object | None:

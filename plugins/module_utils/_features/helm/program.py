@@ -23,6 +23,7 @@ from ..._deadline import current
 from ..._errors import InputError, KubeError
 from ..._formats.values import encode
 from ..._objects.known_values import KnownValues
+from ..._system.scratch import Scratch, scratch_folder
 from .post_render import PostRender, relay
 
 # Bytes stand for a private file that holds them.
@@ -62,10 +63,14 @@ class Helm(ExitStack):
         self._secrets: list[Iterable[str]] = []
         self._known = KnownValues()
 
-    @cached_property
+    @property
     def scratch(self) -> str:
         """For caches and downloads. No secret is put there."""
-        return self.enter_context(tempfile.TemporaryDirectory(prefix="kubeapi-helm-"))
+        return self._scratch.path
+
+    @cached_property
+    def _scratch(self) -> Scratch:
+        return self.enter_context(scratch_folder(tempfile.gettempdir(), "kubeapi-helm-"))
 
     @cached_property
     def major(self) -> int:
@@ -95,7 +100,8 @@ class Helm(ExitStack):
         variables: Mapping[str, str] | None = None,
     ) -> bytes:
         """What helm prints. `doing` completes "Cannot ..." in errors."""
-        major, environ, inherited = self.major, {**self._environment(connection), **(variables or {})}, []
+        major, environ = self.major, {**self._environment(connection), **(variables or {})}
+        inherited = [self._scratch.descriptor]
         command: list[Argument] = [
             self._path,
             arguments[0],

@@ -22,7 +22,11 @@ def relocated(body: Object, resource: Resource, old: Collection[str], new: str) 
     if resource.is_namespace and body["metadata"]["name"] in old:  # Or deleting a copy would delete the original.
         return with_metadata(body, name=new)
     if resource.group == _RBAC and isinstance(body.get("subjects"), list):
-        body = {**body, "subjects": [_subject(subject, old, new) for subject in body["subjects"]]}
+        subjects = [_subject(subject, old, new) for subject in body["subjects"]]
+        if not resource.namespaced and subjects != body["subjects"]:
+            # Under the same name, it would take the rights from the old namespace, or from another copy.
+            body = with_metadata(body, name=f"{body['metadata']['name']}:{new}")
+        body = {**body, "subjects": subjects}
     if resource.namespaced and str(dig(body, "metadata", "annotations", RELEASE_NAMESPACE)) in old:
         body = with_metadata(body, annotations={**body["metadata"]["annotations"], RELEASE_NAMESPACE: new})
     return with_metadata(body, namespace=new)

@@ -7,14 +7,13 @@ from __future__ import annotations
 
 import hashlib
 import os
-import shutil
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Callable
 
 from ...._errors import KubeError
+from ...._system.scratch import scratch_folder
 from .trees import ROOT, STAGE_PREFIX, Entry, Plan, Tree, shown
 
 _CHUNK = 128 * 1024
@@ -82,11 +81,8 @@ class Local:
         with local_errors("write", self.root):
             folder = self.root if os.path.isdir(self.root) else os.path.dirname(self.root)
             os.makedirs(folder, exist_ok=True)
-            stage = tempfile.mkdtemp(prefix=STAGE_PREFIX, dir=folder)
-            try:
-                yield stage
-            finally:
-                shutil.rmtree(stage, ignore_errors=True)
+            with scratch_folder(folder, STAGE_PREFIX) as stage:
+                yield stage.path
 
     def carry_out(self, steps: Plan, fetch: Callable[[list[str]], None], changing: Callable[[], None]) -> None:
         """`fetch` writes the plan's files to the paths that it is given."""

@@ -27,6 +27,7 @@ from .._objects.compare import Difference, differences, overlaid, same_content
 from .._objects.fields import Object, dig, is_terminating, show_path, with_metadata, without_metadata
 from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
+from .allocations import allocating
 from .change import Action, Change, unchanged
 from .foresee import in_missing_namespace
 from .posts import post_for
@@ -43,7 +44,10 @@ def create(client: Client, request: Request) -> Change:
     post = post_for(request.resource)
     if post:
         return post(client, request)
-    endpoint = request.endpoint(client)
+    return allocating(client, request, lambda: _create(request.endpoint(client), request))
+
+
+def _create(endpoint: Endpoint, request: Request) -> Change:
     # A POST that ends in 409 is charged to the namespace's quota, so look first.
     live = _find(endpoint, request.name)
     return _accept(endpoint, request, live) if live else _post(endpoint, request)
@@ -53,7 +57,8 @@ def create_with_generated_name(client: Client, request: CollectionRequest) -> Ch
     """The name is drawn here: only a known name lets a lost reply be followed up without making a second object."""
 
     def attempt() -> Change:
-        return _post(request.endpoint(client), replace(request.about(generated_name(request)), if_exists="fail"))
+        named = replace(request.about(generated_name(request)), if_exists="fail")
+        return allocating(client, named, lambda: _post(request.endpoint(client), named))
 
     with suppress(AlreadyExists):
         return attempt()

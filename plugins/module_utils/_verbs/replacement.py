@@ -6,11 +6,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from .._client.net.client import Client
-from .._client.net.refusals import AlreadyExists, ApiError, is_already_allocated
+from .._client.net.refusals import AlreadyExists, ApiError, already_allocated
 from .._formats.quantity import parse_quantity
 from .._objects.fields import Object
+from .allocation_holders import refuse_taken
+from .allocations import is_service
 from .request import Request
 
 _EXCEEDED = re.compile(r"exceeded quota: .*requested: (\S+), used: \S+, limited: (\S+)")
@@ -18,6 +21,8 @@ _EXCEEDED = re.compile(r"exceeded quota: .*requested: (\S+), used: \S+, limited:
 
 def check_creation(client: Client, request: Request, body: Object) -> None:
     """Nothing is deleted for an object that could not be made. The server finds a name taken after all else."""
+    if is_service(request):
+        refuse_taken(client, replace(request, body=body), None, ports=True)
     try:
         request.endpoint(client).send(
             "POST", request.name, body, {**request.write_query(), "force": None}, dry_run=True
@@ -25,7 +30,7 @@ def check_creation(client: Client, request: Request, body: Object) -> None:
     except AlreadyExists:
         return
     except ApiError as error:
-        held_by_the_old_one = is_already_allocated(error) or _fits_an_empty_quota(error.said)
+        held_by_the_old_one = already_allocated(error) or _fits_an_empty_quota(error.said)
         if not held_by_the_old_one:
             raise
 

@@ -20,6 +20,7 @@ from .._client.net.retry import conflict_backoff
 from .._errors import KubeError
 from .._objects.compare import same_content
 from .._objects.fields import Object, dig, version_of
+from .allocations import allocating
 from .change import Change, compared, unchanged
 from .request import Request
 
@@ -42,6 +43,10 @@ Planner = Callable[[Optional[Object]], Optional[Write]]
 
 def update(client: Client, request: Request, plan: Planner, read: Callable[[], Object | None]) -> Change:
     """`plan` gives the write for the live object, or None if there is nothing to do."""
+    return allocating(client, request, lambda: _update(client, request, plan, read))
+
+
+def _update(client: Client, request: Request, plan: Planner, read: Callable[[], Object | None]) -> Change:
     conflicts, faults = conflict_backoff(), client.backoff()
     lost: tuple[Object | None, Write, Unconfirmed] | None = None
     gave_up = False

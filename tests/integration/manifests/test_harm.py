@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.support import eventually
-from tests.support.objects import actions, apps, config_map, core, definition, deployment, manifest, pod_spec
+from tests.support.objects import actions, apps, config_map, core, definition, deployment, manifest, pod_spec, rule
 
 
 def job(name="migrate", image="example.org/web:1", **spec):
@@ -50,7 +50,8 @@ def test_the_old_object_comes_back_when_the_new_one_is_refused(apply, cluster, n
 
     apply(service("a"), service("b"), prune="shop")
     before = address("a")
-    result = apply(service("a", clusterIP=address("b")), recreate=True, fails=True)
+    blind = cluster.user([rule("services", "get", "create", "patch", "delete")], namespace)  # It cannot see who has it.
+    result = apply(service("a", clusterIP=address("b")), recreate=True, token=blind["token"], fails=True)
     assert result["changed"] and "deleted and made again" in result["msg"]
     assert address("a") == before
     assert actions(apply(service("b"), prune="shop"))["Service/a"] == "pruned"

@@ -28,6 +28,7 @@ _MERGE_FAILURE = re.compile(
 )
 # The manifest itself has an unknown field or a wrong type. An old server would drop such a field from a patch.
 _BAD_PATCH = re.compile(r"typed patch object.*(not declared in schema|: expected )")
+_ALLOCATED = re.compile(r'([\w.:]+)"?: provided (?:port|IP) is already allocated')
 _REASONS = {
     400: "BadRequest",
     401: "Unauthorized",
@@ -62,10 +63,11 @@ class ApiError(KubeError):
         self.passing: bool = status.get("passing", False)
         self.retry_after: float | None = status.get("retry_after")
         self.body: bytes = status.get("body", b"")
+        self.advice = ""
         super().__init__(f"Cannot {doing}: {said}.", status_code=status_code, reason=self.reason, causes=self.causes)
 
     def advise(self, advice: str) -> ApiError:
-        self.message = f"Cannot {self.doing}: {self.said}; {advice}."
+        self.advice, self.message = advice, f"Cannot {self.doing}: {self.said}; {advice}."
         return self
 
 
@@ -153,8 +155,10 @@ def is_bound_to(error: ApiError, node: str) -> bool:
     return f'already assigned to node "{node}"' in error.said
 
 
-def is_already_allocated(error: ApiError) -> bool:
-    return "already allocated" in error.said
+def already_allocated(error: ApiError) -> str | None:
+    """The node port or cluster IP that a Service was refused."""
+    found = _ALLOCATED.search(error.said)
+    return found[1] if found else None
 
 
 def is_about_immutable_fields(error: ApiError) -> bool:

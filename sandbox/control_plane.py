@@ -3,6 +3,7 @@
 import base64
 import json
 import secrets
+import socket
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
@@ -68,10 +69,21 @@ class ControlPlane(Access):
     def __exit__(self, *exception: object) -> None:
         self.processes.close()
 
-    def restart_apiserver(self) -> None:
-        """Kill the API server as a crash would, and return when a new one serves the same data on the same port."""
+    def restart_apiserver(self, until_ready: bool = True) -> None:
+        """Kill the API server as a crash would, and return when a new one serves the same data on the same port.
+
+        Without `until_ready`, return once it listens. A request that is sent then is among the first that it answers.
+        """
         self.processes.kill("kube-apiserver")
         self._start_apiserver()
+        self.processes.wait_until(self._is_ready if until_ready else self._is_listening, "kube-apiserver")
+
+    def _is_ready(self) -> object:
+        return self.peek("/readyz") and self.peek("/api/v1/namespaces/default")
+
+    def _is_listening(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def _start(self) -> None:
         port, self._etcd_port, peer_port = free_ports(3)
@@ -79,6 +91,7 @@ class ControlPlane(Access):
         super().__init__(self.processes.folder)
         self._start_etcd(f"http://127.0.0.1:{self._etcd_port}", f"http://127.0.0.1:{peer_port}")
         self._start_apiserver()
+        self.processes.wait_until(self._is_ready, "kube-apiserver")
         if self.has_controllers:
             self._start_controllers()
 
@@ -138,9 +151,6 @@ class ControlPlane(Access):
             *self._flags,
         ]
         self._run("kube-apiserver", flags)
-        self.processes.wait_until(
-            lambda: self.peek("/readyz") and self.peek("/api/v1/namespaces/default"), "kube-apiserver"
-        )
 
     def _start_controllers(self) -> None:
         name = "kube-controller-manager"

@@ -1,6 +1,8 @@
 """The faults that FaultyProxy can inject. With `forwarded=True` the real server acts on the request first."""
 
+import gzip
 import json
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from http import HTTPStatus
@@ -31,6 +33,42 @@ def status(code, retry_after=None, forwarded=False, reason=None, message="the pr
 def not_listed_yet(cluster, crd):
     """For a discovery request: 404 although the CRD at this path is there."""
     return replace(status(404), fits=lambda seen: cluster.get(crd) is not None)
+
+
+def unready(*checks):
+    """For /readyz: these checks fail."""
+    lines = ["[+]ping ok", *(f"[-]{check} failed: reason withheld" for check in checks), "readyz check failed"]
+    return reply(500, "\n".join(lines), {"Content-Type": "text/plain"})
+
+
+def unlisted(group):
+    """An API group is missing from /apis, and all its paths are answered with 404."""
+
+    def act(exchange):
+        if exchange.seen.path != "/apis":
+            exchange.reply(404, [("Content-Type", "text/plain")], b"404 page not found")
+            return
+        response = exchange.forward()
+        body = response.read()
+        document = json.loads(gzip.decompress(body) if response.getheader("Content-Encoding") else body)
+        entries = document.get("items") or document["groups"]
+        entries[:] = [entry for entry in entries if entry.get("metadata", entry)["name"] != group]
+        exchange.reply(200, [JSON], json.dumps(document).encode())
+
+    return Fault("unlisted", act, lambda seen: seen.path == "/apis" or f"/apis/{group}/" in f"{seen.path}/")
+
+
+def starting(group, looks=math.inf):
+    """A server that has not got to this group yet. It is ready once /readyz has been read `looks` times."""
+    missing, left = unlisted(group), looks
+
+    def act(exchange):
+        nonlocal left
+        is_look = exchange.seen.path == "/readyz"
+        left -= is_look
+        (unready("poststarthook/crd-informer-synced") if is_look else missing).act(exchange)
+
+    return Fault("starting", act, lambda seen: left > 0 and (seen.path == "/readyz" or missing.fits(seen)))
 
 
 def html_page(code=502, forwarded=False):

@@ -4,11 +4,13 @@
 """Asks the server which resources it has. An answer lasts for one task.
 
 Only `lookup` and `find_kind` also go by the answers that earlier tasks got, and only if those have what is looked for.
+Any answer shows that a kind is there. A kind counts as absent only by an answer that is known to be whole.
 """
 
 from __future__ import annotations
 
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,8 +21,15 @@ from ..._objects.groups import can_be_installed, is_built_in_group, is_misspelli
 from ..._objects.resource import Resource, version_path
 from ..net.client import Client
 from ..net.refusals import ApiError, NotFound, NotServed
+from ..net.retry import Backoff
+from .startup import AGGREGATED, UNPROVEN, Groups, Incomplete, all_groups, established, served_versions, versions_in
 
-_AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
+# Among a client's documents, the groups that are known to be whole.
+_WHOLE = "all groups"
+_ASKING_FOR_WHOLE = threading.Lock()
+_RETRIES_AFTER_404 = 4
+# They are often broken, and store nothing.
+_METRICS = "metrics.k8s.io/"
 _VERSION = re.compile(r"^v\d+((alpha|beta)\d+)?(\.|$)")
 # Any two or three letters are a slip away from some short name.
 _TELLING_SHORT_NAME = 5
@@ -53,7 +62,8 @@ class ServedResource:
 
 def resources_in(client: Client, api_version: str) -> list[ServedResource]:
     """The resources and subresources of one API version: none if it is not served."""
-    listed = _document(client, version_path(api_version)).get("resources") or []
+    path = version_path(api_version)
+    listed = _document(client, path, partial(_version_document, client, api_version)).get("resources") or []
     kinds = {item["name"]: item["kind"] for item in listed}
     found = []
     for item in listed:
@@ -77,25 +87,38 @@ def lookup(client: Client, api_version: str, kind: str, subresource: str = "") -
     return recalled
 
 
+def kind_in_group(client: Client, group: str, kind: str) -> Resource | None:
+    """In the version that the server prefers."""
+
+    def among(versions: Iterable[str]) -> Resource | None:
+        own = (version for version in versions if version.rpartition("/")[0] == group)
+        return next(filter(None, (lookup(client, version, kind) for version in own)), None)
+
+    if not group:
+        return lookup(client, "v1", kind)
+    return among(dict(versions_in(_groups(client)))) or among(api_versions(client))
+
+
 def serves(client: Client, resource: Resource) -> bool:
     return _lookup(resource.api_version, resource.kind, resource.subresource, client) is not None
 
 
 def api_versions(client: Client) -> list[str]:
     """Every API version, in the server's order of preference."""
-    return ["v1", *(api_version for api_version, dummy in _group_versions(client))]
+    return ["v1", *(api_version for api_version, dummy in versions_in(_whole(client).document))]
 
 
 def versions_of(client: Client, kind: str) -> list[str]:
-    return [offer.resource.api_version for offer in _all_resources(client, []) if offer.resource.kind == kind]
+    return [offer.resource.api_version for offer in served(client)[0] if offer.resource.kind == kind]
 
 
 def deletable(client: Client) -> list[Resource]:
     """One version of each kind whose objects are stored. It fails if an API does not answer."""
     found: dict[tuple[str, str], Resource] = {}
+    if not _whole(client, afresh=True).is_proven:
+        raise Incomplete(UNPROVEN)
     known, broken = served(client)
-    if broken:
-        raise ApiError("discover every kind", f"{', '.join(broken)} did not answer", 503)
+    _require_answers(broken)
     for offer in known:
         if "list" in offer.verbs and "delete" in offer.verbs:
             found.setdefault((offer.resource.group, offer.resource.kind), offer.resource)
@@ -105,7 +128,23 @@ def deletable(client: Client) -> list[Resource]:
 def served(client: Client) -> tuple[list[ServedResource], list[str]]:
     """Every top-level resource, and the API versions that do not answer."""
     broken: list[str] = []
+    _whole(client)
     return list(_all_resources(client, broken)), broken
+
+
+def seen(client: Client) -> list[ServedResource]:
+    """The top-level resources, in fewer requests than `served` takes. A server that is starting leaves some out."""
+    return list(_all_resources(client, []))
+
+
+def despite_startup(client: Client, resource: Resource, request: Callable[[], T]) -> T:
+    """For a request on a custom resource. It raises `NotServed` only if the server really lacks that."""
+
+    def is_listed() -> bool:
+        offers = (offer.resource for offer in resources_in(client, resource.api_version))
+        return any(replace(one, kind=resource.kind, payload=resource.payload) == resource for one in offers)
+
+    return _despite_404(client, resource.api_version, request, is_listed)
 
 
 def find_kind(client: Client, name: str, api_version: str | None = None) -> Resource:
@@ -119,6 +158,9 @@ def find_kind(client: Client, name: str, api_version: str | None = None) -> Reso
         client.suppositions.suppose(recalled.resource, lambda: _best(ask(client), word) == recalled)
     else:
         fitting = ask(client)
+        if not api_version and (not fitting or recalled not in (None, _best(fitting, word))):
+            _whole(client)
+            fitting = ask(client)
     best = _best(fitting, word)
     if best is None:
         raise _unknown(client, name, api_version)
@@ -140,11 +182,14 @@ def find_kind(client: Client, name: str, api_version: str | None = None) -> Reso
 
 
 def custom_scalables(client: Client) -> list[Resource]:
-    """One version of each custom kind that has replicas."""
+    """One version of each custom kind that has replicas. It fails if an API that could have one does not answer."""
     found: dict[tuple[str, str], Resource] = {}
-    for offer in _all_resources(client, [], can_be_installed):
+    broken: list[str] = []
+    _whole(client)
+    for offer in _all_resources(client, broken, can_be_installed):
         if offer.is_scalable and "list" in offer.verbs and not is_built_in_group(offer.resource.group):
             found.setdefault((offer.resource.group, offer.resource.kind), offer.resource)
+    _require_answers([api_version for api_version in broken if _METRICS not in api_version])
     return list(found.values())
 
 
@@ -165,14 +210,11 @@ def forget_failures(client: Client) -> None:
 
 
 class _Memory(dict[str, Any]):
-    """Stands in for a client's documents, and claims to have them all, so that no request is made."""
+    """Stands in for a client's documents, and raises KeyError where a request would be made."""
 
     def __init__(self, client: Client) -> None:
         super().__init__(client.documents)
         self._recalled = client.suppositions.recalled
-
-    def __contains__(self, path: object) -> bool:
-        return True
 
     def __missing__(self, path: str) -> dict[str, Any]:
         if document := self._recalled(path):
@@ -196,6 +238,11 @@ def _lookup(api_version: str, kind: str, subresource: str, client: Client) -> Re
         if (offer.resource.kind, offer.resource.subresource) == (kind, subresource):
             return offer.resource
     return None
+
+
+def _require_answers(broken: list[str]) -> None:
+    if broken:
+        raise ApiError("discover every kind", f"{', '.join(broken)} did not answer", 503)
 
 
 def _best(fitting: list[ServedResource], word: str) -> ServedResource | None:
@@ -287,7 +334,7 @@ def _all_resources(
 ) -> Iterator[ServedResource]:
     """The top-level resources, preferred ones first. An API that does not answer is put in `broken`."""
     yield from (offer for offer in resources_in(client, "v1") if not offer.resource.subresource)
-    for api_version, version in _group_versions(client):
+    for api_version, version in versions_in(_groups(client)):
         if version.get("freshness") == "Stale":
             broken.append(api_version)
         elif "resources" in version:
@@ -300,17 +347,10 @@ def _all_resources(
         elif is_worth_a_request(api_version.partition("/")[0]):
             try:
                 yield from (offer for offer in resources_in(client, api_version) if not offer.resource.subresource)
+            except Incomplete:
+                raise
             except ApiError:
                 broken.append(api_version)
-
-
-def _group_versions(client: Client) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Newer servers tell all their resources in this one reply; older ones only the versions."""
-    document = _document(client, "/apis", accept=_AGGREGATED)
-    for group in document.get("items") or document.get("groups") or []:
-        name = group.get("name") or group["metadata"]["name"]
-        for version in group.get("versions") or []:
-            yield f"{name}/{version['version']}", version
 
 
 def _served(resource: Resource, singular: str | None, item: dict[str, Any], is_scalable: bool) -> ServedResource:
@@ -319,16 +359,85 @@ def _served(resource: Resource, singular: str | None, item: dict[str, Any], is_s
     return ServedResource(resource, names, short_names, verbs, is_scalable, singular or names[0], categories)
 
 
-def _document(client: Client, path: str, *, accept: str = "application/json") -> dict[str, Any]:
-    if path not in client.documents:
+def _groups(client: Client) -> dict[str, Any]:
+    def ask() -> dict[str, Any]:
+        document = _get(client, "/apis", AGGREGATED)
+        # Right after an outage, the group that a name means in the first place may be among those left out.
+        return _whole(client).document if client.outages.explain(NotServed("", "", 404)) else document
+
+    whole = client.documents.get(_WHOLE)
+    return whole.document if isinstance(whole, Groups) else _document(client, "/apis", ask)
+
+
+def _whole(client: Client, *, afresh: bool = False) -> Groups:
+    """From here on, the task goes by a list of groups that leaves none out."""
+    with _ASKING_FOR_WHOLE:
+        groups: Groups | Incomplete | None = client.documents.get(_WHOLE)
+        if isinstance(groups, Incomplete):  # The task has waited for the server once.
+            raise groups
+        if groups is None or afresh:
+            try:
+                groups = all_groups(client)
+            except Incomplete as error:
+                client.documents[_WHOLE] = error
+                raise
+            client.documents[_WHOLE] = groups
+            client.suppositions.share("/apis", groups.document)
+    if groups.document and not groups.is_proven:
+        client.warn(
+            f"A kind that the server does not list is taken to be absent, though {UNPROVEN}: allow one of them."
+        )
+    return groups
+
+
+def _version_document(client: Client, api_version: str) -> dict[str, Any]:
+    """A server tells all of a version or nothing, and has the built-in ones from its first moment."""
+    ask = partial(_get, client, version_path(api_version))
+    if is_built_in_group(api_version.rpartition("/")[0]):
+        return ask()
+    return _despite_404(client, api_version, ask, lambda: api_version in api_versions(client))
+
+
+def _despite_404(client: Client, api_version: str, request: Callable[[], T], is_listed: Callable[[], bool]) -> T:
+    backoff = Backoff(_RETRIES_AFTER_404)
+    while True:
         try:
-            client.documents[path] = client.request("GET", path, doing=f"discover {path}", accept=accept).value
-            client.suppositions.share(path, client.documents[path])
-        except (NotFound, NotServed):
-            client.documents[path] = {}
+            return request()
+        except NotServed as error:
+            if not is_listed():
+                raise
+            refusal = error
+        if not backoff.pause():
+            break
+        # The kind has gone since it was listed, or the server has been started anew.
+        _whole(client, afresh=True)
+        client.documents.pop(version_path(api_version), None)
+    crds = established(client, lambda group: group == api_version.partition("/")[0])
+    if any(api_version in served_versions(crd) for crd in crds or ()):
+        raise Incomplete(f"the server answers 404 in {api_version}, though a CRD defines that")
+    raise refusal
+
+
+def _get(client: Client, path: str, accept: str = "application/json") -> dict[str, Any]:
+    try:
+        document: dict[str, Any] = client.request("GET", path, doing=f"discover {path}", accept=accept).value
+    except NotFound as error:
+        raise NotServed(error.doing, error.said, 404) from None
+    return document
+
+
+def _document(client: Client, path: str, ask: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    documents = client.documents
+    document = documents[path] if isinstance(documents, _Memory) else documents.get(path)
+    if document is None:
+        try:
+            document = ask()
+            client.suppositions.share(path, document)
+        except NotServed:
+            document = {}
         except ApiError as error:
-            client.documents[path] = error  # A broken API is asked once, not once for each of its objects.
-    document = client.documents[path]
+            document = error  # A broken API is asked once, not once for each of its objects.
+        documents[path] = document
     if isinstance(document, KubeError):
         raise document
     return dict(document)

@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any, Callable
 
 from ..._objects.fields import Object
+from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
 from ..._objects.secret_data import is_secret
 from ..net.client import JSON, Client, Reply
@@ -57,7 +58,7 @@ class Endpoint:
             self.client.secrets.note(body)
         to_collection = method == "POST" and not self.resource.subresource
         verb = "list" if method == "GET" and name is None else "apply" if "apply" in content_type else _VERBS[method]
-        request = partial(
+        request: Callable[[], Reply] = partial(
             self.client.request,
             method,
             self.resource.path(self.namespace, None if to_collection else name),
@@ -68,6 +69,10 @@ class Endpoint:
             accept=accept,
             harmless=harmless or dry_run,
         )
+        if not is_built_in_group(self.resource.group):
+            from .discovery import despite_startup
+
+            request = partial(despite_startup, self.client, self.resource, request)
         suppositions = self.client.suppositions
         if method == "GET":
             reply = suppositions.read(self.resource, request)

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import functools
 import socket
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -16,6 +18,8 @@ from .loans import Door, Loan
 from .sockets import Tether, Way, proxy_headers
 
 _POOL_SIZE = 32
+# Inside `one_connection`: the connection that each pool has set aside.
+_SET_ASIDE: ContextVar[dict[Any, Any] | None] = ContextVar("set aside", default=None)
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,19 @@ def make_adapter(route: Route) -> requests.adapters.HTTPAdapter:
     return adapter
 
 
+@contextmanager
+def one_connection() -> Iterator[None]:
+    """This thread's requests share a connection, and so reach the same server behind a load balancer."""
+    set_aside: dict[Any, Any] = {}
+    token = _SET_ASIDE.set(set_aside)
+    try:
+        yield
+    finally:
+        _SET_ASIDE.reset(token)
+        for pool, conn in set_aside.items():
+            pool.give_back(conn)
+
+
 @functools.cache
 def _pool_manager_class() -> Any:
     """Defined late, because urllib3 may be missing when this file is imported."""
@@ -81,13 +98,22 @@ def _pool_manager_class() -> Any:
     class RoutedPool(urllib3.HTTPConnectionPool):
         ConnectionCls = RoutedConnection
 
+        def _get_conn(self, timeout: float | None = None) -> Any:
+            return (_SET_ASIDE.get() or {}).pop(self, None) or super()._get_conn(timeout)
+
         def _put_conn(self, conn: Any) -> None:
             """Every connection comes back through here. One that was cut off is closed, and so never used again."""
             if conn and conn.tether and not conn.tether.untie():
                 conn.close()
             if conn and isinstance(conn.sock, Loan):  # One whose reply was not read to its end has no socket now.
                 conn.sock.mark_idle()
-            super()._put_conn(conn)
+            self.give_back(conn)
+
+        def give_back(self, conn: Any) -> None:
+            if conn and (set_aside := _SET_ASIDE.get()) is not None:
+                set_aside[self] = conn
+            else:
+                super()._put_conn(conn)
 
     class OnePool(urllib3.PoolManager):
         def __init__(self, route: Route) -> None:

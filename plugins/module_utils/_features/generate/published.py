@@ -50,15 +50,19 @@ def published(client: Client, groups: Collection[str] | None) -> Published:
     def is_wanted(api_version: str) -> bool:
         return groups is None or _group(api_version) in groups
 
-    others = [name for name in _index(client) if _is_about_no_version(name, groups)]
-    documents = each(partial(_document, client), [f"/{name}" for name in others])
+    documents: list[Object] = []
     lagging, end = list(filter(is_wanted, plurals)), time.monotonic() + _PATIENCE
     while True:
-        fetched = dict(zip(lagging, each(partial(_document, client), list(map(version_path, lagging)))))
+        index = _index(client)  # Each time, since it lags as the documents do.
+        fetched = dict(zip(lagging, each(partial(_document_so_far, client), list(map(version_path, lagging)))))
         lagging = [version for version in fetched if plurals[version] - set(map(_plural, _paths(fetched[version])))]
         documents += [_only(fetched[version], plurals[version]) for version in fetched if version not in lagging]
         if not lagging or time.monotonic() > end or not current().sleep(_PAUSE):
-            return Published(documents, set(map(_group, [*plurals, *broken])), [*filter(is_wanted, broken), *lagging])
+            break
+    skipped = {f"apis/{_group(api_version)}" for api_version in (*broken, *lagging)}
+    others = [f"/{name}" for name in index if _is_about_no_version(name, groups) and name not in skipped]
+    documents = [*each(partial(_document, client), others), *documents]
+    return Published(documents, set(map(_group, [*plurals, *broken])), [*filter(is_wanted, broken), *lagging])
 
 
 def _index(client: Client) -> list[str]:
@@ -77,13 +81,17 @@ def _is_about_no_version(name: str, groups: Collection[str] | None) -> bool:
 
 
 def _document(client: Client, path: str) -> Object:
+    document = client.request("GET", _INDEX + path, doing=f"read the schema of {path}").value
+    return document if isinstance(document, dict) else {}
+
+
+def _document_so_far(client: Client, path: str) -> Object:
     try:
-        document = client.request("GET", _INDEX + path, doing=f"read the schema of {path}").value
+        return _document(client, path)
     except ApiError as error:
         if error.status_code not in (404, 503):
             raise
         return {}
-    return document if isinstance(document, dict) else {}
 
 
 def _only(document: Object, plurals: set[str]) -> Object:

@@ -40,6 +40,11 @@ _WELL_KNOWN = {
 
 def find_resource(client: Client, kind: str, api_version: str) -> Resource:
     """Raises `discovery.UnknownKind`. A version without a group fits the core group first, and then any other."""
+
+    def fitting(offers: Iterable[discovery.ServedResource]) -> list[Resource]:
+        suffix = f"/{api_version}" if api_version else ""
+        return _called(kind, (offer for offer in offers if offer.resource.api_version.endswith(suffix)))
+
     if known := _WELL_KNOWN.get((api_version, kind)):
         return known
     if (known := _WELL_KNOWN.get((f"apps/{api_version}", kind))) and known.kind == kind:
@@ -49,9 +54,7 @@ def find_resource(client: Client, kind: str, api_version: str) -> Resource:
             return exact
         if api_version and (found := _called(kind, discovery.resources_in(client, api_version))):
             return found[0]
-        offers = [] if "/" in api_version else discovery.served(client)[0]
-    suffix = f"/{api_version}" if api_version else ""
-    found = _called(kind, (offer for offer in offers if offer.resource.api_version.endswith(suffix)))
+        found = [] if "/" in api_version else fitting(discovery.seen(client)) or fitting(discovery.served(client)[0])
     # A wider guess would write to or delete objects that kubernetes.core leaves alone.
     if len(found) == 1 and (found[0].kind == kind or not api_version):
         return found[0]

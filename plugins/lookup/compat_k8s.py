@@ -82,6 +82,7 @@ from ..plugin_utils._connection_options import with_files
 from ..plugin_utils._files import LoaderFiles
 from ..plugin_utils._inspection import only_in_a_run
 from ..plugin_utils._plugin_client import ansible_errors
+from ..plugin_utils._workers import before_connecting
 
 _TEXTS = ("kind", "resource_name", "namespace", "label_selector", "field_selector", "src", "cluster_info")
 OPTIONS: Options = {
@@ -101,6 +102,7 @@ class LookupModule(LookupBase):
             given = aliases_first(OPTIONS, plain(kwargs, "the lookup's options"))
             known = {name: value for name, value in given.items() if name in OPTIONS}
             params = validate_as_ansible(OPTIONS, with_files(known, files, is_local=True))
+            before_connecting()
             client = connect(params, os.environ, files.base_dir, Display().warning)
         with ansible_errors(client, AnsibleLookupError):
             if params["cluster_info"] == "version":

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._client.settings.environment import hidden_by
@@ -15,8 +16,14 @@ from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import canonical
 from ..module_utils._task.options import CONNECTION
 from ._files import LoaderFiles
+from ._misspelt_variables import refuse_misspelt
 
 VARIABLE = "kubeapi_connection"
+
+
+def connection_variable(variables: Mapping[str, Any], templar: Any) -> Any:
+    refuse_misspelt(variables)
+    return templar.template(variables.get(VARIABLE))
 
 
 def over_variable(arguments: dict[str, Any], value: Any) -> dict[str, Any]:

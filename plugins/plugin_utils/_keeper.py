@@ -18,6 +18,7 @@ from functools import partial
 from ..module_utils._client.net.loans import LONGEST_IDLE, YES
 from ..module_utils._client.net.parallel import start
 from ..module_utils._client.net.sockets import NotConnected, Way
+from ..module_utils._client.settings.epoch import epoch
 from ..module_utils._errors import KubeError
 from ..module_utils._task.processes import detach
 
@@ -32,9 +33,10 @@ def start_keeper(door: socket.socket) -> None:
 class _Line:
     """One connection to a server."""
 
-    def __init__(self, sock: socket.socket) -> None:
+    def __init__(self, way: Way, timeout: float) -> None:
+        self.epoch = epoch()
         # By the wall clock, which runs on while a laptop sleeps.
-        self.socket, self.heard_at = sock, time.time()
+        self.socket, self.heard_at = way.dial(timeout), time.time()
 
     @property
     def silence(self) -> float:
@@ -108,7 +110,7 @@ class Keeper:
         if way in self._alerted:
             return
         borrower.sendall(YES)
-        line = self._take(way, longest_idle) or _Line(way.dial(timeout))
+        line = self._take(way, longest_idle) or _Line(way, timeout)
         is_whole, heard_before = False, line.heard_at
         try:
             is_whole = line.relay(borrower, timeout) and token.recv(1, socket.MSG_DONTWAIT) == YES
@@ -133,7 +135,8 @@ class Keeper:
             while idle and idle[-1].silence < longest_idle:
                 line = idle.pop()
                 with suppress(OSError):
-                    if line.receive() is None:  # A server that speaks unasked is saying goodbye.
+                    # A server that speaks unasked is saying goodbye.
+                    if line.epoch == epoch() and line.receive() is None:
                         return line
                 line.socket.close()
         return None

@@ -21,8 +21,10 @@ from ..module_utils._task.arguments import canonical, validate_options
 from ..module_utils._task.connect import connect
 from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import CONNECTION, Options
-from ._connection_options import VARIABLE, over_variable, with_files
+from ._connection_options import VARIABLE, connection_variable, over_variable, with_files
 from ._files import LoaderFiles
+from ._misspelt_variables import refuse_misspelt
+from ._workers import before_connecting, connection_variables
 
 
 def plugin_client(
@@ -35,8 +37,13 @@ def plugin_client(
     files = LoaderFiles(loader, variables.get("ansible_search_path") or (), os.environ)
     with ansible_errors():
         require_libraries()
-        variable = variables.get(VARIABLE)
-        arguments = over_variable(among(CONNECTION, options), templar.template(variable) if templar else variable)
+        before_connecting()
+        if templar:
+            variable = connection_variable(variables, templar)
+        else:  # A connection plugin is given only the variables that it declares.
+            refuse_misspelt(connection_variables())
+            variable = variables.get(VARIABLE)
+        arguments = over_variable(among(CONNECTION, options), variable)
         params = validate_options(CONNECTION, with_files(arguments, files, is_local=True))
         client = connect(params, os.environ, files.base_dir, lambda text: Display().warning(client.secrets.mask(text)))
     return client

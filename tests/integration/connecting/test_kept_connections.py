@@ -71,6 +71,12 @@ def test_tasks_and_lookups_share_one_connection_unless_that_is_turned_off(ansibl
     assert connections(faulty)[-2:] == [1, 2]
 
 
+def test_a_task_that_may_have_pointed_the_name_elsewhere_ends_the_kept_connections(ansible, faulty):
+    ours = {f"kubeapi.ops.{READ}": {"name": "default"}}
+    ansible.on(faulty).tasks([ours, {"set_fact": {"unused": 1}}, ours, {"command": "true"}, ours, ours])
+    assert connections(faulty) == [0, 0, 1, 1]
+
+
 def test_a_kept_connection_lends_no_trust(ansible, cluster, tmp_path):
     stranger = Authority.create(tmp_path)
     for first in ({**cluster.connection, "validate_certs": False, "ca_file": None}, cluster.connection):

@@ -1,5 +1,7 @@
 """Credential plugins."""
 
+import json
+
 import pytest
 
 from sandbox.certificates import Authority
@@ -17,6 +19,7 @@ from tests.support.connecting import (
     whoami,
     write,
 )
+from tests.support.workspace import LOCAL
 
 PAST, FUTURE = "2001-01-01T00:00:00Z", "2999-01-01T00:00:00.123456789+02:00"
 
@@ -76,6 +79,66 @@ def test_a_credential_is_not_shared_with_another_environment_or_server(ansible, 
     assert whoami(ansible, options) == "admin"
     assert whoami(ansible, options, environment={"PROFILE": "other"}) == "user-0"
     assert whoami(ansible, elsewhere) == "user-1"
+
+
+class Accounts:
+    """A plugin that answers for the account whose file is in place, as a cloud's does."""
+
+    def __init__(self, cluster, folder):
+        for name, token in [("admin", cluster.token), ("user-0", cluster.users["user-0"])]:
+            status = {"token": token, "expirationTimestamp": FUTURE}
+            write(folder / name, json.dumps({"apiVersion": EXEC_V1, "kind": "ExecCredential", "status": status}))
+        self.folder = folder
+        write(folder / "account", (folder / "admin").read_text())
+        command = script(folder / "plugin", f"cat {folder}/account; echo >> {folder}/runs")
+        self.connection = using(cluster, {"apiVersion": EXEC_V1, "command": command})
+        self.switch = f"cp {folder}/user-0 {folder}/account"
+
+    @property
+    def runs(self):
+        return len((self.folder / "runs").read_text())
+
+
+ASK = {f"kubeapi.ops.{WHOAMI}": {}}
+# Only the administrator may.
+LOOK_UP = "{{ lookup('kubeapi.ops.objects', 'namespace/default', errors='ignore') | default('', true) | length > 0 }}"
+
+
+@pytest.fixture
+def accounts(cluster, tmp_path):
+    return Accounts(cluster, tmp_path)
+
+
+@pytest.mark.parametrize("how", ["command", "templated action", "copy", "pipe"])
+def test_an_account_that_another_task_switched_to_is_used_and_shared(ansible, accounts, how):
+    switch = {
+        "command": {"command": accounts.switch},
+        "templated action": {"action": "{{ 'shell' }} " + accounts.switch},
+        "copy": {"ansible.builtin.copy": {"src": f"{accounts.folder}/user-0", "dest": f"{accounts.folder}/account"}},
+        "pipe": {"set_fact": {"switched": f"{{{{ lookup('pipe', '{accounts.switch}') }}}}"}},
+    }[how]
+    results = ansible.on(accounts.connection).tasks([ASK, {"debug": {"msg": LOOK_UP}}, ASK, switch, ASK, ASK])
+    assert [user_of(results[index])["username"] for index in (0, 2, 4, 5)] == ["admin", "admin", "user-0", "user-0"]
+    assert accounts.runs == 2 and "WARNING" not in results[-1].output
+
+
+def test_a_lookup_in_a_loop_follows_the_item_that_switched_the_account(ansible, accounts):
+    command = f"{accounts.switch}; echo {LOOK_UP} {LOOK_UP}"
+    result = ansible.on(accounts.connection).run("ansible.builtin.shell", {"cmd": command}, loop=[1, 2])
+    assert [item["stdout"] for item in result["results"]] == ["True True", "False False"]
+    assert accounts.runs == 2
+
+
+def test_a_credential_that_came_while_another_host_was_switching_is_not_used_afterwards(playbook, accounts, tmp_path):
+    slow = f"touch begun; until [ -e runs ]; do sleep 0.1; done; {accounts.switch}"
+    tasks = [
+        {"shell": {"cmd": slow, "chdir": str(tmp_path)}, "when": "inventory_hostname == 'a'"},
+        {"wait_for": {"path": f"{tmp_path}/begun"}, "when": "inventory_hostname == 'b'"},
+        ASK,
+    ]
+    variables = {"kubeapi_connection": accounts.connection, **LOCAL}
+    run = playbook([{"hosts": "all", "strategy": "free", "vars": variables, "tasks": tasks}], "-i", "a,b")
+    assert {user_of(result)["username"] for result in run.results if "result" in result} == {"admin", "user-0"}
 
 
 def test_a_shared_token_that_is_rejected_is_replaced_for_all(ansible, cluster, tmp_path):

@@ -23,6 +23,39 @@ def test_the_task_beats_the_variable_which_beats_the_environment_and_the_kubecon
     assert user_of(driver.run(WHOAMI, {"token": in_task}, environment=environment))["username"] == task
 
 
+@pytest.mark.parametrize(
+    "task",
+    [
+        {f"kubeapi.ops.{CREATE}": {"namespace": "default", "body": {"metadata": {"name": "astray"}}}},
+        {"kubeapi.ops.k8s_info": {"kind": "Namespace"}, "delegate_to": "localhost"},
+        {"debug": {"msg": "{{ lookup('kubeapi.ops.secret', 'db', default='new') }}"}},
+        {"raw": "true", "vars": {"ansible_connection": "kubeapi.ops.pod"}},
+    ],
+    ids=["module", "delegated", "lookup", "pod"],
+)
+def test_a_misspelt_variable_sends_no_request_to_the_cluster_that_is_left(ansible, faulty, task):
+    result = ansible.on(faulty).task({**task, "vars": {**task.get("vars", {}), "kubeapi_conection": {"context": "a"}}})
+    assert "kubeapi_conection looks like a misspelling of kubeapi_connection" in result["msg"]
+    assert result["failed"] and not faulty.seen
+
+
+def test_the_misspelt_variable_of_a_pod_that_is_delegated_to_is_refused(playbook, faulty):
+    pods = {"ansible_connection": "kubeapi.ops.pod", "kubeapi_connection": faulty.connection}
+    tasks = [
+        {"add_host": {"name": "right", **pods}},
+        {"add_host": {"name": "wrong", **pods, "kubeapi_connetcion": {}}},
+        {"raw": "true", "delegate_to": "{{ item }}", "loop": ["right", "wrong"], "ignore_unreachable": True},
+    ]
+    assert "kubeapi_connetcion looks like" in playbook([{"tasks": tasks}]).output
+    assert [request.path.rpartition("/")[2] for request in faulty.seen] == ["right"]
+
+
+def test_the_variable_may_be_made_from_one_with_a_near_name(ansible, cluster):
+    variables = {"kubeapi_conections": cluster.connection, "kubeapi_connection": "{{ kubeapi_conections }}"}
+    assert whoami(ansible, vars=variables) == "admin"
+    assert ansible.run("ansible.builtin.debug", {"msg": "{{ query('kubeapi.ops.objects', 'ns') }}"}, vars=variables)
+
+
 def test_the_usual_variables_are_enough(each_way, cluster):
     environment = {
         "K8S_AUTH_HOST": cluster.url.removeprefix("https://") + "/",

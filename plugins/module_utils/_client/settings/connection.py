@@ -17,6 +17,7 @@ from ..._formats.text import read_text
 from .address import Address, parse_address
 from .credentials import Identity, Impersonation, clean_token
 from .environment import with_environment
+from .epoch import epoch
 from .kubeconfig import Place, Profile, Section, default_configs, known_contexts, named_configs, select, service_account
 from .proxies import choose_proxy
 from .tls import Certificate, Trust
@@ -43,6 +44,8 @@ class Connection:
     borrows_namespace: bool = False
     # Up to a slash, this is also the field manager of a write that names none.
     user_agent: str = "kubeapi.ops"
+    # In another epoch, the same address may lead to another server.
+    epoch: str = field(default_factory=epoch, repr=False)
 
     @property
     def server(self) -> str:

@@ -18,6 +18,7 @@ from typing import IO, TYPE_CHECKING, Any
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._formats.values import SURROGATE
+from .epoch import epoch
 from .shared_memory import recall, remember
 from .tls import Certificate
 
@@ -28,7 +29,7 @@ API_VERSIONS = ("client.authentication.k8s.io/v1", "client.authentication.k8s.io
 
 _SECRET_NAME = re.compile(r"(?:secret|password|token|key)$", re.IGNORECASE)
 _SHOWN_STDERR = 2000
-# Short, because a plugin may answer from files that a task changes.
+# Short, because a plugin may answer from files that something outside the run changes.
 _SHARED_SECONDS = 60
 
 
@@ -51,6 +52,8 @@ class ExecPlugin:
     # JSON, when the kubeconfig asks for provideClusterInfo.
     cluster: str | None = field(default=None, repr=False)
     install_hint: str | None = None
+    # In another epoch, the same program may answer for another account.
+    epoch: str = field(default_factory=epoch)
 
     def secrets(self) -> set[str]:
         """What the kubeconfig passes under a name like --client-secret, which a failing plugin may print."""

@@ -15,7 +15,7 @@ description:
     O(from_cronjob) is required.
   - A Job of that name that is still running is joined, and never started twice. One that has ended is the record of its
     run, and O(rerun) says whether it runs again. A changed definition always runs, once the earlier run has ended.
-    It does not wait for one that could not begin, as with an image that cannot be pulled.
+    It does not wait for one that is suspended, or that could not begin, as with an image that cannot be pulled.
   - A C(ttlSecondsAfterFinished) of less than a minute is put off until the log has been read.
 options:
   definition:
@@ -100,11 +100,16 @@ EXAMPLES = r"""
 
 RETURN = r"""
 rc:
-  description: 0 if the Job has completed, and else the exit code of the container that failed. It is -1 if there is none.
+  description:
+    - 0 if the Job has completed, and else the exit code of the container that failed. It is -1 if there is none.
+    - In an Indexed Job it is that of an index that failed for good.
   returned: always
   type: int
 log:
-  description: The log of RV(container) in RV(pod), also after a failure or a timeout.
+  description:
+    - The log of RV(container) in RV(pod), also after a failure or a timeout.
+    - The values of the Secrets that the pod uses are masked, if the caller may read them. M(kubeapi.ops.k8s_log) gives the
+      text as it was printed.
   returned: always
   type: str
 log_lines:

@@ -100,6 +100,7 @@ pods:
   description:
     - Up to ten containers of the objects that were not ready, the failing ones first.
     - Each has C(namespace), C(name), C(container), C(ready), C(state), C(reason), C(exit_code), C(restarts) and C(log).
+    - The values of the Secrets that the pods use are masked in C(log), if the caller may read them.
   returned: when a wait fails
   type: list
   elements: dict

@@ -14,6 +14,7 @@ from .._features.jobs import ttl
 from .._features.jobs.definition import CRON_JOBS, JOBS, from_cron_job, from_manifest, rivals_of
 from .._features.jobs.output import UNKNOWN, Output, Reader
 from .._features.jobs.runner import Runner, Start
+from .._features.jobs.stuck import is_paused, is_queued
 from .._objects.fields import Object, dig
 from .._objects.portable import as_manifest
 from .._objects.readiness.conditions import explain, has
@@ -101,13 +102,14 @@ def _see_through(task: Task, runner: Runner, start: Start, job: Object) -> None:
             with reader.following(runner.allowance):
                 job = runner.await_end(job)
     except KubeError as error:
+        job = runner.last_seen or job
         if error.fields.get("reason") == "Timeout":
-            error.message += " The Job goes on: run the task again to join it."
+            error.message += f" {_how_to_go_on(job)}"
         raise
     finally:
         output = reader.read(job)
         _report_output(task, job, output)
-    task.result["pods"] = pod_report(task.client, reader.pods, task.params["log_lines"])
+    task.result["pods"] = pod_report(task.client, reader.pods, task.params["log_lines"], reader.secrets)
     if not task.check_mode:
         ttl.release(jobs, job)
     if failed := has(job, "Failed"):
@@ -115,6 +117,12 @@ def _see_through(task: Task, runner: Runner, start: Start, job: Object) -> None:
         ended = "" if output.rc == UNKNOWN else f" Its pod {output.pod} ended with exit code {output.rc}{cause}."
         earlier = " That was an earlier run, and rerun is never." if start is Start.FOUND else ""
         raise KubeError(f"{runner.request.subject} failed: {explain(failed)}.{ended}{earlier}", reason="Failed")
+
+
+def _how_to_go_on(job: Object) -> str:
+    if is_paused(job) and not is_queued(job):
+        return "The Job stays as it is: resume it, or change its definition, and run the task again."
+    return "The Job goes on: run the task again to join it."
 
 
 def _report_output(task: Task, job: Object, output: Output) -> None:

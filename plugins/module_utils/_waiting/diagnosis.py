@@ -19,6 +19,7 @@ from .._objects.readiness.pods import pod_troubles
 from .._objects.resource import PODS, Resource
 from .._objects.selectors import pod_selector
 from .pod_report import pod_report, worst_first
+from .pod_secrets import PodSecrets
 from .ready import EVENTS
 
 # Owners come before what they own.
@@ -38,8 +39,11 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(client: Client, objects: Sequence[tuple[Resource, Object]], log_lines: int) -> Diagnosis:
-    """What the caller may not read is left out: the failure to report is another."""
-    clues, all_pods, listed = [], {}, cache(partial(_listed, client))
+    """What the caller may not read is left out: the failure to report is another.
+
+    From now on, the client's `secrets` mask the pods' Secrets in whatever quotes these objects.
+    """
+    clues, all_pods, quoted, listed = [], {}, [], cache(partial(_listed, client))
     for resource, obj in objects:
         pods = worst_first(_pods_of(resource, obj, listed))
         all_pods.update({pod["metadata"]["uid"]: pod for pod in pods})
@@ -48,7 +52,11 @@ def diagnose(client: Client, objects: Sequence[tuple[Resource, Object]], log_lin
         events = [event for subject in (obj, *troubled) for event in _warnings(client, subject)]
         events.sort(key=lambda event: str(event.get("lastTimestamp") or event.get("eventTime")), reverse=True)
         clues += [f"Warning for {dig(event, 'involvedObject', 'name')}: {explain(event)}" for event in events[:_SHOWN]]
-    return Diagnosis(list(dict.fromkeys(clues)), pod_report(client, list(all_pods.values()), log_lines))
+        quoted += [obj, *troubled, *events[:_SHOWN]]
+    pods = list(all_pods.values())
+    secrets = PodSecrets(client, pods)
+    secrets.note_quotes(quoted)
+    return Diagnosis(client.secrets.mask(list(dict.fromkeys(clues))), pod_report(client, pods, log_lines, secrets))
 
 
 def _pods_of(resource: Resource, obj: Object, listed: Callable[..., list[Object]]) -> list[Object]:

@@ -15,6 +15,7 @@ from .._objects.fields import Object, dig, is_terminating
 from .._objects.readiness.conditions import has
 from .._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from .._objects.resource import PODS
+from .pod_secrets import PodSecrets
 
 _MOST_CONTAINERS = 10
 _MOST_CHARACTERS = 16 * 1024
@@ -34,16 +35,23 @@ def worst_first(pods: Sequence[Object]) -> list[Object]:
     return sorted(pods, key=rank, reverse=True)
 
 
-def pod_report(client: Client, pods: Sequence[Object], log_lines: int) -> list[Object]:
+def pod_report(client: Client, pods: Sequence[Object], log_lines: int, secrets: PodSecrets) -> list[Object]:
     containers = [(pod, name) for pod in worst_first(pods) for name in container_names(pod)]
     containers = sorted(containers, key=lambda pair: -_trouble(*pair))[:_MOST_CONTAINERS]
     entries = [_entry(pod, name) for pod, name in containers]
     if log_lines:
         logs = each(lambda pair: _log(client, pair[0], pair[1], log_lines), containers)
-        # Masked before it is cut, or the cut could leave half of a secret.
-        for entry, log in zip(entries, client.secrets.mask(logs)):
-            entry["log"] = log and log[-_MOST_CHARACTERS:]
+        for entry, log in zip(entries, logs):
+            # Masking is slow, so it gets only a margin beyond what is kept.
+            shown = log and secrets.mask(log[-2 * _MOST_CHARACTERS :])
+            entry["log"] = shown and shown[-_MOST_CHARACTERS:]
     return entries
+
+
+def last_lines(log: str, count: int) -> str:
+    """Ask the kubelet for one more. It counts the pieces of a long line as lines, and so may begin inside a secret."""
+    pieces = log.split("\n")
+    return "\n".join(pieces[-count - log.endswith("\n") :]) if count else ""
 
 
 def _trouble(pod: Object, name: str) -> int:
@@ -83,8 +91,9 @@ def _log(client: Client, pod: Object, name: str, lines: int) -> str | None:
         return None
     path = _LOGS.path(pod["metadata"]["namespace"], pod["metadata"]["name"])
     previous = _has_crashed_before(pod, name)
-    query = {"container": name, "previous": previous, "tailLines": lines, "limitBytes": _MOST_BYTES_READ}
+    query = {"container": name, "previous": previous, "tailLines": lines + 1, "limitBytes": _MOST_BYTES_READ}
     try:
-        return str(client.request("GET", path, doing="read a log", query=query, accept="application/json, */*").value)
+        reply = client.request("GET", path, doing="read a log", query=query, accept="application/json, */*")
     except KubeError:
         return None
+    return last_lines(str(reply.value), lines)

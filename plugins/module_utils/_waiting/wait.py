@@ -21,6 +21,7 @@ from .diagnosis import diagnose
 from .goals import Goal
 from .grace import Grace
 from .lookout import Group, Lookout
+from .pod_secrets import PodSecrets
 from .progress import Progress, Report
 
 # A goal that is not met: the object in the way, if there is one, and why.
@@ -89,7 +90,7 @@ def _last_obstacles(client: Client, lookout: Lookout, allowance: Allowance, prog
         else:
             return unready
         if progress.is_due():
-            progress.report_wait(_summary(pending), allowance.seconds)
+            progress.report_wait(_masked_summary(client, pending), allowance.seconds)
         changed = lookout.changed(max(min(left, progress.until_next, _RECHECK_SECONDS), 0.05))
         for group, found in obstacles.items():
             if group in changed or (group.is_read and any(why.indirect for goal, obj, why in found)):
@@ -136,6 +137,18 @@ def _summary(obstacles: list[Obstacle]) -> str:
     return first_few([f"{_subject(goal, obj)}: {why.reason}" for goal, obj, why in obstacles], _OBSTACLES_SHOWN)
 
 
+def _masked_summary(client: Client, obstacles: list[Obstacle]) -> str:
+    """A pod's reason quotes its termination message."""
+    pods = [obj for goal, obj, why in obstacles[:_OBSTACLES_SHOWN] if obj and _is_pod(obj)]
+    with Deadline(_RECHECK_SECONDS):
+        PodSecrets(client.quietly(), pods).note_quotes(pods)
+    return str(client.secrets.mask(_summary(obstacles)))
+
+
+def _is_pod(obj: Object) -> bool:
+    return (obj["apiVersion"], obj["kind"]) == ("v1", "Pod")
+
+
 def _failure(
     client: Client, lookout: Lookout, obstacles: list[Obstacle], allowance: Allowance, log_lines: int
 ) -> WaitFailed:
@@ -145,6 +158,9 @@ def _failure(
     with Deadline(min(allowance.left + OVERTIME, _LONGEST_DIAGNOSIS)) as deadline:
         had_time = not deadline.is_over
         diagnosis = diagnose(client, objects, log_lines)
+        # The diagnosis is of the first few, and `causes` quotes them all.
+        others = [obj for goal, obj, why in obstacles[_OBSTACLES_SHOWN:] if obj and _is_pod(obj)]
+        PodSecrets(client, others).note_quotes(others)
         clues = "".join(f" {clue}." for clue in diagnosis.clues)
         if outage := next((group.outage for group in lookout.groups if group.outage), None):
             clues += f" {outage.message}"

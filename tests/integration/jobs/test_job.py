@@ -4,12 +4,13 @@ import json
 
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, faults
 from tests.support.objects import config_map, core, manifest, rule
 from tests.support.pods import SLEEP, container
 from tests.support.workloads import added_lines
 
 GATED = "echo begun; until test -e /tmp/go; do sleep 0.1; done; echo ended"
+QUEUED = {"kueue.x-k8s.io/queue-name": "batch"}
 slow = pytest.mark.slow
 
 
@@ -222,10 +223,14 @@ def test_a_job_that_cannot_start_or_is_deleted_says_so(here, node, jobs):
 
 
 @slow
-@pytest.mark.parametrize("flaw", ["image", "node", "runtime"])
+@pytest.mark.parametrize("flaw", ["image", "node", "runtime", "volume", "image after init"])
 def test_a_mended_definition_replaces_a_job_that_could_not_begin(here, node, jobs, flaw):
+    no_image = {"containers": [{"name": "main", "image": "a", "imagePullPolicy": "Never"}]}
+    mounting = {"containers": [container(node, volumeMounts=[{"name": "a", "mountPath": "/a"}])]}
     pod, words = {
-        "image": ({"containers": [{"name": "main", "image": "a", "imagePullPolicy": "Never"}]}, "ErrImageNeverPull"),
+        "image": (no_image, "ErrImageNeverPull"),
+        "image after init": ({**no_image, "initContainers": [container(node, "init", "true")]}, "ErrImageNeverPull"),
+        "volume": ({**mounting, "volumes": [{"name": "a", "secret": {"secretName": "misspelt"}}]}, "FailedMount"),
         "node": ({"nodeSelector": {"no": "where"}}, "Unschedulable"),
         "runtime": ({"runtimeClassName": "none"}, "FailedCreate"),
     }[flaw]
@@ -234,6 +239,117 @@ def test_a_mended_definition_replaces_a_job_that_could_not_begin(here, node, job
     assert here.run("k8s_job", jobs.args(), check=True)["changed"] and jobs.uid() == first
     assert summary(here.run("k8s_job", {**jobs.args(), "wait_timeout": 60})) == ("started", True, 0, "done\n")
     assert len(jobs.pods()) == 1
+
+
+@slow
+@pytest.mark.parametrize(
+    ("pause", "labels", "words"),
+    [
+        ({"suspend": True}, {}, "it is suspended. The Job stays as it is: resume it"),
+        ({"parallelism": 0}, {}, "its parallelism is 0. The Job stays as it is: resume it"),
+        ({"suspend": True}, QUEUED, "until its queue admits it. The Job goes on"),
+    ],
+)
+def test_a_paused_job_is_joined_by_its_own_definition_and_replaced_by_another(here, jobs, pause, labels, words):
+    args = {**jobs.args(**pause), "wait_timeout": 0}
+    args["definition"]["metadata"]["labels"] = labels
+    assert here.fail("k8s_job", args)["action"] == "started"
+    first, again = jobs.uid(), here.fail("k8s_job", args)
+    assert (again["action"], again["changed"]) == ("joined", False) and words in again["msg"]
+    assert here.run("k8s_job", jobs.args(), check=True)["changed"] and jobs.uid() == first
+    result = here.run("k8s_job", {**jobs.args(), "wait_timeout": 60})
+    assert summary(result) == ("started", True, 0, "done\n") and not result["warnings"]
+
+
+@slow
+def test_a_job_that_is_suspended_halfway_is_replaced_unless_its_queue_will_resume_it(here, node, jobs):
+    path = f"{jobs.path}/migrate"
+    jobs.create(jobs.manifest(f"trap exit TERM; {GATED}", suspend=False))
+    jobs.running()
+    first = jobs.uid()
+    node.patch(path, {"metadata": {"labels": QUEUED}, "spec": {"suspend": True}})
+    eventually(lambda: not jobs.get()["status"].get("active"))
+    assert "earlier run" in here.fail("k8s_job", {**jobs.args(), "wait_timeout": 0})["msg"]
+    node.patch(path, {"metadata": {"labels": None}})
+    same = {**jobs.args(f"trap exit TERM; {GATED}", suspend=False), "wait_timeout": 0}
+    assert here.fail("k8s_job", same)["action"] == "joined" and jobs.uid() == first
+
+    node.patch(path, {"spec": {"suspend": False}})
+    with node.audit() as log:
+        waiting = here.start("k8s_job", {**jobs.args(), "wait_timeout": 60})
+        eventually(lambda: jobs.get()["status"].get("ready"))
+    assert not ours(log)
+    node.patch(path, {"spec": {"suspend": True}})
+    assert summary(waiting.result()) == ("started", True, 0, "done\n") and len(jobs.pods()) == 1
+    assert "paused halfway" in waiting.result()["warnings"][0]
+
+
+@slow
+def test_another_tool_s_job_that_never_was_resumed_is_not_this_definition_s_run(here, jobs):
+    jobs.create(jobs.manifest(suspend=True))
+    assert summary(here.run("k8s_job", {**jobs.args(), "wait_timeout": 60})) == ("started", True, 0, "done\n")
+
+
+@slow
+def test_a_job_that_is_resumed_just_before_its_replacement_stays(ansible, node, jobs, faulty_for):
+    jobs.create(jobs.manifest(GATED, suspend=True))
+    proxy, first = faulty_for(node), jobs.uid()
+    proxy.inject(faults.before(lambda: node.patch(f"{jobs.path}/migrate", {"spec": {"suspend": False}})), "DELETE")
+    result = ansible.on(proxy).fail("k8s_job", {**jobs.args(), "wait_timeout": 2})
+    assert "earlier run" in result["msg"] and not result["changed"] and jobs.uid() == first
+
+
+@slow
+@pytest.mark.parametrize(
+    "verdict",
+    [
+        {"completedIndexes": "0-1", "failedIndexes": "2"},
+        {"completedIndexes": "0,1"},
+        {"message": "Container b for pod {}/index-2 failed with exit code 12 matching FailJob rule at index 0"},
+    ],
+    ids=["backoffLimitPerIndex", "backoffLimit", "podFailurePolicy"],
+)
+def test_rc_is_that_of_the_pod_that_failed_the_job(ansible, quiet_cluster, verdict):
+    """The test stands in for the controller, whose pauses between tries would take a minute."""
+    jobs = Jobs(quiet_cluster, quiet_cluster.new_namespace())
+    pod = {"restartPolicy": "Never", "containers": [{"name": name, "image": "example.org/a:1"} for name in "ab"]}
+    spec = {"completionMode": "Indexed", "completions": 3, "template": {"spec": pod}}
+    spec.update({"backoffLimitPerIndex": 1} if "failedIndexes" in verdict else {})
+    definition = manifest("batch/v1", "Job", "migrate", spec=spec)
+    job = quiet_cluster.post(jobs.path, definition)
+    quiet_cluster.request("POST", core(jobs.namespace, "serviceaccounts"), json={"metadata": {"name": "default"}})
+    owner = {"apiVersion": "batch/v1", "kind": "Job", "name": "migrate", "uid": jobs.uid()}
+    for index in range(3):
+        annotations = {"batch.kubernetes.io/job-completion-index": str(index)}
+        metadata = {"name": f"index-{index}", "annotations": annotations, "ownerReferences": [owner]}
+        metadata["labels"] = job["spec"]["template"]["metadata"]["labels"]
+        quiet_cluster.post(core(jobs.namespace, "pods"), {"metadata": metadata, "spec": pod})
+        codes = {"a": int("message" in verdict), "b": 10 + index}
+        end = {"finishedAt": f"2030-01-01T00:00:0{9 - index}Z"}
+        states = [{"name": name, "state": {"terminated": {**end, "exitCode": code}}} for name, code in codes.items()]
+        status = {"phase": "Failed", "containerStatuses": states}
+        quiet_cluster.patch(core(jobs.namespace, "pods", f"index-{index}/status"), {"status": status})
+    message = verdict.get("message", "").format(jobs.namespace)
+    status = {key: value for key, value in verdict.items() if key != "message"}
+    status["conditions"] = [
+        {"type": kind, "status": "True", "message": message} for kind in ("FailureTarget", "Failed")
+    ]
+    quiet_cluster.patch(f"{jobs.path}/migrate/status", {"status": {**status, "startTime": "2030-01-01T00:00:00Z"}})
+    args = {"namespace": jobs.namespace, "definition": definition, "rerun": "never"}
+    result = ansible.on(quiet_cluster).fail("k8s_job", args)
+    assert (result["rc"], result["pod"], result["container"]) == (12, "index-2", "b")
+
+
+@slow
+def test_the_secrets_of_a_job_are_masked_in_its_log(here, node, jobs):
+    secret = manifest("v1", "Secret", "login", stringData={"LOGIN": "first-Line-1\nsecond-Line-2", "TRIES": "3"})
+    jobs.create(secret)
+    main = container(node, script='echo "as $LOGIN"; exit 3', envFrom=[{"secretRef": {"name": "login"}}])
+    args = jobs.args(pod={"containers": [main]})
+    result = here.fail("k8s_job", args)
+    assert result["log"] == result["pods"][0]["log"] == "as ********\n" and "exit code 3" in result["msg"]
+    result = here.fail("k8s_job", {**args, "rerun": "never", "tail_lines": 1, "log_lines": 1})
+    assert result["log_lines"] == ["********"] and "-Line-" not in str(result)
 
 
 @slow

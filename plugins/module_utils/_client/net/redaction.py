@@ -17,18 +17,32 @@ class Secrets:
     def __init__(self, credentials: Callable[[], Iterable[str]]) -> None:
         self._credentials = credentials
         self._unopened: list[Any] = []
+        self._values: set[str] = set()
         self._known = KnownValues()
+        self._quotes: dict[str, str] = {}
         self._lock = threading.Lock()
 
     def note(self, secret: Any) -> None:
         """Remember a Secret, a list of them, a patch for one or a plain value. It is opened only for a message."""
         self._unopened.append(secret)
 
-    def mask(self, value: Any) -> Any:
+    def note_quote(self, text: str, shown: str) -> None:
+        """Remember what to show in place of another's words that a message may quote."""
         with self._lock:
-            self._known.add(self._credentials())
+            if shown != text:
+                self._quotes[text] = shown
+
+    def values(self) -> set[str]:
+        with self._lock:
+            self._values.update(self._credentials())
             while self._unopened:
-                self._known.add(_values(self._unopened.pop()))
+                self._values.update(_values(self._unopened.pop()))
+            return set(self._values)
+
+    def mask(self, value: Any) -> Any:
+        values = self.values()
+        with self._lock:
+            self._known.add(values)
             return self._masked(value)
 
     def _masked(self, value: Any) -> Any:
@@ -36,7 +50,11 @@ class Secrets:
             return {key: self._masked(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self._masked(item) for item in value]
-        return self._known.mask(value) if isinstance(value, str) else value
+        if not isinstance(value, str):
+            return value
+        for text in sorted(self._quotes, key=len, reverse=True):  # One quote may hold another.
+            value = value.replace(text, self._quotes[text])
+        return self._known.mask(value)
 
 
 def _values(noted: Any) -> Iterator[str]:

@@ -15,6 +15,7 @@ from ..._objects.portable import as_manifest
 from ..._objects.resource import Resource, segment
 from ..._objects.server_owned import SERVER_SET
 from . import ttl
+from .stuck import awaits_first_start, is_paused
 
 JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
 CRON_JOBS = Resource("batch/v1", "CronJob", "cronjobs", namespaced=True)
@@ -61,10 +62,16 @@ def rivals_of(cron_job: Object) -> list[str]:
 
 
 def is_run_of(job: Object, live: Object) -> bool:
-    """Another tool's Job has no digest. It counts if it has every value that the spec asks for."""
+    """Another tool's Job has no digest. It counts if it has every value that the spec asks for.
+
+    People and queues pause and resume a Job, which is then still the same, unless it has been paused from the start.
+    """
     if digest := dig(live, "metadata", "annotations", DIGEST):
         return bool(digest == job["metadata"]["annotations"][DIGEST])
-    spec = {key: value for key, value in job["spec"].items() if key != "ttlSecondsAfterFinished"}
+    if awaits_first_start(live) and not is_paused(job):
+        return False
+    steering = ("ttlSecondsAfterFinished", "suspend", *(["parallelism"] if is_paused(live) else []))
+    spec = {key: value for key, value in job["spec"].items() if key not in steering}
     return not certainly_differs({"spec": spec}, live)
 
 

@@ -5,10 +5,10 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.watch import View
@@ -17,20 +17,24 @@ from ..._client.net.parallel import alongside
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
-from ..._objects.readiness.conditions import explain, has
+from ..._objects.readiness.conditions import explain, has, number
 from ..._objects.readiness.judge import has_ended
 from ..._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
 from ..._waiting.allowance import Allowance
+from ..._waiting.pod_report import last_lines
+from ..._waiting.pod_secrets import PodSecrets
 from ..pods.choose import DEFAULT_CONTAINER
 from ..pods.container import Container
 from ..pods.logs import Follower, read_log
+from .stuck import steps
 
 UNKNOWN = -1
 # The kubelet sends this in place of a log, as a success.
 _NO_LOG = "unable to retrieve container logs"
 _PAUSE = 0.1
+_INDEX = "batch.kubernetes.io/job-completion-index"
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,7 @@ class Reader:
         self._client, self._job, self._container, self._tail_lines = client, job, container, tail_lines
         self._pods = Endpoint(client, PODS, job["metadata"]["namespace"])
         self._query = {"labelSelector": pod_selector(job)}
+        self._log_query = {"tailLines": None if tail_lines is None else tail_lines + 1}
         # Every pod as it was last seen, and what was followed of the logs, by pod and container.
         self._seen: dict[str, Object] = {}
         self._followed: dict[tuple[str, str], list[str]] = {}
@@ -58,6 +63,10 @@ class Reader:
         uid = self._job["metadata"]["uid"]
         seen = list(self._seen.values())
         return [pod for pod in seen if any(ref["uid"] == uid for ref in pod["metadata"].get("ownerReferences", ()))]
+
+    @cached_property
+    def secrets(self) -> PodSecrets:
+        return PodSecrets(self._client, self.pods)
 
     @contextmanager
     def following(self, allowance: Allowance) -> Iterator[None]:
@@ -73,15 +82,17 @@ class Reader:
         output = Output(0 if has(job, "Complete") else UNKNOWN)
         try:
             self._seen.update({pod["metadata"]["name"]: pod for pod in self._pods.list(self._query)[1]})
-            if not self.pods:
+            pods = _to_blame(job, self.pods) if has_failed else self.pods
+            if not pods:
                 if has_ended(job):
                     self._client.warn("The Job's pods are gone, so it has no log.")
                 return output
-            pod = max(self.pods, key=lambda pod: _rank(pod, has_failed))
-            culprit, end = _failure(pod) if has_failed else (None, {})
+            pod = max(pods, key=lambda pod: _rank(job, pod, has_failed))
+            culprit, end = _failure(job, pod) if has_failed else (None, {})
             name = self._container or culprit or _speaker(pod)
             output = Output(end.get("exitCode", output.rc), "", pod["metadata"]["name"], name, _cause(end))
-            return replace(output, log=self._log(pod, name))
+            self.secrets.note_quotes([pod])
+            return replace(output, log=self.secrets.mask(self._log(pod, name)) or "")
         except KubeError as error:
             self._client.warn(f"The Job's log is missing. {error.message}")
             return output
@@ -91,14 +102,15 @@ class Reader:
             return ""
         followed = self._followed.get((pod["metadata"]["name"], name), [])
         try:
-            log = read_log(self._in(pod, name), {"tailLines": self._tail_lines})
+            log = read_log(self._in(pod, name), self._log_query)
             if log.startswith(_NO_LOG):
                 raise KubeError(f"The node has removed the {self._in(pod, name)}.")
         except KubeError:
             if not followed:
                 raise
             log = ""
-        return log or "".join(deque(followed, self._tail_lines))
+        log = log or "".join(followed)
+        return log if self._tail_lines is None else last_lines(log, self._tail_lines)
 
     def _in(self, pod: Object, name: str) -> Container:
         return Container(self._client, pod["metadata"]["namespace"], pod["metadata"]["name"], name)
@@ -121,27 +133,41 @@ class Reader:
             if not has_log(pod, name) or run in runs:
                 continue
             runs.add(run)
-            follower = Follower(self._in(pod, name), {"tailLines": self._tail_lines}, allowance)
+            follower = Follower(self._in(pod, name), self._log_query, allowance)
             with suppress(KubeError):
                 follower.follow(None)
             if follower.lines and not follower.lines[0].startswith(_NO_LOG):
                 self._followed[pod["metadata"]["name"], name] = follower.lines
 
 
-def _steps(pod: Object) -> list[str]:
-    """The containers whose exit codes count, in their order. A sidecar is killed at the end."""
-    spec = pod["spec"]
-    before = [one for one in spec.get("initContainers", ()) if one.get("restartPolicy") != "Always"]
-    return [container["name"] for container in (*before, *spec["containers"])]
-
-
 def _end(pod: Object, name: str) -> Object:
     return state_of(pod, name).get("terminated") or last_end(pod, name)
 
 
-def _failure(pod: Object) -> tuple[str | None, Object]:
+def _to_blame(job: Object, pods: list[Object]) -> list[Object]:
+    """The pod that a podFailurePolicy names, or those of an index that has failed for good, or that never completed."""
+    if named := [pod for pod in pods if f" {pod['metadata']['namespace']}/{pod['metadata']['name']} " in _verdict(job)]:
+        return named
+    if failed := dig(job, "status", "failedIndexes"):
+        return [pod for pod in pods if _is_among(pod, failed)]
+    return [pod for pod in pods if not _is_among(pod, dig(job, "status", "completedIndexes") or "")]
+
+
+def _verdict(job: Object) -> str:
+    """A podFailurePolicy tells only here which container of which pod has matched it."""
+    return str(has(job, "Failed").get("message"))
+
+
+def _is_among(pod: Object, indexes: str) -> bool:
+    """They are written as 1,3-5."""
+    index = number(dig(pod, "metadata", "annotations", _INDEX))
+    spans = (span.split("-") for span in indexes.split(",") if span)
+    return index is not None and any(int(span[0]) <= index <= int(span[-1]) for span in spans)
+
+
+def _failure(job: Object, pod: Object) -> tuple[str | None, Object]:
     """With restartPolicy OnFailure, the last run is one that the Job's failure killed, so the one before it tells."""
-    for name in _steps(pod):
+    for name in sorted(steps(pod), key=lambda name: not _verdict(job).startswith(f"Container {name} ")):
         was_killed = "deletionTimestamp" in pod["metadata"] and _end(pod, name).get("exitCode")
         end = (last_end(pod, name) if was_killed else None) or _end(pod, name)
         if end.get("exitCode"):
@@ -158,15 +184,15 @@ def _cause(end: Object) -> str:
 def _speaker(pod: Object) -> str:
     """The init container at which the pod stands, or else its main container."""
     main = [container["name"] for container in pod["spec"]["containers"]]
-    for name in _steps(pod):
+    for name in steps(pod):
         if name not in main and has_log(pod, name) and _end(pod, name).get("exitCode") != 0:
             return name
     default = dig(pod, "metadata", "annotations", DEFAULT_CONTAINER)
     return str(default if default in container_names(pod) else main[0])
 
 
-def _rank(pod: Object, has_failed: bool) -> tuple[bool, bool, str, str]:
+def _rank(job: Object, pod: Object, has_failed: bool) -> tuple[bool, bool, str, str]:
     """The last pod that ended as the Job did, and by itself."""
-    fits = _failure(pod)[0] is not None if has_failed else dig(pod, "status", "phase") != "Failed"
-    ended = max(_end(pod, name).get("finishedAt") or "" for name in _steps(pod))
+    fits = _failure(job, pod)[0] is not None if has_failed else dig(pod, "status", "phase") != "Failed"
+    ended = max(_end(pod, name).get("finishedAt") or "" for name in steps(pod))
     return fits, "deletionTimestamp" not in pod["metadata"], ended, pod["metadata"]["creationTimestamp"]

@@ -9,14 +9,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import partial
 
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError
+from ..._client.net.refusals import ApiError, Conflict
 from ..._errors import KubeError
-from ..._objects.fields import Object, dig, is_terminating, with_metadata
+from ..._objects.fields import Object, dig, is_terminating, version_of, with_metadata
 from ..._objects.readiness.conditions import has
 from ..._objects.readiness.judge import has_ended, readiness
-from ..._objects.readiness.pending import Pending
+from ..._objects.readiness.pending import Pending, Rule
 from ..._verbs.coercion import coercing
 from ..._verbs.create import create
 from ..._verbs.delete import delete
@@ -28,7 +29,7 @@ from ..._waiting.progress import Report
 from ..._waiting.wait import wait
 from . import ttl
 from .definition import JOBS, is_run_of
-from .stuck import is_stuck
+from .stuck import has_begun, is_paused, is_stuck
 
 
 class Start(Enum):
@@ -53,6 +54,8 @@ class Runner:
     # The Job that was deleted to make room, and the one that was created.
     deleted: Object | None = field(default=None, init=False)
     created: Object | None = field(default=None, init=False)
+    # The Job whose end is awaited.
+    last_seen: Object | None = field(default=None, init=False)
 
     def start(self) -> tuple[Start, Object]:
         live = first = self._find()
@@ -78,7 +81,10 @@ class Runner:
         uid = job["metadata"]["uid"]
 
         def test(live: Object) -> Pending | None:
-            return _unended(live) if live["metadata"]["uid"] == uid else Pending("it was replaced", final=True)
+            if live["metadata"]["uid"] != uid:
+                return Pending("it was replaced", final=True)
+            self.last_seen = live
+            return _unended(live)
 
         return self._wait([Goal(JOBS, self.request.namespace, self.request.name, test, existed=True)])[0]
 
@@ -94,7 +100,7 @@ class Runner:
 
     def _create(self) -> Object | None:
         """None if another task was quicker."""
-        self._await_ends(self.rivals)
+        self._await_ends(self.rivals, _unended)
         body = self.request.body if self.request.dry_run else ttl.held(self.request.body)
         change = coercing(self.client, replace(self.request, body=body, if_exists="ignore"), create)
         self.created = change.after if change.changed else None
@@ -103,21 +109,32 @@ class Runner:
     def _make_room(self, live: Object) -> None:
         self._check()
         if not self.request.dry_run:
-            self._await_ends(self.rivals)
-            self._delete(live, "Background")
+            self._await_ends(self.rivals, _unended)
+            self._delete(live, {"propagationPolicy": "Background"})
 
     def _outlast(self, live: Object) -> None:
-        """An unended run of another definition. One that cannot begin, as with a misspelt image, would never end."""
+        """An unended run of another definition. One that is suspended, or has a misspelt image, would never end."""
         if self.request.dry_run:
             return
         self._check()
-        if is_stuck(self.client, live):
-            self._delete(live, "Foreground")  # Should a pod start just now, the new run still does not overlap it.
-        else:
-            self._await_ends([self.request.name])
+        if not is_stuck(self.client, live):
+            self._await_ends([self.request.name], partial(self._at_work, live["metadata"]["uid"]))
+            return
+        self._await_ends(self.rivals, _unended)
+        # Should a pod start just now, the new run still does not overlap it.
+        options = {"propagationPolicy": "Foreground", "preconditions": {"resourceVersion": version_of(live)}}
+        with suppress(Conflict):  # It may have been resumed since it was read.
+            self._delete(live, options)
+        if self.deleted is live and has_begun(live):
+            self.client.warn(f"{self.request.subject} was paused halfway, and the new definition has replaced it.")
 
-    def _delete(self, live: Object, propagation: str) -> None:
-        if delete(self.client, replace(self.request, body={"propagationPolicy": propagation}), live).changed:
+    def _at_work(self, uid: str, job: Object) -> Pending | None:
+        """Its pods may turn out to be stuck while the Job itself stays as it is."""
+        pending = _unended(job) if job["metadata"]["uid"] == uid else None
+        return replace(pending, indirect=True) if pending and not is_stuck(self.client, job) else None
+
+    def _delete(self, live: Object, options: Object) -> None:
+        if delete(self.client, replace(self.request, body=options), live).changed:
             self.deleted = live
 
     def _check(self) -> None:
@@ -136,9 +153,9 @@ class Runner:
     def _await_gone(self, live: Object) -> None:
         self._wait([Goal(JOBS, self.request.namespace, self.request.name, gone(live["metadata"]["uid"]), absent=True)])
 
-    def _await_ends(self, names: Sequence[str]) -> None:
+    def _await_ends(self, names: Sequence[str], test: Rule) -> None:
         try:
-            self._wait([Goal(JOBS, self.request.namespace, name, _unended, absent=True) for name in names])
+            self._wait([Goal(JOBS, self.request.namespace, name, test, absent=True) for name in names])
         except KubeError as error:
             error.message += " That is an earlier run, which must end before this one starts: let it end, or delete it."
             raise
@@ -151,5 +168,7 @@ def _unended(job: Object) -> Pending | None:
     """A Job that is bound to fail has not ended while its pods are still stopping."""
     if has_ended(job):
         return None
+    if is_paused(job) and not job["spec"].get("suspend"):
+        return Pending("its parallelism is 0")
     pending = readiness(job)
     return Pending(pending.reason if pending else "it is suspended")

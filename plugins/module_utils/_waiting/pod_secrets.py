@@ -1,0 +1,101 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Keeps the values of the Secrets that pods use out of what is quoted from those pods."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from .._client.net.client import Client
+from .._client.net.parallel import each
+from .._client.net.refusals import Forbidden, NotFound
+from .._errors import InputError, KubeError
+from .._objects.fields import Object, dig
+from .._objects.known_values import MASK, is_common
+from .._objects.masking import secret_values
+from .._objects.printed_values import PrintedValues
+from .._objects.readiness.conditions import explain
+from .._objects.readiness.pods import container_names, status_of
+from .._objects.references import referenced_names
+from .._objects.resource import Resource
+from .._objects.selectors import narrowed
+
+_SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
+
+
+class PodSecrets:
+    """They are read once there is something to mask.
+
+    They do not join the task's own, which are masked in our words too: a value such as 1 would garble every count.
+    """
+
+    def __init__(self, client: Client, pods: Sequence[Object]) -> None:
+        self._client, self._pods = client, pods
+
+    def mask(self, text: str) -> str | None:
+        """None if a Secret is missing that the caller may be allowed to read."""
+        if not text:
+            return text
+        return self._known.mask(text) if self._known else None
+
+    def note_quotes(self, objects: Iterable[Object]) -> None:
+        """Have the task mask these objects' messages wherever it quotes them, also where a quote is cut short."""
+        for holder, key in (place for obj in objects for place in _messages(_said_in(obj))):
+            masked = {**holder, key: self.mask(holder[key]) or MASK}
+            for text, shown in zip(_quotes(holder, key), _quotes(masked, key)):
+                if not is_common(text):
+                    self._client.secrets.note_quote(text, shown)
+
+    @cached_property
+    def _known(self) -> PrintedValues | None:
+        names = {
+            (pod["metadata"]["namespace"], name)
+            for pod in self._pods
+            for name in referenced_names(pod["spec"], "secret")
+        }
+        try:
+            found = each(lambda key: self._read(*key), sorted(names))
+        except KubeError as error:
+            self._client.warn(f"What the pods printed is left out, since it may hold a Secret. {error.message}")
+            return None
+        values = [value for secrets in found for secret in secrets for value in secret_values(secret)]
+        return PrintedValues([*values, *self._client.secrets.values()])
+
+    def _read(self, namespace: str, name: str) -> list[Object]:
+        """Either of the rights to get and to list gives the values. Any text may pass for a name in a volume."""
+        doing = f"read {_SECRETS.describe(namespace, name)}"
+        with suppress(Forbidden, NotFound, InputError):
+            with suppress(Forbidden):
+                return [self._client.request("GET", _SECRETS.path(namespace, name), doing=doing).value]
+            listed = self._client.request("GET", _SECRETS.path(namespace, None), doing=doing, query=narrowed({}, name))
+            return list(listed.value.get("items") or ())
+        return []
+
+
+def _quotes(holder: Object, key: str) -> tuple[str, ...]:
+    """A message as it stands, and as our sentences have it: cut short, with or without its reason."""
+    return holder[key], explain({"message": holder[key]}), explain(holder)
+
+
+def _said_in(obj: Object) -> Any:
+    """The part that may repeat a program's output. An event does so for a probe or a hook."""
+    if obj["apiVersion"] != "v1":
+        return obj.get("status")
+    if obj["kind"] == "Pod":
+        return [status_of(obj, name) for name in container_names(obj)]
+    return {"reason": dig(obj, "reason"), "message": dig(obj, "message")}
+
+
+def _messages(value: Any) -> Iterator[tuple[Object, str]]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _messages(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if item and isinstance(item, str) and any(word in key.lower() for word in ("message", "error")):
+                yield value, key
+            yield from _messages(item)

@@ -13,7 +13,7 @@ version_added: 1.1.0
 description:
   - Listens on 127.0.0.1 of the task's host, and carries each connection to a port of a pod, so that later tasks can use it.
   - The task connects to the pod once, and fails if nothing listens there.
-  - When the pod goes, new connections go to the one that takes its place.
+  - When the pod goes, or a failover gives its role to another, new connections go to the one that takes its place.
   - The forward ends with the Ansible run, even one that is killed. A repeat changes nothing and gives the same port.
 options:
   namespace:
@@ -28,7 +28,9 @@ options:
       - Of several, a running and ready one is preferred, and then the newest.
     type: str
   workload:
-    description: Choose one pod of a Service or a workload, such as V(service/db) or V(deployment/web), in the same way.
+    description:
+      - Choose one pod of a workload, such as V(deployment/web), in the same way.
+      - Of a Service, such as V(service/db), only the pods count that it would send the traffic of O(port) to.
     type: str
   port:
     description:

@@ -28,7 +28,7 @@ from tests.support.forwarding import (
     upload,
 )
 from tests.support.objects import core, rule
-from tests.support.pods import Pod
+from tests.support.pods import Pod, container
 from tests.support.workloads import Workload
 from tests.support.workspace import LOCAL, Workspace
 
@@ -254,6 +254,104 @@ def test_it_leaves_a_pod_that_became_ready_after_the_task_and_stops_being_so(sta
     assert name_behind(port) == "first"
     set_ready(first, False)
     assert name_behind(port) == "second"
+
+
+@pytest.fixture(scope="module")
+def servers(node):
+    """Pods that tell their names, from the oldest to the newest. Each has another number for its named port."""
+    namespace, pods = node.new_namespace(), {}
+    gated = {"readinessGates": [{"conditionType": "example.org/never"}]}
+    for name, port_name, number, spec in [
+        ("db-0", "sql", 7000, {}),
+        ("db-1", "sql", 7001, {}),
+        ("exporter", "metrics", 7002, {}),
+        ("starting", "sql", 7003, gated),
+    ]:
+        probe = {"exec": {"command": ["sh", "-c", "netstat -ltn | grep -q :700"]}, "periodSeconds": 1}
+        ports = [{"name": port_name, "containerPort": number}]
+        script = f"exec nc -ll -p {number} -e sh -c 'read verb pause; sleep ${{pause:-0}}; hostname'"
+        main = container(node, script=script, ports=ports, readinessProbe=probe)
+        pods[name] = Pod(node, namespace, name, {"labels": {"app": "db", "is": name}}, containers=[main], **spec)
+    node.kubectl("wait", "--for=condition=ContainersReady", "--timeout=120s", "-n", namespace, "pods", "--all")
+    yield pods
+    node.delete(f"/api/v1/namespaces/{namespace}")
+
+
+def service(node, namespace, name, **spec):
+    """The options to forward to it."""
+    ports = [{"name": "other", "port": 81}, {"name": "main", "port": 80, "targetPort": "sql"}]
+    node.post(core(namespace, "services"), {"metadata": {"name": name}, "spec": {"ports": ports, **spec}})
+    return {"namespace": namespace, "workload": f"service/{name}", "port": 80}
+
+
+@pytest.mark.slow
+def test_a_service_leads_only_to_a_pod_that_it_would_send_that_port_to(start, here, node, servers):
+    namespace = servers["db-0"].namespace
+    rights = [rule("pods/portforward", "get", "create"), rule("pods", "get", "list"), rule("services", "get")]
+    user, args = node.user(rights, namespace), service(node, namespace, "db", selector={"app": "db"})
+    first = start(args, on=user)
+    assert (first["pod"], first["pod_port"], name_behind(first["local_port"])) == ("db-1", 7001, "db-1")
+
+    path = core(namespace, "services", "db")
+    node.patch(path, {"spec": {"selector": {"is": "db-0"}}})
+    assert name_behind(first["local_port"]) == "db-0"
+    for name, said in [("exporter", "TCP port named sql"), ("nobody", "no pod matches"), ("starting", "is not ready")]:
+        node.patch(path, {"spec": {"selector": {"is": name}}})
+        assert said in here.fail(MODULE, args)["msg"] and said in here.on(user).fail(MODULE, args)["msg"]
+    node.patch(path, {"spec": {"publishNotReadyAddresses": True}})
+    assert name_behind(first["local_port"]) == start(args)["pod"] == "starting"
+
+    assert "endpointslices" in here.on(user).fail(MODULE, service(node, namespace, "bare"))["msg"]
+    alias = service(node, namespace, "alias", type="ExternalName", externalName="db.invalid", selector={"app": "db"})
+    assert "only a name for db.invalid" in here.fail(MODULE, alias)["msg"]
+
+
+@pytest.mark.slow
+def test_a_service_without_a_selector_leads_where_its_endpoints_do(start, here, node, servers, node_namespace):
+    def point(namespace, number, *endpoints):
+        metadata = {"name": "primary", "labels": {"kubernetes.io/service-name": "primary"}}
+        ports = [{"name": "other", "port": 9}, {"name": "main", "port": number}]
+        body = {"metadata": metadata, "addressType": "IPv4", "ports": ports, "endpoints": endpoints}
+        body.update(apiVersion="discovery.k8s.io/v1", kind="EndpointSlice")
+        node.kubectl("apply", "-n", namespace, "-f", "-", stdin=json.dumps(body))
+
+    def at(name, **fields):
+        return {"addresses": [node.get(servers[name].path)["status"]["podIP"]], **fields}
+
+    home = servers["db-0"].namespace
+    args = service(node, home, "primary")
+    point(home, 7000, at("db-0"), at("db-1", conditions={"ready": False}))
+    port = start(args)["local_port"]
+    assert name_behind(port) == "db-0"
+    point(home, 7003, at("starting", targetRef={"kind": "Pod", "name": "db-0"}))
+    assert name_behind(port) == "starting"
+    point(home, 7000, at("db-0", conditions={"ready": False}))
+    assert "no ready endpoint is a running pod" in here.fail(MODULE, args)["msg"]
+
+    point(node_namespace, 7001, at("db-1", targetRef={"kind": "Pod", "namespace": home, "name": "db-1"}))
+    assert name_behind(start(service(node, node_namespace, "primary"))["local_port"]) == "db-1"
+
+
+@pytest.mark.slow
+def test_it_follows_a_label_to_the_pod_that_has_it_now(start, node, servers):
+    def promote(new, old):
+        for name, role in ((old, None), (new, "primary")):
+            node.patch(servers[name].path, {"metadata": {"labels": {"role": role}}})
+
+    promote("db-0", "db-1")
+    port = start({"namespace": servers["db-0"].namespace, "label_selector": "role=primary", "port": "sql"})[
+        "local_port"
+    ]
+    assert name_behind(port) == "db-0"
+    promote("db-1", "db-0")
+    assert name_behind(port) == "db-1"
+
+
+@pytest.mark.slow
+def test_a_client_that_has_ended_its_input_gets_an_answer_that_is_long_in_coming(start, servers):
+    with connect(start({**servers["db-0"].args, "port": "sql"})["local_port"], "name 3") as sock:
+        sock.shutdown(socket.SHUT_WR)
+        assert sock.makefile().read() == "db-0\n"
 
 
 @pytest.mark.slow

@@ -11,11 +11,12 @@ from ..._client.api.discovery import find_kind
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
 from ..._errors import InputError, KubeError, NotThere
-from ..._objects.fields import Object, controller_of, dig
+from ..._objects.fields import Object, controller_of, dig, is_terminating
 from ..._objects.readiness.conditions import condition, explain
 from ..._objects.readiness.pods import container_names, last_end, pod_troubles, state_of
 from ..._objects.resource import PODS
-from ..._objects.selectors import pod_selector
+from ..._objects.selectors import narrowed, pod_selector
+from ..._waiting.pod_secrets import PodSecrets
 from .container import Container
 
 DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
@@ -41,23 +42,37 @@ def running_container(client: Client, choice: Choice) -> Container:
     pod = choose_pod(client, choice)
     container = choose_container(client, pod, choice.container)
     if "running" not in state_of(pod, container.name):
-        raise KubeError(f"The {container} is not running ({why_not_running(pod, container.name)}).")
+        raise unusable(pod, container, "is not running")
     return container
 
 
 def choose_pod(client: Client, choice: Choice, *, restarted: bool = False) -> Object:
+    return best_pod(matching_pods(client, choice), choice.container, restarted=restarted)
+
+
+def best_pod(pods: list[Object], container: str | None = None, *, restarted: bool = False) -> Object:
     """With `restarted`, the pod whose container ended last, if any has."""
-    return max(matching_pods(client, choice), key=lambda pod: _fitness(pod, choice.container, restarted))
+    return max(pods, key=lambda pod: _fitness(pod, container, restarted))
 
 
 def matching_pods(client: Client, choice: Choice) -> list[Object]:
     """At least one."""
+    return pods_of(client, choice, named_workload(client, choice))
+
+
+def pods_of(client: Client, choice: Choice, workload: Object, only: str | None = None) -> list[Object]:
+    """The same, for a caller who has read the workload. With `only`, no pod of another name counts."""
     pods = Endpoint(client, PODS, choice.namespace)
     if choice.pod:
         return [pods.get(choice.pod)]
-    workload = named_workload(client, choice.namespace, choice.workload) if choice.workload else None
     selector = pod_selector(workload) if workload else choice.label_selector
-    found = [pod for pod in pods.list({"labelSelector": selector})[1] if not workload or _belongs(pod, workload)]
+    if workload and selector is None:
+        said = f"{workload['kind']} {choice.namespace}/{workload['metadata']['name']} selects no pods"
+        raise InputError(
+            f"{said}: name a workload that has a selector, such as a Deployment or a Job, or name the pod."
+        )
+    query = {**(narrowed({}, only) if only else {}), "labelSelector": selector}
+    found = [pod for pod in pods.list(query)[1] if not workload or _belongs(pod, workload)]
     if not found:
         wanted = f"belongs to {choice.workload}" if choice.workload else f"matches {selector!r}"
         raise NoPod(f"No pod in the namespace {choice.namespace} {wanted}.", reason="NotFound")
@@ -76,6 +91,16 @@ def choose_container(client: Client, pod: Object, name: str | None) -> Container
     if name not in names:
         raise InputError(f"{where} has no container {name!r}; it has {', '.join(names)}.")
     return Container(client, metadata["namespace"], metadata["name"], name)
+
+
+def why_not_ready(client: Client, pod: Object) -> str:
+    PodSecrets(client, [pod]).note_quotes([pod])
+    return "it is being deleted" if is_terminating(pod) else "; ".join(pod_troubles(pod))
+
+
+def unusable(pod: Object, container: Container, state: str) -> KubeError:
+    PodSecrets(container.client, [pod]).note_quotes([pod])
+    return KubeError(f"The {container} {state} ({why_not_running(pod, container.name)}).")
 
 
 def why_not_running(pod: Object, name: str) -> str:
@@ -114,15 +139,11 @@ def _belongs(pod: Object, workload: Object) -> bool:
     return workload["kind"] not in _DIRECT_OWNERS or owner.get("uid") == metadata["uid"]
 
 
-def named_workload(client: Client, namespace: str, workload: str) -> Object:
-    kind, dummy, name = workload.partition("/")
+def named_workload(client: Client, choice: Choice) -> Object:
+    """Empty if the choice names none."""
+    if not choice.workload:
+        return {}
+    kind, dummy, name = choice.workload.partition("/")
     if not kind or not name:
-        raise InputError(f"workload must be a kind and a name, such as deployment/web, not {workload!r}.")
-    resource = find_kind(client, kind)
-    found = Endpoint(client, resource, namespace).get(name)
-    if pod_selector(found) is None:
-        said = f"{resource.describe(namespace, name)} selects no pods"
-        raise InputError(
-            f"{said}: name a workload that has a selector, such as a Deployment or a Job, or name the pod."
-        )
-    return found
+        raise InputError(f"workload must be a kind and a name, such as deployment/web, not {choice.workload!r}.")
+    return Endpoint(client, find_kind(client, kind), choice.namespace).get(name)

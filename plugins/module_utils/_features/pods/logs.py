@@ -22,7 +22,7 @@ from ..._objects.fields import Object, dig
 from ..._objects.readiness.pods import container_names, has_log, status_of
 from ..._objects.resource import PODS
 from ..._waiting.allowance import OVERTIME, Allowance
-from .choose import Choice, NoPod, choose_container, choose_pod, matching_pods, why_not_running
+from .choose import Choice, NoPod, choose_container, choose_pod, matching_pods, unusable
 from .container import Container
 
 _ANY = "application/json, */*"
@@ -189,4 +189,4 @@ class _Place:
 
 
 def _not_started(pod: Object, container: Container) -> KubeError:
-    return KubeError(f"The {container} has not started ({why_not_running(pod, container.name)}).")
+    return unusable(pod, container, "has not started")

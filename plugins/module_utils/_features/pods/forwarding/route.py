@@ -1,23 +1,24 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Which pod and port a forward leads to, now and after that pod has gone."""
+"""Which pod and port a forward leads to, now and after that pod has gone or lost its role."""
 
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass
 
-from ...._client.api.endpoint import Endpoint
+from ...._client.api.discovery import forget_failures
 from ...._client.net.client import Client
 from ...._client.net.refusals import NotFound
 from ...._deadline import current
 from ...._errors import NotThere
-from ...._objects.fields import Object, dig
+from ...._objects.fields import Object
 from ...._objects.readiness.conditions import has
-from ...._objects.readiness.pods import pod_troubles
 from ...._objects.resource import PODS
-from ..choose import Choice, choose_pod, named_workload
+from ..choose import Choice, best_pod, named_workload, pods_of, why_not_ready
+from .backends import choose_backend, declared_ports, is_service, listed, port_number, runs
 
 _PAUSE = 0.25
 
@@ -27,35 +28,38 @@ class Route:
     choice: Choice
     # As the task gave it: a number or a name, and for a Service one of the Service's own.
     port: str
+    # The pod's, which a Service's endpoints may have in another namespace than their own.
+    namespace: str
     pod: str
     pod_port: int
     was_ready: bool
 
     def __str__(self) -> str:
-        return f"port {self.pod_port} of {PODS.describe(self.choice.namespace, self.pod)}"
+        return f"port {self.pod_port} of {PODS.describe(self.namespace, self.pod)}"
 
 
-def find_route(client: Client, choice: Choice, port: str) -> Route:
-    workload = named_workload(client, choice.namespace, choice.workload) if choice.workload else {}
-    target = _target_port(workload, port) if workload.get("kind") == "Service" else port
-    pod = choose_pod(client, choice)
-    name = pod["metadata"]["name"]
-    if not _runs(pod):
-        why = "it is being deleted" if "deletionTimestamp" in pod["metadata"] else "; ".join(pod_troubles(pod))
-        raise NotThere(f"{PODS.describe(choice.namespace, name)} is not running ({why}).")
-    return Route(
-        choice, port, name, int(target) if target.isdecimal() else _named_port(pod, target), bool(has(pod, "Ready"))
-    )
+def find_route(client: Client, choice: Choice, port: str, only: str | None = None) -> Route:
+    """With `only`, no pod of another name counts."""
+    workload = named_workload(client, choice)
+    if is_service(workload):
+        pod, number = choose_backend(client, workload, port, only)
+    else:
+        pod = best_pod(pods_of(client, choice, workload, only))
+        number = _port_of(client, pod, port)
+    is_ready = is_service(workload) or bool(has(pod, "Ready"))
+    return Route(choice, port, pod["metadata"]["namespace"], pod["metadata"]["name"], number, is_ready)
 
 
 def follow(client: Client, route: Route, patience: float) -> Route:
-    """The same route while its pod serves, and else one to the pod that takes its place.
+    """A route to the same pod while it would still be chosen and serves, and else to the one that takes its place.
 
     That pod may not be there yet. If the old one was ready, so should it be, or it may not listen yet.
     """
-    pod = Endpoint(client, PODS, route.choice.namespace).find(route.pod)
-    if pod and _runs(pod) and (has(pod, "Ready") or not route.was_ready):
-        return replace(route, was_ready=bool(has(pod, "Ready")))
+    forget_failures(client)  # It lasts as long as the forward does.
+    with suppress(NotThere, NotFound):
+        found = find_route(client, route.choice, route.port, only=route.pod)
+        if found.was_ready or not route.was_ready:
+            return found
     end = time.monotonic() + patience
     while True:
         is_last_try = time.monotonic() >= end or current().is_over
@@ -70,36 +74,10 @@ def follow(client: Client, route: Route, patience: float) -> Route:
         current().sleep(_PAUSE)
 
 
-def _runs(pod: Object) -> bool:
-    return dig(pod, "status", "phase") == "Running" and "deletionTimestamp" not in pod["metadata"]
-
-
-def _target_port(service: Object, port: str) -> str:
-    ports = _tcp(dig(service, "spec", "ports") or [])
-    for each in ports:
-        if port in (each.get("name"), str(each["port"])):
-            return str(each.get("targetPort") or each["port"])
-    metadata = service["metadata"]
-    known = _listed(ports, "port")
-    raise NotThere(f"Service {metadata['namespace']}/{metadata['name']} has no TCP port {port}; it has {known}.")
-
-
-def _named_port(pod: Object, name: str) -> int:
-    containers = [*pod["spec"]["containers"], *(pod["spec"].get("initContainers") or [])]
-    ports = _tcp([each for container in containers for each in container.get("ports") or []])
-    for each in ports:
-        if each.get("name") == name:
-            return int(each["containerPort"])
+def _port_of(client: Client, pod: Object, port: str) -> int:
     where = PODS.describe(pod["metadata"]["namespace"], pod["metadata"]["name"])
-    raise NotThere(f"{where} has no TCP port named {name}; it declares {_listed(ports, 'containerPort')}.")
-
-
-def _tcp(ports: list[Object]) -> list[Object]:
-    return [each for each in ports if each.get("protocol", "TCP") == "TCP"]
-
-
-def _listed(ports: list[Object], number: str) -> str:
-    return (
-        ", ".join(f"{each[number]} ({each['name']})" if each.get("name") else str(each[number]) for each in ports)
-        or "none"
-    )
+    if not runs(pod):
+        raise NotThere(f"{where} is not running ({why_not_ready(client, pod)}).")
+    if number := port_number(pod, port):
+        return number
+    raise NotThere(f"{where} has no TCP port named {port}; it declares {listed(declared_ports(pod), 'containerPort')}.")

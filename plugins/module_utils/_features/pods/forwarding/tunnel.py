@@ -30,7 +30,7 @@ _CHUNK = 192 * 1024
 _ALL_SENT = b"all sent"
 # The runtime words a refusal just after it has failed to connect, so that takes no round trip more.
 _SECONDS_TO_REFUSE = 0.3
-# How long the pod may be silent once it has all that a client will send. containerd gives kubectl's clients as long.
+# How long the pod may pause in its answer to a client that will send no more. containerd gives kubectl's as long.
 _SECONDS_TO_ANSWER = 1.0
 _TICK = 0.1
 
@@ -38,13 +38,13 @@ _TICK = 0.1
 class Tunnel:
     def __init__(self, client: Client, route: Route) -> None:
         self._route, self._patience = route, client.connection.request_timeout
-        path = replace(PODS, subresource="portforward").path(route.choice.namespace, route.pod)
+        path = replace(PODS, subresource="portforward").path(route.namespace, route.pod)
         target = request_target(path, {"ports": route.pod_port})
         self._stream = open_websocket(client, target, _PROTOCOL, f"forward to {route}", harmless=True)
         self._channel = _DATA
         self._unannounced = {_DATA, _ERRORS}
         self._has_all = False
-        self._opened = self._heard = self._pinged = time.monotonic()
+        self._opened = self._heard = self._pinged = self._last_word = time.monotonic()
 
     def close(self) -> None:
         self._stream.close()
@@ -52,13 +52,14 @@ class Tunnel:
     def relay(self, local: socket.socket) -> None:
         """Until either side ends. To bound memory, neither is read before the other has taken the last chunk."""
         stream, is_sending, for_local = self._stream, True, memoryview(b"")
+        is_answer_due = False
         local.setblocking(False)
         while not current().is_over:
             has_moved = False
             if is_sending and not stream.has_unsent:
                 with suppress(BlockingIOError):
                     data = local.recv(_CHUNK)
-                    has_moved, is_sending = True, bool(data)
+                    has_moved, is_sending, is_answer_due = True, bool(data), is_answer_due or bool(data)
                     # The answer to a ping comes only when all before it has been passed to the pod.
                     stream.send(*((b"\0" + data, BINARY) if data else (_ALL_SENT, PING)))
             stream.flush()
@@ -67,7 +68,8 @@ class Tunnel:
                     received = self._receive()
                 except Closed:
                     return
-                if received is None and self._has_all and self._silence > _SECONDS_TO_ANSWER:
+                is_answer_due = is_answer_due and not received
+                if received is None and self._has_all and self._has_given_up(is_answer_due):
                     return
                 has_moved, for_local = has_moved or received is not None, received or for_local
             if for_local:
@@ -99,6 +101,10 @@ class Tunnel:
     def _silence(self) -> float:
         return time.monotonic() - self._heard
 
+    def _has_given_up(self, is_answer_due: bool) -> bool:
+        """An answer may be long in coming. Pings, which keep the stream alive meanwhile, are no word from the pod."""
+        return time.monotonic() - self._last_word > (self._patience if is_answer_due else _SECONDS_TO_ANSWER)
+
     def _receive(self) -> memoryview | None:
         """The pod's data in the next frame, which may be empty. None until a frame has come."""
         try:
@@ -112,8 +118,10 @@ class Tunnel:
             return None
         self._heard, data = time.monotonic(), memoryview(frame.data)
         if frame.opcode in (PING, PONG) or not data:
-            self._has_all = self._has_all or data == _ALL_SENT
+            if data == _ALL_SENT:
+                self._has_all, self._last_word = True, self._heard
             return data[:0]
+        self._last_word = self._heard
         if frame.opcode != CONTINUATION:
             self._channel, data = data[0], data[1:]
         if self._channel in self._unannounced:

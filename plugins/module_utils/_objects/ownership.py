@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Callable
 
 from .field_path import FieldPath
 from .fields import Object, dig, with_metadata
@@ -21,8 +22,12 @@ from .settled import is_settled
 
 PART_OF = "applyset.kubernetes.io/part-of"
 PART_OF_FIELD = ("f:metadata", "f:labels", f"f:{PART_OF}")
-# Annotations, with the values by which they keep an object from being pruned.
-PROTECTIONS = {"kubeapi.ops/prune": "false", RESOURCE_POLICY: "keep"}
+_YES = ("true", "yes", "y", "on", "1", "enabled")
+# Annotations, and whether a value of each keeps an object from being pruned. Whoever writes ours has a reason to.
+PROTECTIONS: dict[str, Callable[[str], bool]] = {
+    "kubeapi.ops/prune": lambda value: value not in _YES,
+    RESOURCE_POLICY: lambda value: value == "keep",
+}
 
 _TEMPLATE = ("f:spec", "f:template")
 # Unless the manifest has them, these stay with their owners: removing one would take an object out of its set, expose
@@ -46,9 +51,10 @@ class Policy:
 
 def protection(obj: Object | None) -> str | None:
     """The reason to keep an object that asks for that."""
-    for name, value in PROTECTIONS.items():
-        if str(dig(obj, "metadata", "annotations", name)).strip().lower() == value:
-            return f"it has the annotation {name}: {value}"
+    for name, protects in PROTECTIONS.items():
+        value = dig(obj, "metadata", "annotations", name)
+        if value is not None and protects(str(value).strip().lower()):
+            return f'it has the annotation {name}: "{value}"'
     return None
 
 

@@ -35,7 +35,7 @@ class Change:
 
     @property
     def changed(self) -> bool:
-        return self.action != Action.UNCHANGED
+        return self.action not in (Action.UNCHANGED, Action.SKIPPED)
 
 
 def unchanged(request: Request, live: Object) -> Change:

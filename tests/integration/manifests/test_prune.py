@@ -283,7 +283,8 @@ def test_each_kind_is_listed_once_and_only_the_recorded_namespaces_count(ansible
     with cluster.audit() as log:
         result = ansible.run(*task(config_map("a")), check=True)
     assert [entry["action"] for entry in result["objects"]] == ["unchanged", "pruned", "pruned"]
-    assert sorted(request.resource for request in log.requests if request.verb == "list") == ["configmaps", "secrets"]
+    lists = [request.resource for request in log.requests if "labelSelector" in request.query]
+    assert sorted(lists) == ["configmaps", "secrets"]
 
     user = cluster.user([rule("configmaps secrets", "get", "list", "patch", "delete")], namespace)
     binding = cluster.get(f"/apis/rbac.authorization.k8s.io/v1/namespaces/{namespace}/rolebindings/{user.name}")
@@ -293,3 +294,60 @@ def test_each_kind_is_listed_once_and_only_the_recorded_namespaces_count(ansible
             {**binding, "metadata": {"name": "b"}},
         )
     assert actions(ansible.on(user).run(*task(config_map("a"))))["Secret/s"] == "pruned"
+
+
+def test_only_a_plain_yes_in_the_annotation_allows_a_prune(ansible, cluster, namespace, task):
+    values = {"a": "no", "b": "False", "c": "disabled", "d": "", "e": "flase", "f": "true", "g": " Yes"}
+    ansible.run(*task(*(annotated(config_map(name), **{"kubeapi.ops/prune": value}) for name, value in values.items())))
+    ansible.run(*task(config_map("z")))
+    assert names(cluster, namespace) == {*"abcdez", "applyset-shop"}
+
+
+def test_input_of_nothing_but_skipped_hooks_is_empty(ansible, cluster, namespace, task):
+    ansible.run(*task(config_map("a")))
+    result = ansible.fail(*task(annotated(config_map("probe"), **{"helm.sh/hook": "test"})))
+    assert "holds no object but Helm hooks" in result["msg"] and not result["changed"]
+    assert names(cluster, namespace) == {"a", "applyset-shop"}
+
+
+@pytest.mark.parametrize("check", [False, True])
+def test_a_warning_names_each_object_of_another_tool_that_joins_the_set(ansible, kubectl, task, check):
+    theirs, shared, ours = (config_map(name, colour="blue") for name in ("theirs", "shared", "ours"))
+    kubectl("create", theirs)
+    kubectl("apply", "--server-side", "--field-manager=argocd-controller", shared)
+    ansible.run(*task(ours, prune=None))
+
+    warnings = ansible.run(*task(theirs, shared, ours, config_map("new")), check=check)["warnings"]
+    assert sorted(warning.partition("/")[2].partition(", and joins the prune set shop")[0] for warning in warnings) == [
+        'shared was made by "argocd-controller"',
+        'theirs was made by "kubectl-create"',
+    ]
+    assert check or ansible.run(*task(theirs, shared, ours))["warnings"] == []
+
+
+@pytest.mark.parametrize(
+    ("metadata", "action"),
+    [
+        ({"annotations": {"kubeapi.ops/prune": "false"}}, "skipped"),
+        ({"labels": {PART_OF: "applyset-of-another-v1"}}, "skipped"),
+        ({"labels": {"colour": "blue"}}, "pruned"),
+    ],
+    ids=["protected", "moved", "merely edited"],
+)
+def test_an_object_is_judged_again_if_it_changes_just_before_its_deletion(
+    ansible, cluster, namespace, task, faulty, metadata, action
+):
+    path = core(namespace, "secrets", "s")
+    ansible.run(*task(manifest("v1", "Secret", "s")))
+    faulty.inject(faults.before(lambda: cluster.patch(path, {"metadata": metadata})), "DELETE")
+    assert actions(ansible.on(faulty).run(*task(config_map("a"))))["Secret/s"] == action
+    assert bool(cluster.get(path)) == (action == "skipped")
+
+
+def test_a_namespace_that_is_filled_during_the_prune_stays(ansible, cluster, namespace, task, faulty):
+    inner = f"{namespace}-inner"
+    ansible.run(*task(manifest("v1", "Namespace", inner), config_map("mine", inner)))
+    faulty.inject(faults.before(lambda: cluster.post(core(inner, "configmaps"), config_map("theirs"))), "DELETE")
+    assert actions(ansible.on(faulty).run(*task(config_map("a"))))[f"Namespace/{inner}"] == "skipped"
+    cluster.delete(core(inner, "configmaps", "theirs"))
+    assert actions(ansible.run(*task(config_map("a"))))[f"Namespace/{inner}"] == "pruned"

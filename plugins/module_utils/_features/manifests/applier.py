@@ -45,6 +45,12 @@ class Applier:
             )
 
     def apply(self, member: Member, seen: Seen | None) -> Change:
+        change = self._apply_member(member, seen)
+        if self._set:
+            self._set.announce(change, self._settings.field_manager)
+        return change
+
+    def _apply_member(self, member: Member, seen: Seen | None) -> Change:
         request = member.request
         if isinstance(member.problem, UnknownKind):  # Only check mode gets here with one.
             kind = f"{request.resource.kind} in {request.resource.api_version}"

@@ -17,8 +17,11 @@ from ..._client.net.refusals import Conflict, NoNamespace, Unconfirmed
 from ..._client.net.retry import conflict_backoff
 from ..._errors import InputError
 from ..._objects.fields import Object, dig, version_of, with_metadata
+from ..._objects.managed_fields import entries
+from ..._objects.managers import is_ours
 from ..._objects.ownership import PART_OF
 from ..._objects.resource import Resource
+from ..._verbs.change import Change
 from ..._verbs.delete import delete
 from ..._verbs.field_conflicts import send_apply
 from ..._verbs.request import Request
@@ -58,7 +61,7 @@ class ApplySet:
     def __init__(self, client: Client, name: str, settings: Settings) -> None:
         if not _VALID_NAME.fullmatch(name):
             raise InputError("prune must be a name for the set, of lower-case letters, digits, '-' and '.'.")
-        self._client, self._namespace = client, settings.namespace
+        self._client, self._name, self._namespace = client, name, settings.namespace
         self.parent = Request(_PARENTS, self._namespace, _PARENT_PREFIX + name, dry_run=settings.dry_run)
         digest = hashlib.sha256(f"{self.parent.name}.{self._namespace}.ConfigMap.".encode()).digest()
         self.id = f"applyset-{base64.urlsafe_b64encode(digest).decode().rstrip('=')}-v1"
@@ -80,6 +83,25 @@ class ApplySet:
                 f"{request.subject} belongs to another prune set: take it out of one of them, or to move it, "
                 f"remove its label {PART_OF}."
             )
+
+    def announce(self, change: Change, manager: str) -> None:
+        """Whoever applies another team's object with their own may not know that this makes it theirs to delete."""
+        before = change.before
+        if before is None or dig(before, "metadata", "labels", PART_OF) == self.id:
+            return
+        writers = [entry for entry in entries(before) if not entry.get("subresource")]
+        others = [
+            entry for entry in writers if entry.get("manager") != manager and not is_ours(entry.get("manager", ""))
+        ]
+        if len(others) < len(writers):  # We have written to it too. An entry's time is that of its last change.
+            others = [entry for entry in others if entry.get("time") == before["metadata"]["creationTimestamp"]]
+            if not others:
+                return
+        maker = " or ".join(sorted({f'"{entry.get("manager")}"' for entry in others})) or "an unknown tool"
+        self._client.warn(
+            f"{change.request.subject} was made by {maker}, and joins the prune set {self._name}, which deletes it "
+            'once it leaves the manifests: to prevent that, give it the annotation kubeapi.ops/prune: "false".'
+        )
 
     def scope_of(self, members: Iterable[Member]) -> Scope:
         return Scope.of(members) | Scope(namespaces=frozenset({self._namespace}))
@@ -146,7 +168,7 @@ class ApplySet:
 
         if parent is None:
             return Scope()
-        is_ours = (dig(parent, "metadata", "annotations", _TOOLING) or "").startswith("kubeapi.ops/")
-        if not is_ours or dig(parent, "metadata", "labels", _ID) != self.id:
+        is_record = (dig(parent, "metadata", "annotations", _TOOLING) or "").startswith("kubeapi.ops/")
+        if not is_record or dig(parent, "metadata", "labels", _ID) != self.id:
             raise InputError(f"{self.parent.subject} exists and is no record of this set: give prune another name.")
         return Scope(names(_KINDS), names(_NAMESPACES) | {self._namespace})

@@ -55,7 +55,7 @@ def held_object(
     kinds = {at.resource.kind for at in endpoints}
     for key, (kind, item) in found.items():
         # The Endpoints of a Service go with it.
-        is_derived = key.kind == "Endpoints" and key._replace(kind="Service") in found
+        is_derived = key.kind == "Endpoints" and any(key._replace(kind="Service") in keys for keys in (found, leaving))
         goes_unmissed = is_terminating(item) or (resource.is_namespace and (is_derived or is_cluster_made(item, kinds)))
         if key not in leaving and not goes_unmissed:
             return kind.describe(key.namespace, key.name)

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import Callable
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
@@ -21,6 +23,7 @@ from ..._objects.ownership import PART_OF, PART_OF_FIELD, protection
 from ..._objects.resource import CRDS, ObjectKey, Resource
 from ..._verbs.request import Request
 from .applyset import ApplySet, Scope
+from .data_loss import data_losses
 from .holders import held_object
 from .members import Member
 from .settings import Settings
@@ -31,12 +34,17 @@ class Leftover:
     member: Member
     live: Object
     # Why it is not deleted.
-    kept_because: str | None = None
+    kept_because: str | None
+    # Whether that also keeps a Namespace or CRD that the task was told to delete.
+    is_protected: bool
+    # Looks again for what would go with a Namespace or CRD.
+    holds: Callable[[], str | None]
 
 
 class Pruner:
     def __init__(self, client: Client, applyset: ApplySet, settings: Settings) -> None:
         self._client, self._set, self._dry_run = client, applyset, settings.dry_run
+        self._keeps_data = not settings.allow_data_loss
         self._managers = {settings.field_manager, MANAGER}
         # The recorded kinds that could not be looked at.
         self.hidden = Scope()
@@ -45,11 +53,17 @@ class Pruner:
         """What the set holds besides the task's own objects, which are either `staying` or `going`."""
         found = self._find(scope, [*staying, *going])
         doubts = {member.key: protection(live) or self._doubt(live) for member, live in found}
+        doomed = [(member.request, live) for member, live in found if not doubts[member.key]]
+        # A task that removes a set and names no object has been given all that the set holds.
+        losses = data_losses(self._client, doomed) if self._keeps_data and (staying or going) else {}
+        doubts.update({key: f"{loss}: set allow_data_loss to delete it" for key, loss in losses.items()})
         leaving = {self._set.parent.key, *(member.key for member in going), *(key for key in doubts if not doubts[key])}
-        return [
-            Leftover(member, live, doubts[member.key] or self._holds(member, live, staying, leaving))
-            for member, live in found
-        ]
+        leftovers = []
+        for member, live in found:
+            holds = partial(self._holds, member, live, staying, leaving)
+            is_protected = member.key in losses or bool(protection(live))
+            leftovers.append(Leftover(member, live, doubts[member.key] or holds(), is_protected, holds))
+        return leftovers
 
     def has_newcomers(self, scope: Scope, known: Sequence[Member]) -> bool:
         """Whether another run has added objects there since they were looked for."""

@@ -18,17 +18,16 @@ from ..._objects.managed_fields import entries, owners_of
 from ..._objects.merge import extras, without
 from ..._objects.resource import CRD
 from ..._objects.server_owned import SERVER_SET
+from ..._objects.volumes import holds_data
 from ..._verbs.apply import Seen, apply_object, manifest_of
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
 from ..._verbs.replacement import check_creation
 from ..._verbs.request import Request
 from ..._verbs.write_loop import MERGE_PATCH
+from .data_loss import data_losses
 from .field_warnings import warn_about_losses
 from .settings import Settings
-
-# Deleting one of these destroys data, or every object in it.
-_NEVER = (CRD, "PersistentVolume", "PersistentVolumeClaim")
 
 
 def recreate(
@@ -36,14 +35,14 @@ def recreate(
 ) -> Change:
     if is_incomplete(error):
         raise error.advise("give the whole manifest, or own just a part under a field_manager of another name")
-    if request.resource.kind in _NEVER or request.resource.is_namespace:
+    if holds_data(request.resource) or request.resource.kind == CRD or request.resource.is_namespace:
         raise error.advise(f"recreate never deletes a {request.resource.kind}, as data would go with it")
     if not settings.may_recreate(request.resource):
         step = f"add {request.resource.kind} to recreate_kinds" if settings.recreate else "set recreate"
         raise error.advise(f"{step} to delete the object and create it again")
     live = request.endpoint(client).get(request.name)
-    if dig(live, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete":
-        raise error.advise("recreate does not delete it, as its claims would go with it")
+    if loss := data_losses(client, [(request, live)]).get(request.key):
+        raise error.advise(f"recreate does not delete it, as {loss}")
     body, owners = manifest_of(request), owners_of(live)
     for path in settings.policy_for(request).ignored:  # They keep the values that others have given them.
         body = with_ignored(body, live, owners, owners, path)

@@ -11,19 +11,21 @@ from functools import partial
 
 from ..._client.api.discovery import UnknownKind
 from ..._client.net.client import Client
-from ..._client.net.refusals import NotServed
+from ..._client.net.refusals import Conflict, NotServed
+from ..._client.net.retry import conflict_backoff
 from ..._errors import InputError
-from ..._objects.fields import dig
-from ..._objects.ownership import protection
+from ..._objects.fields import Object, dig, version_of
+from ..._objects.ownership import PART_OF, protection
 from ..._objects.resource import ObjectKey
 from ..._verbs.apply import Seen
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
+from ..._verbs.request import Request
 from .applyset import ApplySet, Scope
 from .holders import held_member
 from .ledger import Ledger, Outcome
 from .members import Member
-from .order import is_custom, stages, waves
+from .order import comes_first, is_custom, stages, waves
 from .prune import Leftover, Pruner
 from .settings import Settings
 from .waves import wave_of
@@ -34,7 +36,8 @@ _POD_OWNERS = ("apps", "batch")
 class Removal:
     def __init__(self, client: Client, ledger: Ledger, settings: Settings) -> None:
         self._client, self._ledger, self._settings = client, ledger, settings
-        self._pruning: set[ObjectKey] = set()
+        self._pruning: dict[ObjectKey, Leftover] = {}
+        self._protected: set[ObjectKey] = set()
 
     def delete(self, members: Sequence[Member]) -> None:
         first, *later = waves(members)
@@ -51,6 +54,7 @@ class Removal:
         known = [*staying, Member(applyset.parent)]
         doomed, kept = self._sort_out(pruner.leftovers(searched, known))
         self.delete(doomed)
+        kept += [member for member in doomed if self._ledger.outcomes[member.key].action is Action.SKIPPED]
         scope = applyset.scope_of([*staying, *kept]) | pruner.hidden
         if scope != searched:
             applyset.narrow(scope)
@@ -76,7 +80,8 @@ class Removal:
         remaining, done = stages(members), []
         while remaining:
             stage = remaining.pop()
-            changes = self._ledger.stage(stage, partial(self._delete_one, with_pods=with_pods))
+            tried = self._ledger.stage(self._still_empty(stage), partial(self._delete_one, with_pods=with_pods))
+            changes = [change for change in tried if change.action is not Action.SKIPPED]
             done += changes
             if self._settings.wait:
                 self._ledger.await_wanted(changes)
@@ -84,15 +89,29 @@ class Removal:
                 self._ledger.await_needed([one for one in changes if dig(one.before, "metadata", "finalizers")])
         return done
 
+    def _still_empty(self, stage: list[Member]) -> list[Member]:
+        """The deletions before those of Namespaces and CRDs may have taken minutes, in which others went on working."""
+        has_deleted = any(one.action in (Action.PRUNED, Action.DELETED) for one in self._ledger.outcomes.values())
+        if self._settings.dry_run or not comes_first(stage[0]) or not has_deleted:
+            return stage
+        empty = []
+        for member in stage:
+            if because := member.key in self._pruning and self._pruning[member.key].holds():
+                self._client.warn(f"{member.request.subject} was not pruned, because {because}.")
+            else:
+                empty.append(member)
+        return empty
+
     def _is_protected(self, member: Member) -> bool:
         because = protection(self._ledger.outcomes[member.key].live)
         if because:
+            self._protected.add(member.key)
             self._client.warn(f"{member.request.subject} was not deleted, because {because}.")
         return bool(because)
 
     def _without_holders(self, going: Sequence[Member], others: Sequence[Member]) -> list[Member]:
         """Less the Namespaces and CRDs that would take along one of the others that is protected."""
-        protected = [one for one in others if protection(self._ledger.outcomes[one.key].live)]
+        protected = [one for one in others if one.key in self._protected]
         free = []
         for member in going:
             if held := held_member(member.request.resource, member.key.name, protected):
@@ -107,11 +126,13 @@ class Removal:
         for leftover in leftovers:
             member = replace(leftover.member, wave=self._wave_of(leftover))
             self._ledger.outcomes[member.key] = Outcome(member, seen=Seen(leftover.live))
+            if leftover.is_protected:
+                self._protected.add(member.key)
             if leftover.kept_because:
                 self._client.warn(f"{member.request.subject} was not pruned, because {leftover.kept_because}.")
                 kept.append(member)
             else:
-                self._pruning.add(member.key)
+                self._pruning[member.key] = leftover
                 doomed.append(member)
         return doomed, kept
 
@@ -129,10 +150,34 @@ class Removal:
         try:
             if member.problem:
                 raise member.problem
-            change = delete(self._client, request, seen.live if seen else None)
+            if self._settings.prune and seen:
+                change = self._delete_as_seen(request, seen.live)
+            else:
+                change = delete(self._client, request, seen.live if seen else None)
         except (UnknownKind, NotServed):  # With no such kind there is no such object.
             return Change(request, Action.UNCHANGED, None, None, {})
         return replace(change, action=Action.PRUNED) if change.changed and member.key in self._pruning else change
+
+    def _delete_as_seen(self, request: Request, seen: Object | None) -> Change:
+        """Since it was seen, someone may have protected the object, moved it to another set, or made another."""
+        conflicts, live = conflict_backoff(), seen
+        while live and _uid(live) == _uid(seen):
+            has_moved = dig(live, "metadata", "labels", PART_OF) != dig(seen, "metadata", "labels", PART_OF)
+            if because := protection(live) or (has_moved and "it has changed its set meanwhile"):
+                self._client.warn(f"{request.subject} was not deleted, because {because}.")
+                return Change(request, Action.SKIPPED, live, live, live)
+            options = {**(request.body or {}), "preconditions": {"resourceVersion": version_of(live)}}
+            try:
+                return delete(self._client, replace(request, body=options), live)
+            except Conflict:
+                if not conflicts.pause():
+                    raise
+            live = request.endpoint(self._client).find(request.name)
+        return Change(request, Action.UNCHANGED, None, None, {})
+
+
+def _uid(obj: Object | None) -> str | None:
+    return obj["metadata"]["uid"] if obj else None
 
 
 def _record_newcomers(applyset: ApplySet, pruner: Pruner, searched: Scope, known: Sequence[Member]) -> None:

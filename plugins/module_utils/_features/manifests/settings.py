@@ -51,6 +51,7 @@ class Settings:
     waves: bool = False
     # Whether `namespace` is also for the objects that name another.
     override_namespace: bool = False
+    allow_data_loss: bool = False
 
     @property
     def query(self) -> dict[str, Any]:

@@ -107,7 +107,7 @@ options:
   recreate:
     description:
       - Delete an object and create it again when a field that cannot change differs.
-      - Never done to a Namespace, a CRD, a PersistentVolume or a claim.
+      - Never done to a Namespace, a CRD, a claim, a volume or a volume snapshot, nor to an object that would take one along.
     type: bool
     default: false
   prune:
@@ -116,7 +116,15 @@ options:
       - The set is recorded in the ConfigMap C(applyset-NAME) in O(namespace). Nothing is pruned after a failure.
       - With O(state=absent), the whole set and its record are deleted.
       - 'The annotation C(kubeapi.ops/prune: "false") or C(helm.sh/resource-policy: keep) protects an object from both.'
+      - A task that runs several times, for hosts or in a loop, fails if it gives one set different objects.
     type: str
+  allow_data_loss:
+    description:
+      - Let O(prune) delete claims, volumes and volume snapshots, and the objects that would take one along.
+      - Without it they are kept, with a warning, and their action is V(skipped).
+    type: bool
+    default: false
+    version_added: 1.2.0
   wait:
     description: Return only when every object is ready, or gone.
     type: bool
@@ -216,8 +224,11 @@ pods:
 """
 
 
+from dataclasses import asdict
+
 from ..module_utils._errors import InputError
 from ..module_utils._features.manifests.batch import Batch
+from ..module_utils._features.manifests.intent import intent_of
 from ..module_utils._features.manifests.members import members_of
 from ..module_utils._features.manifests.settings import Settings
 from ..module_utils._task import options
@@ -242,6 +253,7 @@ OPTIONS: options.Options = {
     "override_namespace": {"type": "bool", "default": False},
     "return_objects": {"type": "bool", "default": False},
     "prune": {"type": "str"},
+    "allow_data_loss": {"type": "bool", "default": False},
     "ready_when": {"type": "dict"},
     **options.NAMESPACE,
     **options.WAIT,
@@ -249,6 +261,7 @@ OPTIONS: options.Options = {
     **options.query_options("dryRun"),
 }
 AS_THEY_ARE = (
+    "allow_data_loss",
     "convert",
     "create_namespace",
     "field_manager",
@@ -268,8 +281,6 @@ def run(task: Task, sources: Sources) -> None:
     if params["override_namespace"] and not params["namespace"]:
         raise InputError("override_namespace needs namespace, which says where the objects go.")
     documents = documents_of(sources, params["definition"])
-    if not documents and params["prune"] and not absent:
-        raise InputError("The input holds no object, so prune would delete the whole set; use state: absent for that.")
     if not documents and not params["prune"]:
         task.warn("The input holds no object.")
     settings = Settings(
@@ -282,7 +293,17 @@ def run(task: Task, sources: Sources) -> None:
         waves=True,
         **{name: params[name] for name in AS_THEY_ARE},
     )
-    batch = Batch(task.client, members_of(task.client, documents, settings), settings, task.progress)
+    members = members_of(task.client, documents, settings)
+    if settings.prune and not absent and all(member.is_other_hook for member in members):
+        raise InputError(
+            f"The input holds no object{' but Helm hooks that are skipped' if members else ''}, "
+            "so prune would delete the whole set; use state: absent for that."
+        )
+    if task.only_intent:
+        task.warnings.clear()  # The real run gives them.
+        task.result["intent"] = asdict(intent_of(task.client, members, settings))
+        return
+    batch = Batch(task.client, members, settings, task.progress)
     warn_about_idle_options(task, settings, batch.outcomes.values(), batch.has_waves)
     try:
         batch.run()

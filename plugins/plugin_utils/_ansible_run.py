@@ -18,7 +18,8 @@ import shlex
 import signal
 import time
 from contextlib import suppress
-from typing import Any
+from functools import cache
+from typing import Any, Callable
 
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
@@ -26,6 +27,7 @@ from ansible.utils.display import Display
 
 from ..module_utils._client.settings.shared_memory import recall, remember
 from ..module_utils._errors import KubeError
+from ..module_utils._task.orphans import end_once
 from ..module_utils._task.processes import detach, is_running
 
 _COUNTDOWN = 60
@@ -41,9 +43,20 @@ def run_id() -> str:
     return hashlib.sha256(b"kubeapi.ops " + multiprocessing.current_process().authkey).hexdigest()
 
 
+def _pid() -> int:
+    """Not getppid(), which names another process once Ansible has been killed."""
+    return (multiprocessing.parent_process() or multiprocessing.current_process()).pid or os.getpid()
+
+
+@cache
+def end_with_run(worker: int) -> Callable[[], None]:
+    """Once for each worker, which its loop items share. The watch goes on while the worker hands in its result."""
+    ansible = _pid()
+    return end_once(lambda: not is_running(ansible))
+
+
 def pid_on_host(action: ActionBase, task_vars: dict[str, Any]) -> int:
-    # Not getppid(), which names another process once Ansible has been killed.
-    ansible = (multiprocessing.parent_process() or multiprocessing.current_process()).pid or os.getpid()
+    ansible = _pid()
     if action._connection.transport == "local":
         return ansible
     key = f"stand-in {action._task.delegate_to or task_vars.get('inventory_hostname')}".encode()

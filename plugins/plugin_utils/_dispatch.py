@@ -9,6 +9,7 @@ import os
 import signal
 import sys
 import time
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -31,10 +32,11 @@ from ..module_utils._task.arguments import (
 from ..module_utils._task.execute import execute, failure
 from ..module_utils._task.shipped import FROM_CONTROLLER, for_shipping
 from ..module_utils._task.task import Runnable, Task
-from ._connection_options import over_variable, with_files
+from ._ansible_run import end_with_run
+from ._connection_options import connection_variable, over_variable, with_files
 from ._files import ControllerFiles
 from ._hidden_diffs import show_hidden_diff
-from ._prune_loops import refuse_shared_set
+from ._prune_guard import refuse_shared_set
 
 _SECONDS_TO_REPORT = 5
 
@@ -42,6 +44,8 @@ _SECONDS_TO_REPORT = 5
 class Dispatch(ActionBase):
     _supports_check_mode = True
     _supports_async = True
+    # The attempts of a task with `until` share one action, and count as one use of a prune set.
+    _has_its_set = False
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task_vars = task_vars or {}
@@ -52,7 +56,7 @@ class Dispatch(ActionBase):
         return result
 
     def _result(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        module = self._module()
+        check_run, module = end_with_run(os.getpid()), self._module()
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
         environment = {str(name): str(value) for name, value in environment.items()}
@@ -62,38 +66,48 @@ class Dispatch(ActionBase):
             # Checked here for both ways: Ansible's own complaints on a host would quote the values.
             params = validate(module, arguments)
             inputs = None if params.get("remote_src") else module.read(params, files)
-            if (
-                self._task.loop is not None
-                and "prune" in params
-                and without_fields(module.options, params).get("prune")
-            ):
-                refuse_shared_set(self, task_vars, params, files, inputs)
         except KubeError as error:
             return {**module.always, **failure(error)}
-        max_diff_size = int(constants.MAX_FILE_SIZE_FOR_DIFF)
         timeout = self._take_over_timeout()
-        if not self._runs_here(task_vars):
+
+        def run(only_intent: bool = False) -> dict[str, Any]:
+            settings: dict[str, Any] = {
+                "max_diff_size": int(constants.MAX_FILE_SIZE_FOR_DIFF),
+                "timeout": timeout and [timeout[0], timeout[1] - time.monotonic()],
+                "only_intent": only_intent,
+            }
+            if self._runs_here(task_vars):
+                modes = bool(self._task.check_mode), bool(self._task.diff)
+                task = Task(dict(params), files.environ, files.base_dir, *modes, self._progress, **settings)
+                task.check_run = check_run
+                result = execute(module, task, inputs)
+                if self._task.loop is None:  # The next task may ask the keeper for a connection before we have ended.
+                    task.hang_up()
+                return result
             tokens = {name: environment[name] for name in SECRET_VARIABLES if name in environment}
-            extras = {"inputs": inputs, "environ": tokens, "max_diff_size": max_diff_size, "timeout": timeout}
+            extras = {"inputs": inputs, "environ": tokens, **settings}
             if timeout and self._connection.transport == "local":  # Another host's clock may be wrong.
                 extras["sent_at"] = time.time()
-            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars)
-        modes = bool(self._task.check_mode), bool(self._task.diff)
-        task = Task(
-            params, files.environ, files.base_dir, *modes, self._progress, max_diff_size=max_diff_size, timeout=timeout
-        )
-        result = execute(module, task, inputs)
-        if self._task.loop is None:  # The next task may ask the keeper for a connection before this process has ended.
-            task.hang_up()
-        return result
+            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, not only_intent)
 
-    def _take_over_timeout(self) -> list[float] | None:
-        """Ansible's alarm would discard what the task has done. So it is put off, and the module keeps the time."""
+        try:
+            if not self._has_its_set and "prune" in params and without_fields(module.options, params).get("prune"):
+                refuse_shared_set(self, task_vars, params, files, partial(run, only_intent=True))
+                self._has_its_set = True
+        except KubeError as error:
+            return {**module.always, **failure(error)}
+        return run()
+
+    def _take_over_timeout(self) -> tuple[int, float] | None:
+        """Ansible's alarm would discard what the task has done. So it is put off, and the module keeps the time.
+
+        Gives the timeout and its end.
+        """
         left = signal.getitimer(signal.ITIMER_REAL)[0]
         if not left or not self._task.timeout or self._task.async_val:  # With async it covers only the start.
             return None
         signal.setitimer(signal.ITIMER_REAL, left + _SECONDS_TO_REPORT)
-        return [int(self._task.timeout), left]
+        return int(self._task.timeout), time.monotonic() + left
 
     def _compute_environment_string(self, raw_environment_out: dict[str, Any] | None = None) -> str:
         """Ansible puts the environment on a command line, which -vvv and `ps` show. So tokens travel as arguments."""
@@ -118,7 +132,7 @@ class Dispatch(ActionBase):
             arguments = aliases_first(spec, given)
         else:
             refuse_null_selectors(without_fields(spec, given))
-            variable = self._templar.template(task_vars.get("kubeapi_connection"))
+            variable = connection_variable(task_vars, self._templar)
             arguments = over_variable(canonical(spec, given), variable)
         return with_files(arguments, files, is_local=self._connection.transport == "local")
 
@@ -133,8 +147,8 @@ class Dispatch(ActionBase):
             return not MISSING  # The Python that Ansible discovers may have what this one lacks.
         return _is_this_python(interpreter)
 
-    def _ship(self, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        wrap_async = bool(self._task.async_val) and not self._connection.has_native_async
+    def _ship(self, arguments: dict[str, Any], task_vars: dict[str, Any], may_be_async: bool) -> dict[str, Any]:
+        wrap_async = may_be_async and bool(self._task.async_val) and not self._connection.has_native_async
         result: dict[str, Any] = self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=wrap_async)
         if not wrap_async:
             self._remove_tmp_path(self._connection._shell.tmpdir)

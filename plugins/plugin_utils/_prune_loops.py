@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Refuses a loop whose items give one prune set different objects, since each would delete those of the others."""
+"""Tells before a loop's first item whether its items will give one prune set different objects."""
 
 from __future__ import annotations
 
@@ -14,12 +14,11 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from ansible.errors import AnsibleError
-from ansible.playbook.task import Task
 from ansible.plugins.action import ActionBase
 
 from ..module_utils._client.settings.connection import resolve
 from ..module_utils._client.settings.environment import with_environment
-from ..module_utils._errors import InputError, KubeError
+from ..module_utils._errors import KubeError
 from ..module_utils._formats.values import plain
 from ..module_utils._objects.fields import Object, dig
 from ..module_utils._task.arguments import canonical, validate_options
@@ -41,36 +40,20 @@ class _PruneSet(NamedTuple):
     cluster: Hashable
 
 
-def refuse_shared_set(
-    action: ActionBase,
-    task_vars: Mapping[str, Any],
-    params: Mapping[str, Any],
-    files: ControllerFiles,
-    sources: Sources | None,
-) -> None:
-    """For an item of a loop. It fails if an earlier or a later item gives its set other objects."""
+def foresees_other_objects(
+    action: ActionBase, task_vars: Mapping[str, Any], params: Mapping[str, Any], files: ControllerFiles
+) -> bool:
     own = _set_of(params, files.environ, files)
-    if own is None:
-        return
-    task, context = action._task, action._play_context
-    guard, objects = _guard(task._uuid, os.getpid()), _objects_of(params, sources, own)
-    user = context.become and context.become_user
-    host = None if files.on_task_host else (task.delegate_to, context.remote_addr, context.port, context.remote_user)
-    if guard.foresees_others(own, action, task_vars, files) or guard.has_met_others((own, host, user), objects, task):
-        raise InputError(
-            f"Several items of this loop name the prune set {own.name}, so each would delete the objects of the "
-            "others: drop the loop and give all objects to one task, as a list in src, template or definition."
-        )
+    return bool(own and _forecast(action._task._uuid, os.getpid()).is_disputed(own, action, task_vars, files))
 
 
-class _Guard:
+class _Forecast:
     def __init__(self) -> None:
         self._loop = running_loop(_MODULE)
         self._by_destination: dict[str, list[int]] = defaultdict(list)
         self._disputed: dict[str, set[_PruneSet]] = {}
-        self._met: dict[Hashable, tuple[Hashable, Task]] = {}
 
-    def foresees_others(
+    def is_disputed(
         self, own: _PruneSet, action: ActionBase, task_vars: Mapping[str, Any], files: ControllerFiles
     ) -> bool:
         """Only items with the same destination are compared: elsewhere the same options may mean another cluster."""
@@ -98,16 +81,11 @@ class _Guard:
             }
         return own in self._disputed[here]
 
-    def has_met_others(self, own: Hashable, objects: Hashable, task: Task) -> bool:
-        """For what could not be foreseen. Each item has its own copy of the task, which its retries share."""
-        first_objects, first_task = self._met.setdefault(own, (objects, task))
-        return first_task is not task and first_objects != objects
-
 
 @cache
-def _guard(task_id: str, process: int) -> _Guard:
+def _forecast(task_id: str, process: int) -> _Forecast:
     """A task's loop items share a process."""
-    return _Guard()
+    return _Forecast()
 
 
 def _foreseen_set(item: Item, files: ControllerFiles) -> _PruneSet | None:

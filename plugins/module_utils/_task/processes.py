@@ -39,9 +39,14 @@ def is_running(pid: int) -> bool:
     except PermissionError:
         pass  # It is another user's.
     # A process that has ended takes signals until its parent has asked for its exit code.
+    return status_of(pid)[:1] != [b"Z"]
+
+
+def status_of(pid: int) -> list[bytes]:
+    """Its state, its parent and so on, where the system tells."""
     with suppress(OSError), open(f"/proc/{pid}/stat", "rb") as stat:
-        return not stat.read().rpartition(b") ")[2].startswith(b"Z")
-    return True
+        return stat.read().rpartition(b") ")[2].split()
+    return []
 
 
 def _let_go(kept: tuple[int, ...]) -> None:

@@ -17,6 +17,7 @@ from .._errors import KubeError
 from .._formats.values import Respelled, plain
 from .arguments import argument_spec, prepare, validate_as_written
 from .execute import execute, failure
+from .orphans import end_once, has_no_reader
 from .task import Runnable, Task
 
 # The argument in which the action plugin sends what it read from the controller's files, and secret variables.
@@ -77,6 +78,8 @@ def run_module(module: Runnable[Any]) -> None:
     gc.freeze()  # What was imported lives to the end. Looking through it at exit would take a tenth of the task's time.
     environ = {**os.environ, **ansible.from_controller.get("environ", {})}
     task = Task(ansible.params, environ, os.getcwd(), ansible.check_mode, ansible._diff)
+    task.check_run = end_once(has_no_reader)
+    task.only_intent = ansible.from_controller.get("only_intent", False)
     task.max_diff_size = ansible.from_controller.get("max_diff_size", 0)
     if timeout := ansible.from_controller.get("timeout"):
         period, left = timeout

@@ -44,12 +44,17 @@ class Task:
     dialect: Dialect | None = None
     # The task keyword `timeout`, and how many of its seconds were left when the module was started.
     timeout: Sequence[float] | None = None
+    # Asks a task that prunes to tell its `intent`, and to do nothing.
+    only_intent: bool = False
+    # Ends the process if the Ansible run is gone.
+    check_run: Callable[[], None] = lambda: None
 
     @cached_property
     def client(self) -> Client:
         make = self.dialect.connect if self.dialect else connect
         client = make(self.params, self.environ, self.base_dir, self.warn)
         client.suppositions.are_allowed = True  # A task can begin again, and a plugin cannot.
+        client.before_request = self.check_run
         return client
 
     @property

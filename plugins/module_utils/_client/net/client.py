@@ -61,6 +61,7 @@ class Client:
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
         self.suppositions = Suppositions(connection)
+        self.before_request: Callable[[], None] = lambda: None
 
     def quietly(self) -> Client:
         """For requests that the user did not ask for, whose deprecation warnings would only puzzle them."""
@@ -116,6 +117,7 @@ class Client:
     def retrying(self, attempt: Callable[[], T], harmless: bool) -> T:
         backoff = self.backoff()
         while True:
+            self.before_request()
             try:
                 return attempt()
             except (ApiError, Unreachable) as error:

@@ -1,10 +1,14 @@
-"""A loop whose items name one prune set fails before its first item deletes the objects of the others."""
+"""A task that gives one prune set different objects, for hosts or in a loop, fails and deletes none of them."""
 
 import json
+import threading
 
 import pytest
 
-from tests.support.objects import config_map, core
+from devtools.environments import NEWEST_ANSIBLE, OLDEST_ANSIBLE
+from tests.support import faults
+from tests.support.objects import config_map, core, rule
+from tests.support.workspace import ANSIBLE_BIN, LOCAL, Workspace
 
 APPLY = "kubeapi.ops.k8s_apply"
 ABC = ["a", "b", "c"]
@@ -16,7 +20,7 @@ def names(cluster, namespace):
 
 
 def refused(result):
-    return ["give all objects to one task" in item.get("msg", "") for item in result["results"]]
+    return ["gets different objects from" in item.get("msg", "") for item in result["results"]]
 
 
 @pytest.fixture
@@ -134,3 +138,114 @@ def test_the_same_arguments_do_not_make_the_same_objects(ansible, cluster, names
     for source in ({"template": f"{tmp_path}/each.j2"}, {"src": f"{tmp_path}/{{{{ item }}}}.json", "remote_src": True}):
         result = ansible.fail(APPLY, {"namespace": namespace, "prune": "shop", **source}, loop=["a", "a", "b"])
         assert refused(result) == [True] * 3 and names(cluster, namespace) == ABC
+
+
+@pytest.fixture
+def on_hosts(playbook, tmp_path, cluster):
+    """Runs tasks on the hosts a, b and c, and gives the results of k8s_apply."""
+
+    def run(tasks, *, each=None, **play):
+        hosts = {
+            name: {**LOCAL, "kubeapi_connection": cluster.connection, **(each or {}).get(name, {})} for name in ABC
+        }
+        inventory = Workspace(tmp_path).write("hosts.yml", {"all": {"hosts": hosts}})
+        done = playbook([{"hosts": "all", "ignore_errors": True, "tasks": tasks, **play}], "-i", inventory)
+        return sorted((result for result in done.results if result.task == APPLY), key=lambda result: result.host)
+
+    return run
+
+
+def by_host(args):
+    return {APPLY: {**args, "definition": config_map("{{ inventory_hostname }}")}}
+
+
+def refusals(results):
+    return ["gets different objects from" in result.get("msg", "") for result in results]
+
+
+def assert_nothing_applied_was_lost(results, cluster, namespace):
+    applied = [entry["name"] for result in results for entry in result["objects"]]
+    assert names(cluster, namespace) == applied and sum(refusals(results)) == len(results) - len(applied) >= 2
+
+
+@pytest.mark.parametrize("play", [{}, {"serial": 1}, {"strategy": "free"}], ids=["at once", "in turn", "free"])
+def test_hosts_that_give_one_set_different_objects_are_refused(on_hosts, cluster, namespace, args, play):
+    assert_nothing_applied_was_lost(on_hosts([by_host(args)], **play), cluster, namespace)
+
+
+@pytest.mark.slow
+def test_the_set_is_known_by_its_cluster_whatever_the_way_to_it(
+    on_hosts, cluster, namespace, args, faulty, other_python, tmp_path
+):
+    for name in ABC:
+        (tmp_path / f"{name}.json").write_text(json.dumps(config_map(name)))
+    tenant = cluster.user([rule("configmaps", "get", "list", "patch", "delete")], namespace)
+    each = {
+        "a": {"kubeapi_connection": faulty.connection, "ansible_python_interpreter": other_python},
+        "b": {"kubeapi_connection": dict(tenant)},
+    }
+    source = {"src": f"{tmp_path}/{{{{ inventory_hostname }}}}.json", "remote_src": True}
+    task = {APPLY: {"namespace": namespace, "prune": "shop", **source}, "async": 60, "poll": 1}
+    assert_nothing_applied_was_lost(on_hosts([task], each=each, serial=1), cluster, namespace)
+
+
+def test_the_first_host_hears_of_the_others_that_are_under_way(on_hosts, cluster, namespace, args, existing, faulty):
+    arrived = threading.Barrier(3)
+    faulty.inject(faults.before(lambda: arrived.wait(60)), "GET", "/namespaces/kube-system", times=3)
+    results = on_hosts([by_host(args)], each=dict.fromkeys(ABC, {"kubeapi_connection": faulty.connection}))
+    assert refusals(results) == [True] * 3 and names(cluster, namespace) == ABC
+
+
+def test_a_host_does_not_remove_the_set_that_another_has_applied(on_hosts, cluster, namespace, args):
+    state = "{{ 'present' if inventory_hostname == 'a' else 'absent' }}"
+    assert refusals(on_hosts([by_host({**args, "state": state})], serial=1)) == [False, True, True]
+    assert names(cluster, namespace) == ["a"]
+
+
+def test_hosts_may_agree_or_have_their_own_sets_and_tasks_may_take_turns(on_hosts, cluster, namespace, args):
+    agreed = [{APPLY: {**args, "definition": config_map(name)}} for name in ("first", "second")]
+    results = on_hosts([*agreed, by_host({**args, "prune": "{{ inventory_hostname }}"})])
+    assert [result["failed"] for result in results] == [False] * 9
+    assert names(cluster, namespace) == [*ABC, "second"]
+
+
+@pytest.mark.slow
+def test_hosts_may_be_clusters(on_hosts, cluster, quiet_cluster, namespace, args):
+    quiet_cluster.post("/api/v1/namespaces", {"metadata": {"name": namespace}})
+    task = {**by_host(args), "when": "inventory_hostname != 'c'"}
+    on_hosts([task], each={"b": {"kubeapi_connection": quiet_cluster.connection}})
+    assert [names(one, namespace) for one in (cluster, quiet_cluster)] == [["a"], ["b"]]
+
+
+CONTROLLERS = [None, *(pytest.param(one, marks=pytest.mark.slow) for one in (OLDEST_ANSIBLE, NEWEST_ANSIBLE))]
+
+
+@pytest.mark.parametrize("controller", CONTROLLERS, ids=["current", "oldest", "newest"])
+def test_a_looped_include_is_one_task_and_two_includes_are_two(command, cluster, args, tmp_path, controller):
+    workspace, spaces = Workspace(tmp_path), [cluster.new_namespace() for _ in range(5)]
+    task = {APPLY: {**args, "namespace": "{{ place }}"}}
+    (tmp_path / "roles/tenant/tasks").mkdir(parents=True)
+    workspace.write("roles/tenant/tasks/main.yml", [task])
+    workspace.write("inner.yml", [{"block": [task]}])
+    workspace.write("outer.yml", [{"ansible.builtin.include_tasks": "inner.yml"}])
+    workspace.write(
+        "one-line.yml", json.dumps([{APPLY: {**task[APPLY], "definition": config_map(one)}} for one in "xy"])
+    )
+    includes = [
+        [{"ansible.builtin.include_tasks": "inner.yml", "loop": ABC}],
+        [{"ansible.builtin.include_tasks": "outer.yml", "with_items": ABC}],
+        [{"ansible.builtin.include_role": {"name": "tenant"}, "loop": ABC}],
+        [{"ansible.builtin.include_tasks": "inner.yml", "loop": [name]} for name in ABC],
+        [{"ansible.builtin.include_tasks": "one-line.yml", "loop": [1]}],
+    ]
+    tasks = [{"block": block, "vars": {"place": place}} for block, place in zip(includes, spaces, strict=True)]
+    play = {"hosts": "localhost", "gather_facts": False, "ignore_errors": True, "tasks": tasks}
+    file = workspace.write("site.yml", [{**play, "vars": {"kubeapi_connection": cluster.connection}}])
+    done = command((controller.bin() if controller else ANSIBLE_BIN) / "ansible-playbook", file)
+    assert refusals(done.results) == [False, True, True] * 3 + [False] * 5, done.output
+    assert [names(cluster, place) for place in spaces] == [["a"], ["a"], ["a"], ["c"], ["y"]]
+
+
+def test_a_loop_may_remove_a_set_and_then_install_it(ansible, cluster, namespace, existing, args):
+    ansible.run(APPLY, {**args, "state": "{{ item }}"}, loop=["absent", "present"])
+    assert names(cluster, namespace) == ["present"]

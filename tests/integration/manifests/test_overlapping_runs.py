@@ -1,0 +1,232 @@
+"""Runs that overlap, are killed, and lose their server: none deletes what it was not given, and the next one converges.
+
+KUBEAPI_TEST_SEEDS=0:40 makes the long run. A seed fixes the tasks and the request at which each mishap strikes, but not
+how the runs interleave.
+"""
+
+import contextlib
+import json
+import os
+import random
+import threading
+from dataclasses import dataclass
+from functools import partial
+
+import pytest
+import yaml
+
+from tests.support import eventually, faults
+from tests.support.background import Background
+from tests.support.driver import CRASH, UNCAUGHT
+from tests.support.objects import config_map, definition, manifest
+from tests.support.proxy import FaultyProxy
+
+pytestmark = pytest.mark.slow
+
+SEEDS = range(*map(int, os.environ.get("KUBEAPI_TEST_SEEDS", "0:1").split(":")))
+ROUNDS = 3
+PART_OF = "applyset.kubernetes.io/part-of"
+HOME, GROUP, SETS = "home", "shop.example.org", ("left", "right")
+PATHS = {
+    "ConfigMap": f"/api/v1/namespaces/{HOME}/configmaps",
+    "Secret": f"/api/v1/namespaces/{HOME}/secrets",
+    "PersistentVolumeClaim": f"/api/v1/namespaces/{HOME}/persistentvolumeclaims",
+    "Till": f"/apis/{GROUP}/v1/namespaces/{HOME}/tills",
+    "Namespace": "/api/v1/namespaces",
+}
+STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+PROTECTED = config_map("protected", kept="yes")
+PROTECTED["metadata"]["annotations"] = {"kubeapi.ops/prune": "no"}
+# It holds a stranger's custom object, so no prune may take it. No task is told to delete it.
+INHABITED = manifest("v1", "Namespace", "inhabited")
+POOL = {
+    f"{PATHS[obj['kind']]}/{obj['metadata']['name']}": obj
+    for obj in (
+        *(config_map(f"settings-{number}", colour="blue") for number in range(6)),
+        *(manifest("v1", "Secret", f"password-{number}", stringData={"word": "secret"}) for number in range(2)),
+        *(manifest("v1", "PersistentVolumeClaim", f"data-{number}", spec=STORAGE) for number in range(2)),
+        *(manifest(f"{GROUP}/v1", "Till", f"till-{number}", spec={"open": True}) for number in range(3)),
+        manifest("v1", "Namespace", "empty"),
+        INHABITED,
+        PROTECTED,
+    )
+}
+
+
+@dataclass
+class Deletion:
+    request: object
+    # As the server held it just before.
+    live: dict
+
+
+class World:
+    def __init__(self, cluster, ansible, folder, seed):
+        self.cluster, self.ansible, self.folder = cluster, ansible.on(cluster), folder
+        self.chance, self.backup = random.Random(seed), folder / "backup"
+        # The arguments of each k8s_apply, by the user whom it impersonates, which is how the server tells them apart.
+        self.tasks, self.deletions = {}, []
+        self._restarting = threading.Lock()
+        for name in (HOME, "inhabited"):
+            cluster.post(PATHS["Namespace"], {"metadata": {"name": name}})
+        self.ansible.run("k8s_apply", {"definition": definition(GROUP)})
+        strangers = {
+            f"/apis/{GROUP}/v1/namespaces/inhabited/tills": [manifest(f"{GROUP}/v1", "Till", "stranger")],
+            PATHS["Till"]: [manifest(f"{GROUP}/v1", "Till", "stranger")],
+            # So many that no export would take more than half of the folder away.
+            PATHS["ConfigMap"]: [config_map(f"stranger-{number}", colour="red") for number in range(len(POOL))],
+        }
+        self.strangers = {
+            f"{path}/{obj['metadata']['name']}": cluster.post(path, obj)
+            for path in strangers
+            for obj in strangers[path]
+        }
+        self.ids = {}
+        for name in SETS:
+            self.apply(name, [config_map(f"first-of-{name}", colour="blue")])
+            record = cluster.get(f"{PATHS['ConfigMap']}/applyset-{name}")
+            self.ids[name] = record["metadata"]["labels"]["applyset.kubernetes.io/id"]
+
+    def apply(self, name, objects, **args):
+        return self.ansible.run("k8s_apply", {"namespace": HOME, "prune": name, "definition": objects, **args})
+
+    def live(self):
+        found = ((path, item) for path in PATHS.values() for item in self.cluster.get(path)["items"])
+        return {f"{path}/{item['metadata']['name']}": item for path, item in found}
+
+    def set_of(self, obj):
+        return {value: name for name, value in self.ids.items()}.get(obj["metadata"].get("labels", {}).get(PART_OF))
+
+    def play_round(self, number):
+        live = self.live()
+        with contextlib.ExitStack() as stack:
+            runs = []
+            for index in range(self.chance.choice((2, 3))):
+                proxy = stack.enter_context(contextlib.closing(FaultyProxy(self.cluster)))
+                tasks = [self._task(proxy, live) for _ in range(4)]
+                mishap = self.chance.choice(("kill", "kill", "ctrl-c", "restart", None))
+                strike = partial(self._strike, lambda index=index: runs[index], mishap)
+                proxy.inject(faults.Fault("mishap", strike), skip=self.chance.randrange(70))
+                proxy.inject(faults.Fault("witness", self._witness), times=None)
+                runs.append(stack.enter_context(Background(self.folder / f"run-{number}-{index}", tasks)))
+            results = [result for run in runs for result in run.results()]
+            eventually(lambda: not any(run.processes() for run in runs))
+        with self._restarting:
+            eventually(lambda: self.cluster.peek("/readyz"))
+        return results
+
+    def _task(self, proxy, live):
+        chance, user = self.chance, f"task-{len(self.tasks)}"
+        args = {**proxy.connection, "namespace": HOME, "retries": 12}
+        if chance.random() < 0.25:
+            return {"kubeapi.ops.k8s_export": {**args, "dest": self.backup, "secrets": True}}
+        name, is_removal = chance.choice((*SETS, *SETS, None)), chance.random() < 0.25
+        # An object of the other set fails the task at once, so most tasks are drawn without one.
+        is_careless = chance.random() < 0.15
+        usable = [path for path in POOL if is_careless or path not in live or self.set_of(live[path]) in (None, name)]
+        drawn = [path for path in POOL if chance.random() < 0.45]
+        paths = [path for path in drawn if path in usable and not (is_removal and POOL[path] is INHABITED)]
+        self.tasks[user] = args = {
+            **args,
+            "definition": [] if is_removal and chance.random() < 0.3 else [POOL[path] for path in paths],
+            "state": "absent" if is_removal else "present",
+            "allow_data_loss": chance.random() < 0.25,
+            "impersonate_user": user,
+            "impersonate_groups": ["system:masters"],
+            **({"prune": name} if name else {}),
+        }
+        return {"kubeapi.ops.k8s_apply": args}
+
+    def _strike(self, run, mishap, exchange):
+        if mishap == "kill":
+            run().kill()
+        elif mishap == "ctrl-c":
+            run().press_ctrl_c()
+        elif mishap == "restart":
+            with self._restarting:
+                self.cluster.restart_apiserver(until_ready=False)
+        self._witness(exchange)
+
+    def _witness(self, exchange):
+        if exchange.seen.method == "DELETE":
+            response = self.cluster.request("GET", exchange.seen.path)  # If this fails, the deletion is not sent.
+            if response.status_code != 404:
+                response.raise_for_status()
+                self.deletions.append(Deletion(exchange.seen, response.json()))
+        exchange.pass_through()
+
+    def check_deletions(self):
+        for deletion in self.deletions:
+            request, live = deletion.request, deletion.live
+            conditions = json.loads(request.body).get("preconditions", {})
+            if all(live["metadata"][key] == value for key, value in conditions.items()):
+                task = self.tasks[request.headers["Impersonate-User"]]
+                assert self._was_given(task, request.path, live), (request.path, live["metadata"], task)
+        for path, stranger in self.strangers.items():
+            assert self.cluster.get(path) == stranger
+
+    def _was_given(self, task, path, live):
+        is_named, is_removal = POOL.get(path) in task["definition"], task["state"] == "absent"
+        if "prune" not in task:
+            return is_removal and is_named
+        if live["metadata"]["name"] == f"applyset-{task['prune']}":
+            return is_removal
+        if POOL.get(path) in (PROTECTED, INHABITED):
+            return False
+        if is_named:
+            return is_removal and self.set_of(live) in (None, task["prune"])
+        may_lose_data = task["allow_data_loss"] or (is_removal and not task["definition"])
+        return self.set_of(live) == task["prune"] and (may_lose_data or live["kind"] != "PersistentVolumeClaim")
+
+    def check_exports(self, results):
+        for result in results:
+            if result.task.endswith("k8s_export") and not result["failed"]:
+                assert ("Till", "stranger") in {(obj["kind"], obj["metadata"]["name"]) for obj in result["resources"]}
+        assert not list(self.backup.glob(".removed/*stranger*"))
+        for file in self.backup.glob("*"):
+            assert file.name == ".removed" or yaml.safe_load(file.read_text())["metadata"]["namespace"] == HOME
+
+    def check_convergence(self):
+        eventually(lambda: not any("deletionTimestamp" in obj["metadata"] for obj in self.live().values()), 180)
+        for name in SETS:
+            live = self.live()
+            usable = [path for path in POOL if path not in live or self.set_of(live[path]) in (None, name)]
+            drawn = [path for path in POOL if self.chance.random() < 0.3]
+            paths = {path for path in drawn if path in usable}
+            objects = [*(POOL[path] for path in paths), config_map(f"first-of-{name}", colour="blue")]
+            self.apply(name, objects)
+            eventually(lambda: not any("deletionTimestamp" in obj["metadata"] for obj in self.live().values()), 180)
+            members = {path for path, obj in self.live().items() if self.set_of(obj) == name and "first-of" not in path}
+            kept = {
+                path for path in usable if path in live and self.set_of(live[path]) == name and is_never_pruned(path)
+            }
+            assert members == paths | kept
+            assert not self.apply(name, objects)["changed"]
+        fresh = self.folder / "fresh"
+        for dest in (self.backup, fresh):
+            self.ansible.run("k8s_export", {"namespace": HOME, "dest": str(dest), "secrets": True})
+        assert contents(self.backup) == contents(fresh)
+
+
+def is_never_pruned(path):
+    return POOL[path] in (PROTECTED, INHABITED) or POOL[path]["kind"] == "PersistentVolumeClaim"
+
+
+def contents(folder):
+    return {file.name: file.read_text() for file in folder.glob("*.yaml")}
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_no_task_deletes_what_it_was_not_given_and_the_next_run_converges(own_cluster, ansible, tmp_path, seed):
+    world = World(own_cluster(controllers=True), ansible, tmp_path, seed)
+    for number in range(ROUNDS):
+        results = world.play_round(number)
+        messages = [str(result["msg"]) for result in results if result["failed"]]
+        print(
+            f"Round {number}: {len(results)} tasks ended, {len(world.deletions)} deletions so far", *messages, sep="\n"
+        )
+        assert not [message for message in messages if CRASH.search(message) or UNCAUGHT.match(message)]
+        world.check_deletions()
+        world.check_exports(results)
+    world.check_convergence()
+    assert world.deletions

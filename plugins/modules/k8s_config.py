@@ -14,7 +14,8 @@ description:
   - Builds the object as C(kubectl create configmap) and C(kubectl create secret) do, and applies it. A repeat changes
     nothing, and a key that has left the input leaves the object.
   - Files are found on the controller as M(ansible.builtin.copy) finds them, and vaulted ones are decrypted.
-  - A Secret's values show in no result, diff or error.
+  - A Secret's values show in no result, diff or error, and nor do those of a vaulted file. Of a ConfigMap, only the keys
+    that the task gives from literals or unencrypted files show their values.
 options:
   kind:
     description: What to make.
@@ -32,8 +33,8 @@ options:
     description:
       - V(absent) deletes the object, or with O(append_hash) all objects of this O(name) and a hash. It reads no source and
         ignores O(keep).
-      - An object stays, with a warning, if a pod or a workload's template names it, if those cannot be listed, or if it
-        was not made under O(field_manager) alone.
+      - An object stays, with a warning, if something names it, such as a pod, a workload's template, a PersistentVolume
+        or a custom resource. It also stays if those cannot be listed, or if it was not made under O(field_manager) alone.
     type: str
     choices: [present, absent]
     default: present
@@ -93,7 +94,7 @@ options:
   keep:
     description:
       - With O(append_hash), delete the earlier objects, except this many of the newest.
-      - Those that a pod or a workload's template names stay too, also where only an undo would restore that template.
+      - Those that something names stay too, as for O(state=absent), also where only an undo would bring that back.
     type: int
     version_added: 1.1.0
   field_manager:
@@ -105,7 +106,7 @@ options:
     type: bool
     default: false
   remote_src:
-    description: Read the files on the host that runs the module, not on the controller.
+    description: Read the files on the host that runs the module, not on the controller. They cannot be vaulted then.
     type: bool
     default: false
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
@@ -150,7 +151,8 @@ name:
   type: str
   sample: web-5f7kg2h8cb
 result:
-  description: The object, or for O(state=absent) an empty dictionary. A Secret's values are masked.
+  description: The object, or for O(state=absent) an empty dictionary. A Secret's values are masked, and so are
+    those of a ConfigMap that the task does not give from literals or unencrypted files.
   returned: success
   type: dict
 deleted:
@@ -169,6 +171,7 @@ kept:
 
 from dataclasses import replace
 
+from ..module_utils._features.config.concealment import concealed
 from ..module_utils._features.config.contents import Config, apply_config, config_resource, hashed_name
 from ..module_utils._objects.managers import CONFIG_MANAGER
 from ..module_utils._task.inputs.config_sources import ConfigValues, read_values
@@ -235,7 +238,9 @@ def _apply(task: Task, request: Request, inputs: ConfigValues) -> Change:
     body = config.manifest()
     name = task.result["name"] = hashed_name(params["name"], body) if params["append_hash"] else params["name"]
     query = {"fieldManager": params["field_manager"], "force": params["force_conflicts"]}
-    return apply_config(task.client, replace(request, name=name, body=body, query=query))
+    task.client.secrets.note([inputs["values"][key] for key in inputs["vaulted"]])
+    applied = apply_config(task.client, replace(request, name=name, body=body, query=query))
+    return concealed(applied, inputs["values"].keys() - inputs["vaulted"])
 
 
 def _delete(task: Task, request: Request, applied: Change | None) -> None:
@@ -249,7 +254,7 @@ def _delete(task: Task, request: Request, applied: Change | None) -> None:
         else:
             cleanup.remove(hashed=task.params["append_hash"])
     finally:
-        deleted = [change for change in cleanup.changes if change.changed]
+        deleted = [concealed(change) for change in cleanup.changes if change.changed]
         task.result.update(
             changed=task.result["changed"] or bool(deleted),
             deleted=sorted(change.request.name for change in deleted),

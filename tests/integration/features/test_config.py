@@ -200,3 +200,43 @@ def test_input_that_comes_out_empty_does_not_empty_the_object(ansible, make, sto
     assert "literals: {}" in ansible.fail("k8s_config", make(labels={"a": "b"}))["msg"]
     assert stored()["data"] == {"a": "1"}
     assert ansible.run("k8s_config", make(literals={}))["changed"] and "data" not in stored()
+
+
+def test_a_config_map_shows_no_value_that_came_from_a_vaulted_file(playbook, command, cluster, tmp_path, make, stored):
+    contents = {"v1/a.conf": b"made-up-old", "v2/a.conf": b"made-up-new", "v2/blob": b"made-up-blob" + BINARY}
+    for name, content in {**contents, "app.env": b"B=made-up-env\n", "v2/open.conf": b"in-the-open"}.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_bytes(content)
+    (tmp_path / "password").write_text("open sesame")
+    assert command("ansible-vault", "encrypt", "--vault-password-file=password", *contents, "app.env").rc == 0
+    steps = [
+        make(files=["v1"], env_files=["app.env"], literals={"level": "info"}),
+        make(files=["v2"], literals={"level": "debug"}),
+        make(name="hashed", files=["v1"], append_hash=True),
+        make(name="hashed", files=["v2"], append_hash=True, keep=0),
+        make(name="hashed", state="absent", append_hash=True),
+    ]
+    play = {"vars": {"kubeapi_connection": cluster.connection}, "tasks": [{"kubeapi.ops.k8s_config": s} for s in steps]}
+    run = playbook([play], "-vvvv", "--diff", "--vault-password-file=password")
+
+    assert run.rc == 0 and all(result["changed"] for result in run.results), run.output
+    assert "made-up-" not in run.output and "bWFkZS11cC" not in run.output
+    assert stored()["data"] == {"a.conf": "made-up-new", "open.conf": "in-the-open", "level": "debug"}
+    assert run.results[1]["result"]["data"] == {"a.conf": "********", "open.conf": "in-the-open", "level": "debug"}
+    for line in ("+  a.conf: '******** (new value)'", "-  B: '********'", "-  level: info", "+  level: debug"):
+        assert line in run.output
+
+
+@pytest.mark.parametrize(
+    ("content", "option", "remote_src", "said"),
+    [
+        ("$ANSIBLE_VAULT;1.1;AES256\n3031\n", "files", True, "is vaulted"),
+        ("\ufeff$ANSIBLE_VAULT;1.1;AES256\n3031\n", "files", False, "is vaulted"),
+        ("# The export failed.\n", "env_files", False, "no NAME=value line"),
+    ],
+)
+def test_a_file_that_gives_no_values_replaces_none(ansible, tmp_path, make, stored, content, option, remote_src, said):
+    before = ansible.run("k8s_config", make(literals={"a": "1"}))["result"]["data"]
+    (tmp_path / "a").write_text(content)
+    assert said in ansible.fail("k8s_config", make(**{option: [tmp_path / "a"]}, remote_src=remote_src))["msg"]
+    assert stored()["data"] == before

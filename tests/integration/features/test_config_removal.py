@@ -4,9 +4,12 @@ import json
 
 import pytest
 
+from sandbox import CURRENT
 from tests.support import eventually
 from tests.support.objects import core, definition, deployment, manifest, pod_spec, rule, workload_spec
 from tests.support.workloads import converges
+
+CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 
 
 class Configs:
@@ -116,13 +119,13 @@ USES = {
 @pytest.mark.parametrize("kind", USES)
 def test_every_way_in_which_a_pod_names_it_counts(request, kind):
     configs = request.getfixturevalue(kind)
-    *used, unused = (configs.hashed(number) for number in range(len(USES[kind]) + 1))
+    *used, unused = (configs.run(name=f"web-{n}", literals={"a": "1"})["name"] for n in range(len(USES[kind]) + 1))
     specs = [use(name) for use, name in zip(USES[kind], used, strict=True)]
     specs.append(USES["maps" if kind == "secrets" else "secrets"][0](unused))
     configs.create(*(manifest("v1", "Pod", f"p{number}", spec=spec) for number, spec in enumerate(specs)))
-    result = configs.run(state="absent", append_hash=True)
-    assert configs.names() == set(used) and result["deleted"] == [unused]
-    assert f"{used[0]} was kept: Pod p0 names it" in str(result["warnings"])
+    results = [configs.run(name=name, state="absent") for name in (*used, unused)]
+    assert configs.names() == set(used) and results[-1]["deleted"] == [unused]
+    assert f"{used[0]} was kept: Pod p0 names it" in str(results[0]["warnings"])
 
 
 @pytest.mark.parametrize("server", ["quiet_cluster", "old_cluster"])
@@ -181,6 +184,85 @@ def test_without_the_right_to_list_its_users_it_stays(ansible, cluster, namespac
     for args in ({"literals": {"a": "2"}, "keep": 0}, {"state": "absent"}):
         result = limited.run("k8s_config", maps.args(append_hash=True, **args))
         assert "Cannot list deployments" in result["warnings"][0] and old in maps.names()
+
+
+@pytest.fixture
+def define(cluster, namespace):
+    """Adds a custom kind without `scale`, and gives its apiVersion."""
+    group, made = f"{namespace}.example.org", []
+
+    def add(kind, scope="Namespaced", schema=None):
+        crd = definition(group, kind, schema)
+        crd["spec"]["scope"] = scope
+        del crd["spec"]["versions"][0]["subresources"]
+        made.append(cluster.post(CRDS, crd)["metadata"]["name"])
+        eventually(lambda: made[-1] in cluster.kubectl("api-resources", "-oname"))
+        return f"{group}/v1"
+
+    yield add
+    cluster.kubectl("delete", "crd", *made)
+
+
+def test_a_volume_a_class_and_any_custom_kind_count(cluster, namespace, secrets, define):
+    def persistent_volume(name, secret, its_namespace):
+        csi = {"driver": "example.org", "volumeHandle": name}
+        csi["nodeStageSecretRef"] = {"name": secret, "namespace": its_namespace}
+        spec = {"capacity": {"storage": "1Mi"}, "accessModes": ["ReadWriteOnce"], "csi": csi}
+        return manifest("v1", "PersistentVolume", name, spec={**spec, "storageClassName": namespace})
+
+    def till(name, **spec):
+        return manifest(version, "Till", name, spec=spec)
+
+    version = define("Till")
+    define("Bank", "Cluster")
+    parameters = {"csi.storage.k8s.io/node-stage-secret-name": "web-class"}
+    parameters["csi.storage.k8s.io/node-stage-secret-namespace"] = "${pvc.namespace}"
+    ingress = manifest("networking.k8s.io/v1", "Ingress", "a", spec={"rules": [{"host": "example.org"}]})
+    ingress["metadata"]["annotations"] = {"example.org/auth-secret": f"{namespace}/web-annotation"}
+    hashed = secrets.hashed(1)
+    secrets.create(
+        persistent_volume(namespace, "web-volume", namespace),
+        persistent_volume(f"{namespace}-other", "web-unused", "default"),
+        manifest("storage.k8s.io/v1", "StorageClass", namespace, provisioner="example.org", parameters=parameters),
+        manifest(version, "Bank", "a", spec={"secretName": "web-cluster"}),
+        till("a", tls={"credentialName": "web-credential"}, valuesFrom=[{"kind": "Secret", "name": "web-typed"}]),
+        till("b", password={"name": "web-key", "key": "a"}, args=[f"--from={hashed}"]),
+        till("c", selector={"app": "web-unused"}, valuesFrom=[{"kind": "ConfigMap", "name": "web-unused"}]),
+        ingress,
+    )
+    used = {f"web-{way}" for way in ("volume", "class", "cluster", "credential", "typed", "key", "annotation")}
+    for name in (*used, "web-unused"):
+        secrets.run(name=name, literals={"a": "1"})
+        secrets.run(name=name, state="absent")
+    assert secrets.run(state="absent", append_hash=True)["kept"] == [{"name": hashed, "msg": "Till b names it"}]
+    assert secrets.names() == {*used, hashed}
+    cluster.kubectl("delete", "--wait=false", f"pv/{namespace}", f"pv/{namespace}-other", f"sc/{namespace}")
+
+
+@pytest.mark.slow
+def test_only_a_kind_that_could_name_it_must_be_listed(ansible, own_cluster):
+    cluster = own_cluster(CURRENT)
+    namespace = cluster.new_namespace()
+    tenant = ansible.on(cluster.user([rule("*", "*", group="*")], namespace))
+
+    def warned(kind):
+        configs = Configs(tenant, cluster, namespace, kind)
+        configs.run(literals={"a": "1"})
+        return " ".join(configs.run(state="absent")["warnings"])
+
+    def define(kind, field):
+        spec = {"type": "object", "properties": {field: {"type": "string"}}}
+        crd = definition("example.org", kind, {"type": "object", "properties": {"spec": spec}})
+        crd["spec"]["scope"] = "Cluster"
+        cluster.post(CRDS, crd)
+        eventually(lambda: f"org.example.v1.{kind}" in str(cluster.get("/openapi/v3/apis/example.org/v1")))
+        eventually(lambda: f"{kind.lower()}s.example.org" in cluster.kubectl("api-resources", "-oname"))
+
+    define("Bank", "secretName")
+    assert not warned("ConfigMap") and not cluster.get(core(namespace, "configmaps", "web"))
+    assert "Cannot list persistentvolumes" in warned("Secret") and cluster.get(core(namespace, "secrets", "web"))
+    define("Mint", "configMapName")
+    assert "Cannot list mints" in warned("ConfigMap") and cluster.get(core(namespace, "configmaps", "web"))
 
 
 @pytest.mark.parametrize(("args", "said"), [({"keep": 1}, "only with append_hash"), ({"keep": -1}, "0 or more")])

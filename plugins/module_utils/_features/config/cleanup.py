@@ -17,7 +17,7 @@ from ..._verbs.change import Change
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
 from .contents import has_its_hash, looks_hashed
-from .users import users_by_name
+from .users import Search
 
 _CONTENT = ("f:data", "f:binaryData", "f:type")
 
@@ -37,7 +37,7 @@ class Cleanup:
     def remove(self, *, hashed: bool) -> None:
         """The object, or all whose names have a hash. The task asked for each to go, so one that stays is a warning."""
         found = self._hashed() if hashed else self._read([self.request.name])
-        self._delete_unused([live for live in found if self._is_ours(live, hashed=hashed)])
+        self._delete_unused([live for live in found if self._is_ours(live, hashed=hashed)], hashed=hashed)
         for name, why in self.kept.items():
             self.client.warn(f"{self._subject(name)} was kept: {why}.")
 
@@ -49,7 +49,7 @@ class Cleanup:
             self.client.warn(f"No earlier object was deleted. {error.message}")
             return
         ours = [live for live in earlier if self._is_ours(live, hashed=True) and not self._is_protected(live)]
-        self._delete_unused(sorted(ours, key=_creation, reverse=True)[keep:])
+        self._delete_unused(sorted(ours, key=_creation, reverse=True)[keep:], hashed=True)
 
     def _hashed(self) -> list[Object]:
         listed = self.request.endpoint(self.client).list(accept=METADATA_ONLY, keep=lambda item: item["metadata"])[1]
@@ -79,12 +79,14 @@ class Cleanup:
             self.kept[live["metadata"]["name"]] = because
         return bool(because)
 
-    def _delete_unused(self, candidates: list[Object]) -> None:
+    def _delete_unused(self, candidates: list[Object], *, hashed: bool) -> None:
         if not candidates:
             return
         by_name = {live["metadata"]["name"]: live for live in candidates}
         try:
-            users = users_by_name(self.client, self.request.resource.kind, str(self.request.namespace))
+            users = Search(
+                self.client, self.request.resource.kind, str(self.request.namespace), by_name, hashed
+            ).users()
         except ApiError as error:
             self.kept.update(dict.fromkeys(by_name, "its users are unknown"))
             self.client.warn(f"Nothing was deleted, as it may be in use. {error.message}")

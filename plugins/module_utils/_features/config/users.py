@@ -5,72 +5,107 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
+from ..._client.api.schema import schema_of
 from ..._client.net.client import Client
 from ..._client.net.parallel import each
-from ..._client.net.refusals import NotServed
-from ..._conversion.lineages import successors
+from ..._client.net.refusals import ApiError, NotServed
 from ..._objects.fields import Object
-from ..._objects.resource import PODS, Resource
-
-
-def _namespaced(api_version: str, *kinds: str) -> list[Resource]:
-    return [Resource(api_version, kind, f"{kind.lower()}s", namespaced=True) for kind in kinds]
-
+from ..._objects.groups import is_built_in_group
+from ..._objects.references import referenced_names
+from ..._objects.resource import Resource
 
 # ReplicaSets and ControllerRevisions also hold the templates that an undo would restore.
 _WORKLOADS = (
-    *_namespaced("apps/v1", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ControllerRevision"),
-    *_namespaced("batch/v1beta1", "CronJob"),
-    *_namespaced("batch/v1", "Job"),
-    *_namespaced("v1", "ReplicationController", "PodTemplate"),
-    PODS,
+    *(("apps", kind) for kind in ("Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ControllerRevision")),
+    *(("batch", kind) for kind in ("CronJob", "Job")),
+    *(("", kind) for kind in ("ReplicationController", "PodTemplate", "Pod")),
 )
 _OF_SECRETS = (
-    *_namespaced("v1", "ServiceAccount"),
-    Resource("networking.k8s.io/v1beta1", "Ingress", "ingresses", namespaced=True),
+    ("", "ServiceAccount"),
+    ("networking.k8s.io", "Ingress"),
+    ("", "PersistentVolume"),
+    ("storage.k8s.io", "StorageClass"),
 )
+_BUILT_IN = {"ConfigMap": _WORKLOADS, "Secret": (*_WORKLOADS, *_OF_SECRETS)}
+# A field that refers to one has such a word in its name.
+_WORDS = {"ConfigMap": ("configmap",), "Secret": ("secret", "credential")}
 
 
-def users_by_name(client: Client, kind: str, namespace: str) -> dict[str, str]:
-    """One user of each object of this kind that has any. It fails if one of the lists does."""
-    custom = [resource for resource in discovery.custom_scalables(client) if resource.namespaced]
-    built_in = [_newest(client, resource) for resource in (*_WORKLOADS, *(_OF_SECRETS if kind == "Secret" else ()))]
+@dataclass(frozen=True)
+class Search:
+    client: Client
+    kind: str
+    namespace: str
+    names: Collection[str]
+    # A name with a hash is in no text by chance, so any mention of it counts.
+    hashed: bool
 
-    def uses(resource: Resource) -> list[Object]:
-        def named_by(user: Object) -> Object:
-            content = {key: value for key, value in user.items() if key not in ("metadata", "status")}
-            return dict.fromkeys(_names(content, kind.lower()), f"{resource.kind} {user['metadata']['name']}")
+    def users(self) -> dict[str, str]:
+        """One user for each name that has any. It fails if a kind that may hold one cannot be listed."""
+        stored = {(resource.group, resource.kind): resource for resource in discovery.deletable(self.client)}
+        built_in = [stored[key] for key in _BUILT_IN[self.kind] if key in stored]
+        custom = [resource for resource in stored.values() if not is_built_in_group(resource.group)]
+        found = [*each(self._uses, built_in), *each(self._custom_uses, custom)]
+        return {name: user for uses in reversed(found) for use in reversed(uses) for name, user in use.items()}
 
+    def _uses(self, resource: Resource) -> list[Object]:
+        def use(user: Object) -> Object:
+            return dict.fromkeys(self._named_by(resource, user), f"{resource.kind} {user['metadata']['name']}")
+
+        return Endpoint(self.client.quietly(), resource, self.namespace).list(keep=use)[1]
+
+    def _custom_uses(self, resource: Resource) -> list[Object]:
         try:
-            return Endpoint(client, resource, namespace).list(keep=named_by)[1]
-        except NotServed:
-            if resource in custom:  # Its CRD has just been deleted.
-                return []
-            raise
+            return discovery.despite_startup(self.client, resource, partial(self._uses, resource))
+        except NotServed:  # Its CRD has just been deleted.
+            return []
+        except ApiError:
+            if self._may_refer(schema_of(self.client, resource).node):
+                raise
+            return []
 
-    found = [use for uses_of_kind in each(uses, [*built_in, *custom]) for use in uses_of_kind]
-    return {name: user for use in reversed(found) for name, user in use.items()}
+    def _named_by(self, resource: Resource, user: Object) -> list[str]:
+        content = {**user, "metadata": user["metadata"].get("annotations"), "status": None}
+        if self.hashed:
+            text = json.dumps(content)
+            return [name for name in self.names if name in text]
+        found = {name for word in _WORDS[self.kind] for name in referenced_names(content, word)}
+        if not is_built_in_group(resource.group):
+            found.update(self._selected(content))
+        elif not resource.namespaced and not self._is_about_our_namespace(content):
+            return []
+        return [name for name in self.names if name in found or f"{self.namespace}/{name}" in found]
 
+    def _selected(self, value: Any) -> Iterator[str]:
+        """Custom kinds also refer by {kind, name} and by {name, key}, in fields of any name."""
+        if isinstance(value, dict):
+            refers = str(value["kind"]).lower() == self.kind.lower() if "kind" in value else "key" in value
+            if refers and isinstance(value.get("name"), str):
+                yield value["name"]
+        for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+            yield from self._selected(item)
 
-def _newest(client: Client, resource: Resource) -> Resource:
-    return next((later for later in successors(resource) if discovery.serves(client, later)), resource)
+    def _is_about_our_namespace(self, content: Object) -> bool:
+        """A StorageClass may say ${pvc.namespace}."""
+        namespaces = list(referenced_names(content, "namespace"))
+        return not namespaces or any(one == self.namespace or "$" in one for one in namespaces)
 
-
-def _names(value: Any, word: str, is_reference: bool = False) -> Iterator[str]:
-    """Every field that refers to one has the kind in its name: configMapKeyRef, secretName, nodePublishSecretRef.
-
-    Going by that, and not by a list of paths, also covers new kinds of volume and the templates in custom kinds.
-    """
-    if isinstance(value, dict):
-        for key, item in value.items():
-            yield from _names(item, word, word in key.lower() or (is_reference and key == "name"))
-    elif isinstance(value, list):
-        for item in value:
-            yield from _names(item, word, is_reference)
-    elif is_reference and isinstance(value, str):
-        yield value
+    def _may_refer(self, schema: Object) -> bool:
+        """Whether the schema has room for a reference. Drivers take theirs in `parameters`."""
+        if not schema.get("type") or schema.get("x-kubernetes-preserve-unknown-fields"):
+            return not schema.get("x-kubernetes-int-or-string")
+        fields = {key: node for key, node in schema.get("properties", {}).items() if key not in ("metadata", "status")}
+        inner = [node for node in (schema.get("items"), schema.get("additionalProperties")) if isinstance(node, dict)]
+        return (
+            any(word in key.lower() for key in fields for word in (*_WORDS[self.kind], "parameters"))
+            or ("name" in fields and ("kind" in fields or "key" in fields))
+            or any(map(self._may_refer, (*fields.values(), *inner)))
+        )

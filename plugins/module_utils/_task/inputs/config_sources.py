@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import Any, TypedDict
@@ -14,22 +15,28 @@ from ..._client.settings.tls import Certificate, check_certificate
 from ..._errors import InputError
 from ..._features.config.contents import gathered, registry_login
 from ..._formats.env_files import read_env
+from ..._formats.text import decode
 from .files import Files
 
 # Where a value comes from, its key and its bytes.
-KeyValues = Iterator[tuple[str, str, bytes]]
+KeyValue = tuple[str, str, bytes]
+KeyValues = Iterator[KeyValue]
+# Each with the path of its file.
+FromFiles = Iterator[tuple[str, KeyValue]]
 _OTHER_SOURCES = ("files", "env_files", "tls_cert", "registry_server")
 
 
 class ConfigValues(TypedDict):
     # In base64, by key.
     values: dict[str, str]
+    # The keys that come from vaulted files.
+    vaulted: list[str]
     warnings: list[str]
 
 
 def read_values(params: Mapping[str, Any], files: Files) -> ConfigValues:
     if params["state"] == "absent":  # The files may be gone by now.
-        return {"values": {}, "warnings": []}
+        return {"values": {}, "vaulted": [], "warnings": []}
     if params["keep"] is not None and not params["append_hash"]:
         raise InputError("keep goes only with append_hash, without which there are no earlier objects.")
     if params["kind"] != "Secret":
@@ -39,17 +46,16 @@ def read_values(params: Mapping[str, Any], files: Files) -> ConfigValues:
     if params["literals"] is None and not any(params[name] for name in _OTHER_SOURCES):
         raise InputError(f"Give literals or one of {', '.join(_OTHER_SOURCES)}; for no keys at all, literals: {{}}.")
     warnings: list[str] = []
-    entries = chain(
-        _files(params, files, warnings.append),
-        _env_files(params, files, warnings.append),
-        _literals(params),
-        _tls(params, files),
-        _registry(params),
-    )
-    return {"values": gathered(entries), "warnings": warnings}
+    by_file = [*_files(params, files, warnings.append), *_env_files(params, files, warnings.append)]
+    from_files = (entry for path, entry in by_file)
+    values = gathered(chain(from_files, _literals(params), _tls(params, files), _registry(params)))
+    if not values and params["literals"] is None:  # Such as after a failed export. Every key would leave the object.
+        raise InputError("env_files: they hold no NAME=value line; for no keys at all, add literals: {}.")
+    vaulted = [key for path, (place, key, value) in by_file if files.is_vaulted(path)]
+    return {"values": values, "vaulted": vaulted, "warnings": warnings}
 
 
-def _files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> KeyValues:
+def _files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> FromFiles:
     for entry in params["files"] or ():
         key, equals, path = entry.partition("=")
         if not equals:
@@ -58,11 +64,22 @@ def _files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None])
             raise InputError(f"files: {entry!r} names no file.")
         found = files.find("files", path)
         if not os.path.isdir(found):
-            yield found, key, files.read(found)
+            yield found, (found, key, _read(files, found))
         elif equals:
             raise InputError(f"files: {path} is a directory, whose files give their own keys: leave out {key}=.")
         else:
-            yield from ((item.path, item.name, files.read(item.path)) for item in _regular_files(found, warn))
+            for item in _regular_files(found, warn):
+                yield item.path, (item.path, item.name, _read(files, item.path))
+
+
+def _read(files: Files, path: str) -> bytes:
+    content = files.read(path)
+    if content.removeprefix(BOM_UTF8).lstrip().startswith(b"$ANSIBLE_VAULT;") and not files.is_vaulted(path):
+        raise InputError(
+            f"{path} is vaulted, and would be stored as ciphertext: leave remote_src out, "
+            "and remove any byte order mark or space before $ANSIBLE_VAULT."
+        )
+    return content
 
 
 def _regular_files(folder: str, warn: Callable[[str], None]) -> list[os.DirEntry[str]]:
@@ -79,11 +96,11 @@ def _regular_files(folder: str, warn: Callable[[str], None]) -> list[os.DirEntry
     return [item for item in files if not item.is_symlink()]
 
 
-def _env_files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> KeyValues:
+def _env_files(params: Mapping[str, Any], files: Files, warn: Callable[[str], None]) -> FromFiles:
     for path in params["env_files"] or ():
         found = files.find("env_files", path)
-        for place, key, value in read_env(files.text(found), found, files.environ, warn):
-            yield place, key, value.encode(errors="surrogateescape")
+        for place, key, value in read_env(decode(_read(files, found), found), found, files.environ, warn):
+            yield found, (place, key, value.encode(errors="surrogateescape"))
 
 
 def _literals(params: Mapping[str, Any]) -> KeyValues:
@@ -103,7 +120,7 @@ def _tls(params: Mapping[str, Any], files: Files) -> KeyValues:
         found = files.locate(value)
         if found is None:  # The value is not quoted: it may be a key in another form.
             raise InputError(f"{option} is neither PEM text nor the path of a file.")
-        return files.read(found)
+        return _read(files, found)
 
     if params["tls_cert"]:
         cert, key = pem("tls_cert"), pem("tls_key")

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -15,6 +16,7 @@ from ..._deadline import current
 from ..._formats.values import encode
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig
+from ..manifests.members import Member
 from .capabilities import Capabilities
 from .comparison import renders_otherwise
 from .crds import kinds_defined
@@ -36,6 +38,7 @@ _FAR_ZONES = (("Etc/GMT-14", 14), ("Etc/GMT+12", -12))
 class Candidate:
     def __init__(self, bench: Workbench, renderer: Renderer) -> None:
         self._history, self._connection, self._dry_run = bench.history, bench.client.connection, bench.settings.dry_run
+        self._bench = bench
         self.renderer, self.capabilities = renderer, Capabilities(bench.client)
         # The CRDs that the task has written, or in check mode would have.
         self.new_crds: list[Object] = []
@@ -51,6 +54,34 @@ class Candidate:
             return release.annotations[CHART_DIGEST] != chart.digest
         facts = ((release.chart.get(key), chart.metadata.get(key)) for key in ("name", "version", "appVersion"))
         return any(str(old or "") != str(new or "") for old, new in facts) or release.templates != chart.templates
+
+    def difference_from(self, release: Release, members: Sequence[Member]) -> str | None:
+        """Why an upgrade is due, for a deployed release of which `has_another_chart_than` knows nothing."""
+        if (self.is_input_of(release) and self.sees_the_same_as(release)) or self._renders_the_same(release, members):
+            return None
+        return "the chart renders otherwise" if equal(self.preview.values, release.values) else "the values differ"
+
+    def _renders_the_same(self, release: Release, members: Sequence[Member]) -> bool:
+        if self.plainly_renders(release):
+            return True
+        try:
+            preview = self.preview
+        except HelmError as error:  # Such as for the want of a Secret that the mend is about to bring back.
+            if not self.is_input_of(release) or self.renderer.post_render:
+                raise
+            self._bench.client.warn(
+                f"The chart and the values are the same, so the release is taken as current. {error}"
+            )
+            return True
+        if not equal(preview.values, release.values):
+            return False
+        self._bench.inventory.look(members)
+
+        def kept(rendering: Rendering) -> Rendering:
+            return replace(rendering, objects=self._bench.others.in_upgrade(rendering.objects, members))
+
+        stored, fresh, namespace = kept(release.rendering), kept(preview.rendering), self._history.namespace
+        return not renders_otherwise(stored, fresh, lambda: kept(self.render_again(release)), namespace)
 
     def is_input_of(self, release: Release) -> bool:
         has_its_chart = release.annotations.get(CHART_DIGEST) == self.renderer.chart.digest

@@ -13,26 +13,53 @@ from typing import Any
 from ..._client.api.discovery import UnknownKind
 from ..._client.net.client import Client, Reply
 from ..._client.net.refusals import ApiError, NoNamespace, NotServed
+from ..._formats.wording import first_few
 from ..._objects.compare import differences, overlaid
 from ..._objects.fields import Object, dig, is_terminating, version_of, with_metadata
 from ..._objects.managed_fields import entries
 from ..._objects.merge import merge_patch
 from ..._objects.resource import CRD
 from ..._verbs.apply import Seen, manifest_of
-from ..._verbs.change import Change, unchanged
+from ..._verbs.change import Action, Change, unchanged
 from ..._verbs.field_conflicts import send_apply
 from ..._verbs.foresee import foreseen
 from ..._verbs.request import Request
 from ..._verbs.write_loop import MERGE_PATCH, Write, update
-from ..manifests.ledger import Ledger
+from ..manifests.ledger import Ledger, Outcome
 from ..manifests.members import Member
 from ..manifests.order import stages
 from .inventory import Inventory
 from .left_to_others import LeftToOthers
-from .records import HELM_MANAGER
+from .records import HELM_MANAGER, Release
+from .settings import DriftMode
+from .workbench import Workbench
 
+_NAMES_SHOWN = 5
 # What the server answers to an apply of a manifest that Helm 3 got through, with an unknown field or a repeated name.
 _REFUSALS = (400, 422, 500)
+
+
+def check_drift(bench: Workbench, release: Release, members: Sequence[Member]) -> None:
+    mode = bench.settings.drift
+    mender = Mender(bench.client, bench.inventory, bench.others, server_side=release.is_server_side)
+    with bench.ledger(members) as ledger:
+        try:
+            if mode is not DriftMode.IGNORE:
+                mender.mend(ledger, members, dry_run=bench.settings.dry_run or mode is DriftMode.REPORT)
+        finally:
+            bench.account.drift = [one.change for one in ledger.outcomes.values() if one.change and one.changed]
+            if mode is not DriftMode.MEND:
+                ledger.outcomes.update({one.key: _untouched(bench, one) for one in members})
+    if mode is DriftMode.REPORT and bench.account.drift:
+        names = first_few([change.request.subject for change in bench.account.drift], _NAMES_SHOWN, ", ")
+        bench.client.warn(f"These objects of {bench.history.subject} have drifted: {names}.")
+
+
+def _untouched(bench: Workbench, member: Member) -> Outcome:
+    live = bench.inventory.live(member.key)
+    if live is None:
+        return Outcome(member, seen=Seen(None))
+    return Outcome(member, Action.UNCHANGED, unchanged(member.request, live), seen=Seen(live))
 
 
 class Mender:

@@ -21,12 +21,12 @@ from ..manifests.ledger import Outcome
 from ..manifests.members import Member
 from .account import Operation
 from .candidate import Candidate
-from .comparison import renders_otherwise
 from .crds import apply_crds, kinds_defined
+from .drift import check_drift
 from .program import HelmError
 from .records import DEPLOYED, HELM_MANAGER, Release
 from .renderer import Renderer
-from .rendering import Rendering, edited
+from .rendering import edited
 from .settings import DriftMode
 from .transition import Transition
 from .undo import roll_back, uninstall
@@ -53,8 +53,8 @@ class Installer:
         if lost_a_crd or not has_its_input:
             self._prepare()
             members = bench.members_of(release)
-        if (has_its_input and candidate.sees_the_same_as(release)) or self._renders_the_same(release, members):
-            bench.check_drift(release, members)
+        if not candidate.difference_from(release, members):
+            check_drift(bench, release, members)
             bench.wait()
         else:
             self._upgrade()
@@ -74,27 +74,6 @@ class Installer:
             if change.changed:
                 outcome = Outcome(Member(request), change.action, change, seen=Seen(change.after))
                 self._bench.account.outcomes[request.key] = outcome
-
-    def _renders_the_same(self, release: Release, members: list[Member]) -> bool:
-        candidate = self._candidate
-        if candidate.plainly_renders(release):
-            return True
-        try:
-            preview = candidate.preview
-        except HelmError as error:  # Such as for the want of a Secret that the mend is about to bring back.
-            if not candidate.is_input_of(release) or candidate.renderer.post_render:
-                raise
-            self._client.warn(f"The chart and the values are the same, so the release is taken as current. {error}")
-            return True
-        if not equal(preview.values, release.values):
-            return False
-        self._bench.inventory.look(members)
-
-        def kept(rendering: Rendering) -> Rendering:
-            return replace(rendering, objects=self._bench.others.in_upgrade(rendering.objects, members))
-
-        stored, fresh, namespace = kept(release.rendering), kept(preview.rendering), self._settings.namespace
-        return not renders_otherwise(stored, fresh, lambda: kept(candidate.render_again(release)), namespace)
 
     def _upgrade(self) -> None:
         preview, renderer = self._candidate.preview, self._candidate.renderer

@@ -113,6 +113,10 @@ class Release:
         return [obj for hook in hooks for obj in load_objects(hook["manifest"], "A hook")]
 
 
+class Overtaken(KubeError):
+    """The task planned from revisions that are no longer the release's. It may begin again."""
+
+
 class History:
     """The revisions of one release. Each is fetched when it is first needed, as it may take a megabyte."""
 
@@ -125,6 +129,14 @@ class History:
         dummy, secrets = self._endpoint.list({"labelSelector": _selector(self.name)}, accept=METADATA_ONLY)
         self._index = {int(one["metadata"]["labels"]["version"]): one["metadata"] for one in secrets}
         self._fetched: dict[int, Release] = {}
+
+    def confirm(self) -> None:
+        """Before a write that was planned from these revisions. Raises if anyone has written one since."""
+        planned, fetched = self.state, self._fetched
+        self.refresh()
+        if self.state != planned:
+            raise Overtaken(f"Another run or helm has changed {self.subject} meanwhile.", reason="Conflict")
+        self._fetched = fetched
 
     @property
     def subject(self) -> str:

@@ -37,6 +37,7 @@ class ReleaseSettings:
     ready_when: ReadyWhen = field(default=BY_THE_RULES)
     ignored: tuple[IgnoredField, ...] = ()
     drift: DriftMode = DriftMode.MEND
+    allow_data_loss: bool = False
     create_namespace: bool = False
     keep_history: bool = False
     reuse_values: bool = False

@@ -31,7 +31,7 @@ from .inventory import is_kept
 from .program import HelmError
 from .records import Release
 from .rendering import Rendering, edited, events_of, key_of
-from .settings import DriftMode
+from .repairs import Repairs
 from .workbench import Workbench
 
 T = TypeVar("T")
@@ -63,6 +63,7 @@ class Transition:
         self._moved = leaving.keys() & {member.key for member in shipped}
         self._leaving = [member for key, member in leaving.items() if key not in self._moved]
         self._inventory.look([*self.staying, *self._leaving])
+        self._repairs = Repairs(bench, self.staying)
         self.adopted = self._check_claims(stored.keys())
         for one in (rendering, *(release.rendering for release in self._earlier)):
             bench.helm.hide(one.secrets())
@@ -70,6 +71,7 @@ class Transition:
     def foresee(self, objects: Sequence[Object], new_kinds: Collection[tuple[str, str]] = ()) -> None:
         """`objects` are those that helm would be given."""
         self._account.operation = self._operation
+        self._repairs.before()
         members, hooks = list(map(self._inventory.marked, self._inventory.members(objects))), self._note_hooks()
         coming = {one.key.name for one in (*members, *hooks)} | {key.name for key in self._account.outcomes}
         forecast = Forecast(self._bench.client, self.is_server_side, new_kinds, coming)
@@ -87,6 +89,7 @@ class Transition:
         history, account = self._bench.history, self._account
         self._note_hooks()
         self._bench.client.suppositions.settle()
+        self._repairs.before()
         self._disown_those_that_left()
         state, earlier_operation, account.operation = history.state, account.operation, self._operation
         self._bench.started = time.monotonic()
@@ -182,9 +185,8 @@ class Transition:
         try:
             if has_succeeded:
                 self._delete_forgotten(leaving)
-            if has_succeeded and release and self._settings.drift is DriftMode.MEND:
-                self._bench.check_drift(release, members)  # Helm 3 does not put a custom resource back.
-                self._account.drift = []
+            if has_succeeded and release:
+                self._repairs.after(release, members)
         finally:
             for member in (*members, *leaving):
                 before, after = self._inventory.at_start[member.key].live, self._inventory.live(member.key)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from ..._errors import InputError, NotThere
 from ..._objects.compare import equal
 from .account import Operation
+from .drift import check_drift
 from .records import DEPLOYED, UNINSTALLED, Release
 from .rendering import Rendering
 from .transition import Transition
@@ -44,7 +45,7 @@ def roll_back(bench: Workbench, revision: int) -> None:
         bench.recover()
         _return_to(bench, history.get(revision))
     else:
-        bench.check_drift(history.latest, bench.members_of(history.latest))
+        check_drift(bench, history.latest, bench.members_of(history.latest))
     bench.wait()
 
 

@@ -12,21 +12,15 @@ from contextlib import contextmanager
 from ..._client.api.clock import ServerClock
 from ..._client.net.client import Client
 from ..._errors import KubeError
-from ..._formats.wording import first_few
-from ..._verbs.apply import Seen
-from ..._verbs.change import Action, unchanged
 from ..._waiting.progress import Report
-from ..manifests.ledger import Ledger, Outcome
+from ..manifests.ledger import Ledger
 from ..manifests.members import Member
 from .account import Account, Operation
-from .drift import Mender
 from .inventory import Inventory
 from .left_to_others import LeftToOthers
 from .program import Helm
 from .records import History, Release
-from .settings import DriftMode, ReleaseSettings
-
-_NAMES_SHOWN = 5
+from .settings import ReleaseSettings
 
 
 class Workbench:
@@ -75,21 +69,6 @@ class Workbench:
         self.account.has_recovered = True
         self.client.warn(f"{state}, so it is taken for dead and marked as failed.")
 
-    def check_drift(self, release: Release, members: Sequence[Member]) -> None:
-        mode = self.settings.drift
-        mender = Mender(self.client, self.inventory, self.others, server_side=release.is_server_side)
-        with self.ledger(members) as ledger:
-            try:
-                if mode is not DriftMode.IGNORE:
-                    mender.mend(ledger, members, dry_run=self.settings.dry_run or mode is DriftMode.REPORT)
-            finally:
-                self.account.drift = [one.change for one in ledger.outcomes.values() if one.change and one.changed]
-                if mode is not DriftMode.MEND:
-                    ledger.outcomes.update({one.key: self._untouched(one) for one in members})
-        if mode is DriftMode.REPORT and self.account.drift:
-            names = first_few([change.request.subject for change in self.account.drift], _NAMES_SHOWN, ", ")
-            self.client.warn(f"These objects of {self.history.subject} have drifted: {names}.")
-
     def wait(self) -> None:
         """Helm does not wait for what an upgrade deletes either."""
         if not self.settings.wait:
@@ -102,9 +81,3 @@ class Workbench:
         ledger.outcomes.update({one.member.key: one for one in wanted})
         ledger.await_for(left, [one.change for one in wanted if one.change], self.settings.ready_when)
         outcomes.update(ledger.outcomes)
-
-    def _untouched(self, member: Member) -> Outcome:
-        live = self.inventory.live(member.key)
-        if live is None:
-            return Outcome(member, seen=Seen(None))
-        return Outcome(member, Action.UNCHANGED, unchanged(member.request, live), seen=Seen(live))

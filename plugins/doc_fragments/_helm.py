@@ -130,6 +130,14 @@ options:
       - A younger one fails the task. Keep this above the longest time that any C(helm) may take on the release.
     type: int
     default: 900
+  allow_data_loss:
+    description:
+      - Let an upgrade, a rollback or an undo delete claims, volumes and volume snapshots, and what would take one along.
+      - Let a mend or an upgrade overwrite a value of a Secret that another manager has changed, and a mend make a deleted claim anew.
+      - Without it these are left as they are, with a warning.
+    type: bool
+    default: false
+    version_added: 1.2.0
   disable_hooks:
     description: Run none of the chart's hooks.
     type: bool

@@ -30,12 +30,13 @@ OPERATION: options.Options = {
     "ready_when": {"type": "dict"},
     "recover_after": {"type": "int", "default": 900},
     "disable_hooks": {"type": "bool", "default": False, "aliases": ["disable_hook"]},
+    "allow_data_loss": {"type": "bool", "default": False},
     "history_max": {"type": "int"},
     "return_objects": {"type": "bool", "default": False},
 }
 ALWAYS: dict[str, Any] = {"objects": [], "hooks": []}
 
-_AS_THEY_ARE = ("disable_hooks", "history_max", "log_lines", "recover_after", "wait", "wait_timeout")
+_AS_THEY_ARE = ("allow_data_loss", "disable_hooks", "history_max", "log_lines", "recover_after", "wait", "wait_timeout")
 
 
 def helm_for(task: Task) -> Helm:

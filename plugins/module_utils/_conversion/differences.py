@@ -177,7 +177,17 @@ _UTILIZATION, _AVERAGE, _VALUE = (
     ("averageValue", "AverageValue"),
     ("value", "Value"),
 )
+
+
+def _follow_to_apps(target: Object, path: Path, conversion: Conversion) -> None:
+    """The controller finds its target by group and kind, and would never scale one in `extensions`."""
+    if target.get("apiVersion") == "extensions/v1beta1":
+        target["apiVersion"] = "apps/v1"
+
+
+_SCALE_TARGET = Edit("spec/scaleTargetRef", _follow_to_apps)
 _AUTOSCALER = (
+    _SCALE_TARGET,
     *_metrics("spec/metrics/*", "target"),
     *_metrics("status/currentMetrics/*", "current"),
     _target_type("resource", _UTILIZATION, _AVERAGE),
@@ -359,6 +369,7 @@ RULES: dict[tuple[str, str], Rules] = {
     ("authorization.k8s.io/v1beta1", "LocalSubjectAccessReview"): _GROUPS,
     ("authorization.k8s.io/v1beta1", "SubjectAccessReview"): _GROUPS,
     ("autoscaling/v2beta1", "HorizontalPodAutoscaler"): _AUTOSCALER,
+    ("autoscaling/v2beta2", "HorizontalPodAutoscaler"): (_SCALE_TARGET,),
     ("certificates.k8s.io/v1beta1", "CertificateSigningRequest"): _SIGNING_REQUEST,
     ("discovery.k8s.io/v1alpha1", "EndpointSlice"): _ENDPOINT_SLICE,
     ("discovery.k8s.io/v1beta1", "EndpointSlice"): _ENDPOINT_SLICE,

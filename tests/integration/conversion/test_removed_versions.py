@@ -275,3 +275,13 @@ def test_rights_on_the_new_group_are_enough(ansible, cluster, namespace):
 def test_a_current_module_on_an_old_server_says_which_versions_it_has(ansible, old_cluster):
     message = ansible.on(old_cluster).fail(module("delete", "batch_v1_namespaced_cron_job"), named("default"))["msg"]
     assert "batch/v1beta1" in message and "batch/v2alpha1" in message
+
+
+@pytest.mark.parametrize("version", ["v2beta1", "v2beta2"])
+def test_an_autoscaler_follows_its_target_out_of_extensions(apply, cluster, namespace, version):
+    target = {"apiVersion": "extensions/v1beta1", "kind": "Deployment", "name": "web"}
+    scaler = {"apiVersion": f"autoscaling/{version}", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"}}
+    scaler["spec"] = {"scaleTargetRef": target, "maxReplicas": 2}
+    assert apply(scaler)["changed"] and not apply(scaler)["changed"]
+    stored = cluster.get(f"/apis/autoscaling/v2/namespaces/{namespace}/horizontalpodautoscalers/web")
+    assert stored["spec"]["scaleTargetRef"] == {**target, "apiVersion": "apps/v1"}

@@ -1,0 +1,3 @@
+---
+bugfixes:
+  - A converted HorizontalPodAutoscaler whose target is in ``extensions`` now scales it.

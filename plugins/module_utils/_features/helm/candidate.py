@@ -7,8 +7,7 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -18,12 +17,15 @@ from ..._objects.compare import equal
 from ..._objects.fields import Object, dig
 from ..manifests.members import Member
 from .capabilities import Capabilities
-from .comparison import renders_otherwise
+from .comparison import differences
 from .crds import kinds_defined
+from .own_lookups import without_own_objects, written_since
 from .program import HelmError
 from .records import Release
 from .renderer import Renderer
 from .rendering import Rendering, rendering_of
+from .stable_parts import decoded
+from .stored_chart import differs_from_stored, subchart_that_hashes
 from .workbench import Workbench
 
 # On the Secret of a revision that we made. Helm copies no annotation to a later one. See docs/support.md.
@@ -33,6 +35,9 @@ CLUSTER_DIGEST = "kubeapi.ops/cluster-digest"
 _LOOKUP = re.compile(rb"\{\{(?:(?!\}\}).)*?\blookup\b", re.DOTALL)
 # They are 26 hours apart, so one of them has another date than any other zone.
 _FAR_ZONES = (("Etc/GMT-14", 14), ("Etc/GMT+12", -12))
+# Two random values may agree by chance, so a difference has to show beside this many other renders.
+_OTHER_RENDERS = 3
+_HASH = re.compile(r"[0-9a-f]{32}|\$2[aby]\$")
 
 
 class Candidate:
@@ -42,6 +47,8 @@ class Candidate:
         self.renderer, self.capabilities = renderer, Capabilities(bench.client)
         # The CRDs that the task has written, or in check mode would have.
         self.new_crds: list[Object] = []
+        # Someone else's object that the chart has looked up, and that is newer than the release.
+        self._newer_object: str | None = None
 
     @property
     def doing(self) -> str:
@@ -52,18 +59,12 @@ class Candidate:
         chart = self.renderer.chart
         if CHART_DIGEST in release.annotations:
             return release.annotations[CHART_DIGEST] != chart.digest
-        facts = ((release.chart.get(key), chart.metadata.get(key)) for key in ("name", "version", "appVersion"))
-        return any(str(old or "") != str(new or "") for old, new in facts) or release.templates != chart.templates
+        return differs_from_stored(chart, release)
 
     def difference_from(self, release: Release, members: Sequence[Member]) -> str | None:
         """Why an upgrade is due, for a deployed release of which `has_another_chart_than` knows nothing."""
-        if (self.is_input_of(release) and self.sees_the_same_as(release)) or self._renders_the_same(release, members):
+        if (self.is_input_of(release) and self._sees_the_same_as(release)) or self._plainly_renders(release):
             return None
-        return "the chart renders otherwise" if equal(self.preview.values, release.values) else "the values differ"
-
-    def _renders_the_same(self, release: Release, members: Sequence[Member]) -> bool:
-        if self.plainly_renders(release):
-            return True
         try:
             preview = self.preview
         except HelmError as error:  # Such as for the want of a Secret that the mend is about to bring back.
@@ -72,25 +73,37 @@ class Candidate:
             self._bench.client.warn(
                 f"The chart and the values are the same, so the release is taken as current. {error}"
             )
-            return True
+            return None
         if not equal(preview.values, release.values):
-            return False
+            return "the values differ"
         self._bench.inventory.look(members)
 
         def kept(rendering: Rendering) -> Rendering:
             return replace(rendering, objects=self._bench.others.in_upgrade(rendering.objects, members))
 
         stored, fresh, namespace = kept(release.rendering), kept(preview.rendering), self._history.namespace
-        return not renders_otherwise(stored, fresh, lambda: kept(self.render_again(release)), namespace)
+        unequal = differences(stored, fresh, fresh, namespace)
+        if not unequal:
+            return None
+        counting = None
+        for other in self._other_renders(release):
+            found = differences(stored, fresh, kept(other), namespace)
+            counting = [path for path in counting or found if path in found]
+            if not counting:
+                break
+        if counting:
+            return f"{counting[0][0]} renders otherwise"
+        self._warn_of_hashes(release, [path[0] for path, value in unequal.items() if _is_hash(value)])
+        return None
 
     def is_input_of(self, release: Release) -> bool:
         has_its_chart = release.annotations.get(CHART_DIGEST) == self.renderer.chart.digest
         return has_its_chart and equal(self.renderer.values.merged, release.values)
 
-    def sees_the_same_as(self, release: Release) -> bool:
+    def _sees_the_same_as(self, release: Release) -> bool:
         return not self._may_see_anything and release.annotations.get(CLUSTER_DIGEST) == self._cluster_digest(release)
 
-    def plainly_renders(self, release: Release) -> bool:
+    def _plainly_renders(self, release: Release) -> bool:
         """Whether a render without the cluster, which takes a tenth of a dry run's time, gives just what is stored."""
         if self._may_see_anything or not equal(self.renderer.values.merged, release.values):
             return False
@@ -101,7 +114,7 @@ class Candidate:
             fresh = rendering_of(self.renderer.offline(self.capabilities.kube_version, served, _flags_of(release)))
         except HelmError:
             return False
-        return not renders_otherwise(stored, fresh, lambda: fresh, self._history.namespace)
+        return not differences(stored, fresh, fresh, self._history.namespace)
 
     def digests(self, *, is_post_rendered: bool) -> dict[str, str]:
         chart = {CHART_DIGEST: self.renderer.chart.digest}
@@ -109,14 +122,18 @@ class Candidate:
 
     @cached_property
     def preview(self) -> Release:
-        """Helm has no dry run for a release that is stuck, nor for kinds whose CRDs are still to come."""
+        """Helm has no dry run for a release that is stuck, nor if the stored or the new manifest has an unknown kind."""
         latest, flags = self._history.latest, ["--is-upgrade"] if self._history.current else []
-        try:
-            if not (self._dry_run and latest and latest.is_in_progress):
+        if not (self._dry_run and latest and latest.is_in_progress):
+            try:
                 return self.renderer.preview(self.doing, self._connection)
-            return self._release_of(self.renderer.on_cluster(self._connection, flags))
+            except HelmError as error:
+                if not error.lacks_a_kind:
+                    raise
+        try:  # This does not read the stored manifest.
+            return self._release_of(self.renderer.on_cluster(self.doing, self._connection, flags))
         except HelmError as error:
-            if not (self._dry_run and error.lacks_a_kind):
+            if not (self._dry_run and error.lacks_a_kind):  # In check mode its CRD may be still to come.
                 raise
         served = [*self.capabilities.api_versions(self._text), *self._coming_api_versions()]
         return self._release_of(self.renderer.offline(self.capabilities.kube_version, served, flags))
@@ -126,16 +143,42 @@ class Candidate:
         """Those in crds/."""
         return self.renderer.crds(self.capabilities.kube_version) if self.renderer.chart.crd_files else []
 
-    def render_again(self, release: Release) -> Rendering:
-        """In another second than the preview, on another date, and as another revision."""
+    def _other_renders(self, release: Release) -> Iterator[Rendering]:
+        """In another second than the preview, on another date, as another revision, and without its own objects."""
         current().sleep(1 - time.time() % 1)
         previewed = self.preview.info.get("last_deployed", "")  # In the time zone that the chart saw.
         dates = {zone: time.strftime("%Y-%m-%d", time.gmtime(time.time() + 3600 * hours)) for zone, hours in _FAR_ZONES}
         zone = next(zone for zone, date in dates.items() if not previewed.startswith(date))
         renderer = replace(self.renderer, zone=zone)
-        with suppress(HelmError):  # A chart may refuse to be rendered as an install.
-            return rendering_of(renderer.on_cluster(self._connection, _flags_of(release)))
-        return renderer.preview(self.doing, self._connection).rendering
+        for dummy in range(_OTHER_RENDERS):
+            yield self._blind_render(renderer, release) or renderer.preview(self.doing, self._connection).rendering
+
+    def _blind_render(self, renderer: Renderer, release: Release) -> Rendering | None:
+        """A chart may refuse an upgrade that does not find its password, or refuse an install."""
+        for flags in dict.fromkeys((tuple(_flags_of(release)), ())):
+            blind = without_own_objects(renderer, release, watching=not self._newer_object)
+            try:
+                return rendering_of(blind.on_cluster(self.doing, self._connection, flags))
+            except HelmError as error:
+                if not self._newer_object and (name := written_since(error)):
+                    self._newer_object = name
+                    return self._blind_render(renderer, release)
+        return None
+
+    def _warn_of_hashes(self, release: Release, holders: Sequence[object]) -> None:
+        """A hash of something random has no stable part, so it hides whatever else has gone into it."""
+        if not holders:
+            return
+        if self._newer_object:
+            doubt = f"a change to {self._newer_object}, which the chart looks up"
+        elif CHART_DIGEST not in release.annotations and (name := subchart_that_hashes(self.renderer.chart)):
+            doubt = f"an edit to the subchart {name}, which Helm has not stored"
+        else:
+            return
+        self._bench.client.warn(
+            f"Cannot tell whether a hash in {holders[0]} hides {doubt}, so {self._history.subject} is taken as "
+            "current. Change or add any value to upgrade it, which also ends this warning."
+        )
 
     @cached_property
     def _text(self) -> bytes:
@@ -169,6 +212,10 @@ class Candidate:
             "hooks": [{"manifest": encode(hook).decode()} for hook in rendering.hooks],
         }
         return Release(record)
+
+
+def _is_hash(value: object) -> bool:
+    return isinstance(value, str) and any(_HASH.search(text) for text in (value, decoded(value) or ""))
 
 
 def _flags_of(release: Release) -> list[str]:

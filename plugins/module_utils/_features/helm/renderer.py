@@ -49,14 +49,16 @@ class Renderer:
     def preview(self, doing: str, connection: Connection) -> Release:
         return self.upgrade(doing, connection, ["--dry-run=server", _NO_SCHEMAS])
 
-    def on_cluster(self, connection: Connection, flags: Sequence[str] = ()) -> list[Object]:
+    def on_cluster(self, doing: str, connection: Connection, flags: Sequence[str] = ()) -> list[Object]:
         """As revision 1, whatever state the release is in. It sees what `lookup` finds, and the cluster's APIs."""
         validating = ["--validate"] if self.helm.major == 3 else []
-        return self._template(["--dry-run=server", _NO_SCHEMAS, "--take-ownership", *validating, *flags], connection)
+        flags = ["--dry-run=server", _NO_SCHEMAS, "--take-ownership", *validating, *flags]
+        return self._template(doing, flags, connection)
 
     def offline(self, kube_version: str | None, api_versions: Sequence[str], flags: Sequence[str] = ()) -> list[Object]:
         known = [f"--kube-version={kube_version}"] if kube_version else []
-        return self._template([*known, *(f"--api-versions={one}" for one in api_versions), *flags], None)
+        known += [f"--api-versions={one}" for one in api_versions]
+        return self._template(f"render the chart {self.chart.source}", [*known, *flags], None)
 
     def crds(self, kube_version: str | None) -> list[Object]:
         """Those in crds/. Only helm can tell which subcharts the values turn off."""
@@ -67,9 +69,9 @@ class Renderer:
         sources = {f"{self.chart.source}/{name}": content for name, content in sorted(files.items())}
         return [obj for source, content in sources.items() for obj in load_objects(decode(content, source), source)]
 
-    def _template(self, flags: Sequence[str], connection: Connection | None) -> list[Object]:
+    def _template(self, doing: str, flags: Sequence[str], connection: Connection | None) -> list[Object]:
+        output = self._run(doing, ["template", "--skip-tests", *flags], connection)
         source = f"the chart {self.chart.source}"
-        output = self._run(f"render {source}", ["template", "--skip-tests", *flags], connection)
         return load_objects(decode(output, source), f"The output of {source}")
 
     def _run(self, doing: str, command: Sequence[str], connection: Connection | None) -> bytes:

@@ -33,17 +33,26 @@ options:
     type: str
     aliases: [chart_version]
   values:
-    description: The chart's values. They override those of O(values_files), and a null removes a default of the chart.
+    description: The chart's values. They override those of O(values_files) and O(values_templates), and a null removes a default of the chart.
     type: dict
     aliases: [release_values]
   values_files:
     description:
       - Files of values, of which a later one overrides an earlier one.
-      - They are found as M(ansible.builtin.copy) finds files, and may be vaulted. They are not templated.
+      - They are found as M(ansible.builtin.copy) finds files, and may be vaulted.
+      - They are not templated, so a C(.j2) file with Jinja in it is refused. So is a file that SOPS has encrypted.
     type: list
     elements: raw
+  values_templates:
+    description:
+      - Jinja templates of values, found and rendered on the controller as the option C(template) of M(kubeapi.ops.k8s_apply) is.
+      - They override O(values_files), and a later one overrides an earlier one.
+      - An entry may be a dict with C(path) and Jinja's settings, such as C(variable_start_string), for values that hold Helm's own braces.
+    type: list
+    elements: raw
+    version_added: 1.2.0
   remote_src:
-    description: Read O(chart), O(values_files) and O(repo_ca_file) on the host that runs the task, not on the controller.
+    description: Read O(chart), O(values_files) and the files of the C(repo_) options on the host that runs the task, not on the controller.
     type: bool
     default: false
   repo_url:
@@ -61,6 +70,14 @@ options:
   repo_ca_file:
     description: The authority that signed the certificate of the repository, the registry or the URL, as a path or as PEM text.
     type: str
+  repo_client_cert:
+    description: The client certificate to show to the repository, the registry or the URL, as a path or as PEM text.
+    type: str
+    version_added: 1.2.0
+  repo_client_key:
+    description: The key of O(repo_client_cert), as a path or as PEM text. It may be vaulted, and must have no passphrase.
+    type: str
+    version_added: 1.2.0
   repo_validate_certs:
     description: Whether to verify the certificate of the repository, the registry or the URL.
     type: bool
@@ -75,7 +92,8 @@ options:
     default: false
   dependency_update:
     description:
-      - Fetch the dependencies of a chart's folder, at the versions of its C(Chart.lock) if it has one.
+      - Fetch the dependencies of a chart's folder, as C(helm dependency build) does.
+      - If its lock file does not match its dependencies, the task warns and does as C(helm dependency update) does.
       - The folder is not changed.
     type: bool
     default: false

@@ -10,6 +10,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from ansible import constants
 from ansible import template as templating
 from ansible.errors import AnsibleError, AnsibleFileNotFound
 from ansible.parsing.dataloader import DataLoader
@@ -68,6 +69,10 @@ class ControllerFiles(LoaderFiles):
 
         watched = watched and not self._action._task.check_mode
         return {"id": run_id(), "pid": pid_on_host(self._action, self._task_vars) if watched else None}
+
+    def run_folder(self) -> str | None:
+        """A task with async may outlast it."""
+        return None if self._action._task.async_val else str(constants.DEFAULT_LOCAL_TMP)
 
     def render(self, path: str, syntax: Mapping[str, Any]) -> str:
         variables = {**templating.generate_ansible_template_vars(path, path), **self._task_vars}

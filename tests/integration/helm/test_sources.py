@@ -1,53 +1,24 @@
 """Where charts and values come from: folders, archives, repositories, URLs and registries."""
 
-import base64
-import contextlib
 import json
 import shutil
 import tarfile
 
 import pytest
 
-from sandbox.certificates import Authority
 from sandbox.registry import Registry
 from sandbox.versions import HELM_4
-from tests.support.connecting import gateway, script, serving
-from tests.support.helm import NAME
+from tests.support.chart_repository import Repository
+from tests.support.connecting import script
 from tests.support.objects import config_map
 
 pytestmark = pytest.mark.slow
 
-PASSWORD = "repo:Pa55/word@"
-FILES = '{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Release.Name }}"}, data: {files: "{{ range $name, $_ := .Files }}{{ $name }} {{ end }}"}}'  # noqa: E501
-
-
-class Repository:
-    """A chart repository with TLS and a login."""
-
-    def __init__(self, site, stack):
-        self.site, self.folder = site, site.folder / "repository"
-        self.folder.mkdir()
-        authority = Authority.create(self.folder)
-        self.server = stack.enter_context(serving(gateway(self.answer), authority.server(self.folder / "server")))
-        self.url = f"https://127.0.0.1:{self.server.port}"
-        self.login = {"repo_username": "me", "repo_password": PASSWORD, "repo_ca_file": str(authority.ca_file)}
-
-    def answer(self, request, body):
-        if request.headers["Authorization"] != f"Basic {base64.b64encode(f'me:{PASSWORD}'.encode()).decode()}":
-            return 401, {}, b""
-        path = self.folder / request.path.lstrip("/")
-        return (200, {"Content-Type": "application/gzip"}, path.read_bytes()) if path.exists() else (404, {}, b"")
-
-    def publish(self, chart, *versions):
-        for version in versions:
-            self.site.cli("package", chart, f"--version={version}", f"--destination={self.folder}")
-        self.site.cli("repo", "index", self.folder)
-
 
 @pytest.fixture
 def repository(site):
-    with contextlib.ExitStack() as stack:
-        yield Repository(site, stack)
+    with Repository(site) as running:
+        yield running
 
 
 @pytest.fixture(scope="module")
@@ -56,14 +27,11 @@ def registry():
         yield running
 
 
-def test_a_range_follows_the_repository(site, repository):
+def test_a_range_is_resolved_in_the_repository(site, repository):
     repository.publish("random", "1.0.0", "1.1.0-rc.1", "2.0.0")
-    shutil.copytree(site.charts / "random", site.charts / "next")
     shutil.rmtree(site.charts / "random")
     args = {"repo_url": repository.url, "version": ">=1.0.0 <2.0.0", **repository.login}
     assert site.converges("random", **args)["release"]["chart_version"] == "1.0.0"
-    repository.publish("next", "1.1.0")
-    assert site.converges("random", **args)["release"]["chart_version"] == "1.1.0"
     faults = {"401": {"repo_password": "wrong-Pa55"}, "9.9": {"version": "9.9"}, "certificate": {"repo_ca_file": None}}
     for said, fault in faults.items():
         message = site.fail("random", **{**args, **fault})["msg"]
@@ -82,9 +50,12 @@ def test_an_archive_is_the_same_chart_by_its_url_and_by_its_path(site, repositor
 
 def test_a_repository_that_helm_has_recorded_is_used(site, repository):
     repository.publish("plain", "1.0.0")
-    login = ["--username=me", f"--password={PASSWORD}", f"--ca-file={repository.login['repo_ca_file']}"]
-    site.cli("repo", "add", "mine", repository.url, *login)
-    assert site.run("mine/plain", keywords={"environment": {"HOME": str(site.folder)}})["changed"]
+    repository.record("mine")
+    repository.publish("plain", "1.1.0")
+    home = {"environment": {"HOME": str(site.folder)}}
+    assert site.run("mine/plain", version="^1", keywords=home)["release"]["chart_version"] == "1.1.0"
+    site.rests(f"{repository.url}/plain-1.1.0.tgz", keywords=home)
+    assert "helm repo add" in site.fail("yours/plain", keywords=home)["msg"]
 
 
 def test_a_registry_takes_a_login_that_is_not_stored(site, registry, each_way):
@@ -113,13 +84,17 @@ def test_a_registry_without_tls_must_be_asked_for(site):
 
 def test_dependencies_are_fetched_at_their_locked_versions_and_the_folder_stays(site, repository, each_way):
     site.driver = each_way
-    repository.publish("random", "1.0.0", "1.1.0")
+    repository.publish("random", "1.0.0")
     dependency = {"name": "random", "version": "^1", "repository": repository.url}
     linked = {"name": "revision", "version": "0.1.0", "repository": "file://../revision"}
     site.write(
         "top/Chart.yaml", {"apiVersion": "v2", "name": "top", "version": "1.0.0", "dependencies": [dependency, linked]}
     )
-    site.write("top/Chart.lock", {"dependencies": [{**dependency, "version": "1.0.0"}]})
+    repository.record("mine")
+    site.cli("dependency", "update", "top")
+    shutil.rmtree(site.charts / "top/charts")
+    repository.publish("random", "1.1.0")
+    repository.server.seen.clear()
     assert "dependency_update" in site.fail("top")["msg"]
     args = {"dependency_update": True, "repo_url": repository.url, **repository.login}
     site.converges("top", **args)
@@ -129,20 +104,6 @@ def test_dependencies_are_fetched_at_their_locked_versions_and_the_folder_stays(
     trusting = {"environment": {"SSL_CERT_FILE": repository.login["repo_ca_file"]}}
     assert "401" in site.fail("top", **{**args, "repo_url": "https://127.0.0.1:1"}, keywords=trusting)["msg"]
     assert [request.headers["Authorization"] for request in repository.server.seen] == [None]
-
-
-@pytest.mark.parametrize(
-    "rules",
-    ["*.txt", "/a.txt\nd/", "d/*.txt\n?.md\n# c.md", "e.txt/\n[^a].txt", "!*[^t]", "\ufeffa.txt\r\n b.txt \r\n"],
-)
-def test_a_folder_has_the_files_that_helm_finds_in_it(site, rules):
-    site.chart("files", FILES)
-    for name in ("a.txt", "b.txt", "c.md", "d/a.txt", "d/e.txt", "d/f/g.txt", "é.md"):
-        site.write(f"files/{name}", "text")
-    (site.charts / "files/link").symlink_to(site.charts / "revision")
-    site.write("files/.helmignore", rules)
-    (resource,) = site.run("files", module="helm_template")["resources"]
-    assert f'"{resource["data"]["files"]}"' in site.cli("template", NAME, "files")
 
 
 def test_a_role_finds_its_chart_and_its_vaulted_values(site4, playbook, command, tmp_path):

@@ -8,13 +8,14 @@ from __future__ import annotations
 import ssl
 import time
 from collections.abc import Mapping
-from urllib.parse import urljoin, urlsplit
+from dataclasses import dataclass
+from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 from ..._errors import InputError
 from ..._formats.limits import MAX_BYTES, TOO_LARGE
 from ..settings.address import parse_address
 from ..settings.proxies import choose_proxy
-from ..settings.tls import Trust, bundled_roots
+from ..settings.tls import Certificate, Trust, bundled_roots
 from .adapter import make_adapter, make_route
 from .libraries import MISSING, requests
 from .retry import Backoff
@@ -23,6 +24,8 @@ from .unreachable import network_errors, root_cause
 
 _REDIRECTS = 10
 _RETRIES = 3
+_CHUNK = 65536
+_FOR_AN_ARCHIVE = {"Accept": "application/gzip,application/octet-stream,*/*", "Accept-Encoding": "identity"}
 
 
 def shown_url(url: str) -> str:
@@ -31,30 +34,39 @@ def shown_url(url: str) -> str:
     return f"{scheme}://{rest.rpartition('@')[2] if '@' in rest.partition('/')[0] else rest}"
 
 
+@dataclass(frozen=True)
+class Wishes:
+    # Without it, the system's roots count.
+    trust: Trust | None = None
+    certificate: Certificate | None = None
+    # Some servers call an archive's own compression its Content-Encoding, so none is asked for or undone.
+    is_archive: bool = False
+
+
 def download(
-    url: str, environ: Mapping[str, str], timeout: float, option: str = "src", trust: Trust | None = None
+    url: str, environ: Mapping[str, str], timeout: float, option: str = "src", wishes: Wishes | None = None
 ) -> bytes:
-    """Without `trust`, the system's roots count."""
+    """A login in the URL follows a redirect only to the same server."""
     try:
         if "requests" in MISSING:
             raise InputError("a URL needs the Python library requests on the machine that fetches it.")
-        return _retried(url, environ, timeout, trust or _system_trust(environ))
+        return _retried(url, environ, timeout, wishes or Wishes())
     except InputError as error:
         raise InputError(f"{option}: {error}") from None
 
 
-def _system_trust(environ: Mapping[str, str]) -> Trust:
+def system_trust(environ: Mapping[str, str]) -> Trust:
     system = ssl.get_default_verify_paths().cafile or bundled_roots()
     # A file or a folder.
     roots = environ.get("SSL_CERT_FILE") or environ.get("REQUESTS_CA_BUNDLE") or system
     return Trust(roots_file=roots, roots_directory=roots)
 
 
-def _retried(url: str, environ: Mapping[str, str], timeout: float, trust: Trust) -> bytes:
+def _retried(url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes) -> bytes:
     backoff = Backoff(_RETRIES)
     while True:
         try:
-            status, data = _follow(url, environ, timeout, trust)
+            status, data = _follow(url, environ, timeout, wishes)
             if status == 200:
                 return data
             problem, passing = f"the server answered {status}", status == 429 or status >= 500
@@ -69,36 +81,44 @@ def _retried(url: str, environ: Mapping[str, str], timeout: float, trust: Trust)
             raise InputError(f"cannot fetch {shown_url(url)}: {problem}.")
 
 
-def _follow(url: str, environ: Mapping[str, str], timeout: float, trust: Trust) -> tuple[int, bytes]:
+def _follow(url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes) -> tuple[int, bytes]:
     with requests.Session() as session:
         session.trust_env = False  # No netrc.
         for _redirect in range(_REDIRECTS):
-            with _get(session, url, environ, timeout, trust) as response:
+            parts = urlsplit(url)
+            if parts.username is not None:
+                session.auth = unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or "")  # type: ignore[assignment]
+            with _get(session, url, environ, timeout, wishes) as response:
                 if not response.is_redirect:
-                    return response.status_code, _body(response, url, time.monotonic() + timeout)
+                    return response.status_code, _body(response, url, time.monotonic() + timeout, wishes)
                 target = urljoin(url, response.headers["Location"])
             if url.startswith("https:") and not target.startswith("https:"):
                 raise InputError(f"{shown_url(url)} redirects to an address without TLS, which is not followed.")
+            if session.should_strip_auth(url, target):  # type: ignore[no-untyped-call]
+                session.auth = None
             url = target
     raise InputError(f"{shown_url(url)} redirects more than {_REDIRECTS} times.")
 
 
 def _get(
-    session: requests.Session, url: str, environ: Mapping[str, str], timeout: float, trust: Trust
+    session: requests.Session, url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes
 ) -> requests.Response:
     """By the sockets that reach a cluster, so that the same proxies work."""
     parts = urlsplit(url)
     server = parse_address(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "the address", ("https", "http"))
-    route = make_route(Way(server, choose_proxy(server, None, environ), trust))
+    trust = wishes.trust or system_trust(environ)
+    route = make_route(Way(server, choose_proxy(server, None, environ), trust, wishes.certificate))
     session.mount(f"{server.scheme}://", make_adapter(route))
-    headers = {"Host": server.authority}
+    headers = {"Host": server.authority, **(_FOR_AN_ARCHIVE if wishes.is_archive else {})}
     # The route verifies the server.
     return session.get(url, headers=headers, stream=True, timeout=timeout, verify=False, allow_redirects=False)
 
 
-def _body(response: requests.Response, url: str, deadline: float) -> bytes:
+def _body(response: requests.Response, url: str, deadline: float, wishes: Wishes) -> bytes:
     data = bytearray()
-    for chunk in response.iter_content(65536):
+    for chunk in (
+        response.raw.stream(_CHUNK, decode_content=False) if wishes.is_archive else response.iter_content(_CHUNK)
+    ):
         data += chunk
         if len(data) > MAX_BYTES:
             raise InputError(f"{shown_url(url)} {TOO_LARGE}.")

@@ -10,23 +10,22 @@ import hashlib
 import io
 import re
 import tarfile
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..._errors import InputError
 from ..._formats.documents import load_all
-from ..._formats.limits import MAX_BYTES, TOO_LARGE
+from ..._formats.sops import refuse_encrypted
 from ..._formats.text import decode
 from ..._objects.fields import Object
+from .archives import Unpacker
 
 # Stored on releases, so what goes into the digest never changes.
 _LOCKS = re.compile(r"(charts/[^/]+/)*(Chart|requirements)\.lock")
 _PACKED_SUBCHART = re.compile(r"(charts/[^/]+/)*charts/[^/_.][^/]*\.tgz")
 _TEMPLATE = re.compile(r"(charts/[^/]+/)*templates/.+")
 _CRD_FILE = re.compile(r"(charts/[^/]+/)*crds/.+\.(yaml|yml|json)", re.IGNORECASE)
-_DEEPEST_SUBCHART = 20
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,26 @@ class Chart:
     def version(self) -> str:
         return str(self.metadata.get("version", ""))
 
+    @property
+    def packed_name(self) -> str:
+        """The path that Helm gives it as another chart's dependency."""
+        return f"charts/{self.metadata.get('name')}-{self.version}.tgz"
+
+    @property
+    def dependencies(self) -> list[Object] | None:
+        """None if it has no such list, not even an empty one."""
+        found = {**self.metadata, **self.mapping("requirements.yaml")}.get("dependencies")
+        if found is not None and not (isinstance(found, list) and all(isinstance(one, dict) for one in found)):
+            raise InputError(f"chart: the dependencies of {self.source} must be a list of mappings.")
+        return found
+
+    def checked(self) -> Chart:
+        """Before helm gets it, which gives each packed subchart a limit of its own and could so fill the memory."""
+        values = self.unpacked.get("values.yaml", b"")
+        if b"\nsops:" in values:
+            refuse_encrypted(self.mapping("values.yaml"), f"{self.source}/values.yaml", "values")
+        return self
+
     def mapping(self, name: str) -> Object:
         source = f"{self.source}/{name}"
         documents = load_all(decode(self.files.get(name, b""), source), source) or [{}]
@@ -55,7 +74,7 @@ class Chart:
     @cached_property
     def unpacked(self) -> dict[str, bytes]:
         """With each packed subchart as a folder, since an archive also holds the time at which it was made."""
-        return dict(_unpacked(self.files, self.source))
+        return dict(_unpacked(self))
 
     @cached_property
     def digest(self) -> str:
@@ -99,25 +118,18 @@ def chart_of(source: str, files: Mapping[str, bytes]) -> Chart:
 
 
 def unpack(archive: bytes, source: str) -> Chart:
-    """Nothing is written to disk, so a name in the archive is only a name."""
-    files, size = {}, 0
-    try:
-        with tarfile.open(fileobj=io.BytesIO(archive), mode="r:gz") as tar:
-            for entry in tar:
-                size += entry.size + tarfile.BLOCKSIZE
-                if size > MAX_BYTES:
-                    raise InputError(f"chart: {source}, unpacked, {TOO_LARGE}.")
-                if entry.isfile() and (stream := tar.extractfile(entry)):
-                    files[entry.name.replace("\\", "/").partition("/")[2]] = stream.read()
-    except (tarfile.TarError, EOFError, OSError, zlib.error):
-        raise InputError(f"chart: {source} is no chart's archive, as `helm package` makes one.") from None
-    return chart_of(source, files)
+    return chart_of(source, Unpacker(source).files(archive, source))
 
 
-def _unpacked(files: Mapping[str, bytes], source: str, depth: int = 0) -> Iterator[tuple[str, bytes]]:
-    for name, content in files.items():
-        if depth < _DEEPEST_SUBCHART and _PACKED_SUBCHART.fullmatch(name):
-            inner = _unpacked(unpack(content, f"{source}/{name}").files, f"{source}/{name}", depth + 1)
-            yield from ((f"{name.removesuffix('.tgz')}/{path}", data) for path, data in inner)
-        else:
-            yield name, content
+def _unpacked(chart: Chart) -> Iterator[tuple[str, bytes]]:
+    unpacker, waiting = Unpacker(chart.source), [("", chart)]
+    unpacker.count(sum(map(len, chart.files.values())), len(chart.files))
+    while waiting:
+        folder, one = waiting.pop()
+        unpacker.count(len(folder) * len(one.files), entries=0)
+        for name, content in one.files.items():
+            if _PACKED_SUBCHART.fullmatch(name):
+                source = f"{one.source}/{name}"
+                waiting.append((f"{folder}{name[:-4]}/", chart_of(source, unpacker.files(content, source))))
+            else:
+                yield folder + name, content

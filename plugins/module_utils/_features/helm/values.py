@@ -12,6 +12,7 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._formats.documents import load_all
+from ..._formats.sops import refuse_encrypted
 from ..._formats.values import encode
 from ..._objects.fields import Object, Path, show_path
 
@@ -37,7 +38,8 @@ def values_of(files: Sequence[Sequence[str]], inline: Object | None) -> Values:
     layers += [("values", inline)] if inline else []
     for source, layer in layers:
         if not isinstance(layer, dict):
-            raise InputError(f"values_files: {source} must be a mapping of values.")
+            raise InputError(f"{source} must be a mapping of values.")
+        refuse_encrypted(layer, source, "values")
     for path, value in leaves(inline):
         if isinstance(value, int) and int(float(value)) != value:
             raise InputError(

@@ -8,20 +8,27 @@ from __future__ import annotations
 import base64
 import os
 import re
+import zlib
 from collections.abc import Mapping
 from typing import Any, TypedDict
 
+from ..._client.settings.tls import Certificate, check_certificate
 from ..._errors import InputError
+from ..._features.helm.archives import Unpacker
 from ..._features.helm.chart import Chart
+from ..._features.helm.dependencies import with_dependencies
+from ..._features.helm.fetch import fetch
+from ..._features.helm.indexes import Indexes, RunFolder
 from ..._features.helm.post_render import by_program
 from ..._features.helm.program import Helm
 from ..._features.helm.records import checked_name
 from ..._features.helm.renderer import Renderer
-from ..._features.helm.repositories import HTTP, OCI, Repository, fetch, with_dependencies
+from ..._features.helm.repositories import HTTP, OCI, Repository
 from ..._features.helm.values import values_of
 from .. import options
-from ..inputs.chart_folders import read_chart
+from ..inputs.chart_folders import read_chart, read_linked
 from ..inputs.files import Files
+from ..inputs.templates import refuse_unrendered, rendered
 from ..task import Task
 
 CHART: options.Options = {
@@ -29,10 +36,13 @@ CHART: options.Options = {
     "version": {"type": "str", "aliases": ["chart_version"]},
     "values": {"type": "dict", "aliases": ["release_values"]},
     "values_files": {"type": "list", "elements": "raw"},
+    "values_templates": {"type": "list", "elements": "raw"},
     "repo_url": {"type": "str", "aliases": ["chart_repo_url"]},
     "repo_username": {"type": "str"},
     "repo_password": {"type": "str", "no_log": True},
     "repo_ca_file": {"type": "str"},
+    "repo_client_cert": {"type": "str"},
+    "repo_client_key": {"type": "str", "no_log": True},
     "repo_validate_certs": {"type": "bool", "default": True},
     "repo_plain_http": {"type": "bool", "default": False},
     "repo_pass_credentials": {"type": "bool", "default": False},
@@ -43,37 +53,48 @@ CHART: options.Options = {
     "skip_schema_validation": {"type": "bool", "default": False},
     **options.REMOTE_SRC,
 }
-LOGIN_RULES = {"required_together": [("repo_username", "repo_password")]}
+LOGIN_RULES = {"required_together": [("repo_username", "repo_password"), ("repo_client_cert", "repo_client_key")]}
 
 _IN_OWN_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# Ansible holds many copies of what it ships. Below this size, to compress would only take time.
+_LARGE_CHART = 8 * 1024 * 1024
+
+
+class ShippedChart(TypedDict):
+    path: str
+    # In zlib's format, and then in base64.
+    files: dict[str, str]
 
 
 class ChartInputs(TypedDict):
-    # For a chart that is among the task's files: its path, and each of its files in base64.
-    path: str | None
-    files: dict[str, str]
-    # Names and texts.
+    # For a chart that is among the task's files.
+    chart: ShippedChart | None
+    # If its dependencies are to be fetched: those that are folders, by their URLs.
+    linked: dict[str, ShippedChart] | None
+    # Names and texts, with the rendered templates last.
     values_files: list[list[str]]
     authorities: str | None
+    # The chain and the key.
+    certificate: list[str] | None
     post_renderer: str | None
+    run_folder: list[str] | None
 
 
 def read_chart_inputs(params: Mapping[str, Any], files: Files) -> ChartInputs:
-    path = _local_path(params, files)
-    chart = read_chart(path, files, with_linked=params["dependency_update"]) if path else Chart("", {})
-    names = params["values_files"] or ()
-    if not all(isinstance(name, str) and name for name in names):
-        raise InputError("values_files must be a path or a list of paths, none of them empty.")
-    authorities, program = params["repo_ca_file"], params["post_renderer"]
-    if authorities and "-----BEGIN" not in authorities:
-        authorities = files.text(files.find("repo_ca_file", authorities))
+    chart, linked = _local_charts(params, files)
+    chain, key = _pem(params, "repo_client_cert", files), _pem(params, "repo_client_key", files)
+    if chain and key:
+        check_certificate(Certificate(chain, key), "repository client")
+    program, folder = params["post_renderer"], files.run_folder()
     found = files.locate(program) if program and files.on_task_host else None
     return {
-        "path": path,
-        "files": {name: base64.b64encode(content).decode() for name, content in chart.files.items()},
-        "values_files": [[found, files.text(found)] for found in (files.find("values_files", name) for name in names)],
-        "authorities": authorities,
+        "chart": chart,
+        "linked": linked,
+        "values_files": _values_files(params, files),
+        "authorities": _pem(params, "repo_ca_file", files),
+        "certificate": [chain, key] if chain and key else None,
         "post_renderer": found if found and os.path.isfile(found) else program,
+        "run_folder": [folder, files.ansible_run(watched=False)["id"]] if folder else None,
     }
 
 
@@ -101,21 +122,70 @@ def _local_path(params: Mapping[str, Any], files: Files) -> str | None:
     return path
 
 
+def _local_charts(
+    params: Mapping[str, Any], files: Files
+) -> tuple[ShippedChart | None, dict[str, ShippedChart] | None]:
+    path = _local_path(params, files)
+    if path is None:
+        return None, None
+    unpacker = Unpacker(path)
+    chart = read_chart(path, files, unpacker)
+    if not params["dependency_update"] or not os.path.isdir(path):
+        return _shipped(chart), None
+    return _shipped(chart), {url: _shipped(one) for url, one in read_linked(chart, files, unpacker).items()}
+
+
+def _shipped(chart: Chart) -> ShippedChart:
+    level = int(sum(map(len, chart.files.values())) > _LARGE_CHART)
+    files = {name: base64.b64encode(zlib.compress(data, level)).decode() for name, data in chart.files.items()}
+    return {"path": chart.source, "files": files}
+
+
+def _received(chart: ShippedChart) -> Chart:
+    return Chart(
+        chart["path"], {name: zlib.decompress(base64.b64decode(text)) for name, text in chart["files"].items()}
+    )
+
+
+def _values_files(params: Mapping[str, Any], files: Files) -> list[list[str]]:
+    names = params["values_files"] or ()
+    if not all(isinstance(name, str) and name for name in names):
+        raise InputError("values_files must be a path or a list of paths, none of them empty.")
+    texts = [(path, files.text(path)) for path in (files.find("values_files", name) for name in names)]
+    for path, text in texts:
+        refuse_unrendered(path, text, "values_files", "values_templates")
+    return list(map(list, (*texts, *rendered(params, files, "values_templates"))))
+
+
+def _pem(params: Mapping[str, Any], option: str, files: Files) -> str | None:
+    given: str | None = params[option]
+    if not given or "-----BEGIN" in given:
+        return given
+    if option == "repo_client_key" and files.locate(given) is None:  # It may be the key, in another notation.
+        raise InputError(f"{option} is neither PEM text nor the path of a file.")
+    return files.text(files.find(option, given))
+
+
 def _chart(task: Task, inputs: ChartInputs, helm: Helm) -> Chart:
     params = task.params
     repository = Repository(
-        url=params["repo_url"],
+        url=params["repo_url"] or "",
         login=(params["repo_username"], params["repo_password"]) if params["repo_username"] else None,
         authorities=inputs["authorities"],
+        certificate=Certificate(*inputs["certificate"]) if inputs["certificate"] else None,
         verify=params["repo_validate_certs"],
         plain_http=params["repo_plain_http"],
         pass_credentials=params["repo_pass_credentials"],
     )
-    if inputs["path"] is None:
-        return fetch(helm, params["chart"], params["version"], repository)
-    chart = Chart(inputs["path"], {name: base64.b64decode(content) for name, content in inputs["files"].items()})
+    indexes = Indexes(helm, RunFolder(*inputs["run_folder"]) if inputs["run_folder"] else None)
+    if inputs["chart"] is None:
+        return fetch(indexes, params["chart"], params["version"], repository).checked()
+    chart = _received(inputs["chart"]).checked()
     if params["version"] not in (None, chart.version):
         task.warn(
             f"version chooses a chart in a repository, so it has no say over {chart.source}, which is {chart.version}."
         )
-    return with_dependencies(helm, chart, repository) if params["dependency_update"] else chart
+    if inputs["linked"] is None:
+        return chart
+    linked = {url: _received(one) for url, one in inputs["linked"].items()}
+    return with_dependencies(indexes, chart, linked, repository, task.warn).checked()

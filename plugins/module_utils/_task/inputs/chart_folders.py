@@ -6,48 +6,53 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from ..._errors import InputError
+from ..._features.helm.archives import Unpacker
 from ..._features.helm.chart import Chart, chart_of, unpack
-from ..._features.helm.repositories import FOLDER, dependencies, with_subcharts
-from ..._formats.limits import MAX_BYTES, TOO_LARGE
+from ..._features.helm.repositories import FOLDER
 from .files import Files
+from .helmignore import Rule, rules_of
 
-_ALWAYS_IGNORED = "templates/.?*"
 
-
-def read_chart(path: str, files: Files, *, with_linked: bool, within: tuple[str, ...] = ()) -> Chart:
-    """`with_linked` adds the dependencies that are other folders, which only this machine may have."""
+def read_chart(path: str, files: Files, unpacker: Unpacker) -> Chart:
     if not os.path.isdir(path):
         return unpack(files.read(path), path)
-    if os.path.realpath(path) in within:
-        raise InputError(f"chart: {path} depends on itself.")
-    contents, size = {}, 0
-    for name in _names(path, "", _rules(path, files), ()):
+    contents, ignore_file = {}, os.path.join(path, ".helmignore")
+    rules = rules_of(files.read(ignore_file) if os.path.exists(ignore_file) else b"", ignore_file)
+    for name in _names(path, "", rules, ()):
         contents[name] = files.read(os.path.join(path, name))
-        size += len(contents[name])
-        if size > MAX_BYTES:
-            raise InputError(f"chart: {path} {TOO_LARGE}. Name what is no part of it in .helmignore.")
-    chart = chart_of(path, contents)
-    subcharts = []
-    for url in (str(one.get("repository")) for one in dependencies(chart) if with_linked):
+        try:
+            unpacker.count(len(contents[name]))
+        except InputError as error:
+            raise InputError(f"{error} Name what is no part of it in .helmignore.") from None
+    return chart_of(path, contents)
+
+
+def read_linked(chart: Chart, files: Files, unpacker: Unpacker, within: tuple[str, ...] = ()) -> dict[str, Chart]:
+    """The dependencies that are other folders, which only this machine may have, by their URLs."""
+    if os.path.realpath(chart.source) in within:
+        raise InputError(f"chart: {chart.source} depends on itself.")
+    linked = {}
+    for url in dict.fromkeys(str(one.get("repository")) for one in chart.dependencies or ()):
         if url.startswith(FOLDER):
-            linked = os.path.join(path, url.removeprefix(FOLDER))
-            subcharts.append(read_chart(linked, files, with_linked=True, within=(*within, os.path.realpath(path))))
-    return with_subcharts(chart, subcharts) if subcharts else chart
+            one = read_chart(os.path.join(chart.source, url.removeprefix(FOLDER)), files, unpacker)
+            inner = read_linked(one, files, unpacker, (*within, os.path.realpath(chart.source)))
+            linked[url] = _with_subcharts(one, list(inner.values())) if inner else one
+    return linked
 
 
-def _rules(folder: str, files: Files) -> list[str]:
-    path = os.path.join(folder, ".helmignore")
-    lines = [line.strip() for line in files.text(path).splitlines()] if os.path.exists(path) else []
-    if any("**" in line and not line.startswith("#") for line in lines):
-        raise InputError(f"chart: Helm does not allow ** in {path}.")
-    return [*(line for line in lines if line and not line.startswith("#")), _ALWAYS_IGNORED]
+def _with_subcharts(chart: Chart, subcharts: list[Chart]) -> Chart:
+    """Each in the place of what charts/ holds under its name. helm resolves nothing for a dependency."""
+    names = [re.escape(str(one.metadata.get("name"))) for one in subcharts]
+    stale = re.compile(rf"charts/({'|'.join(names)})(/.*|-v?\d.*\.tgz)")
+    kept = {path: content for path, content in chart.files.items() if not stale.fullmatch(path)}
+    return Chart(chart.source, {**kept, **{one.packed_name: one.archive for one in subcharts}})
 
 
-def _names(root: str, prefix: str, rules: list[str], above: tuple[str, ...]) -> Iterator[str]:
+def _names(root: str, prefix: str, rules: list[Rule], above: tuple[str, ...]) -> Iterator[str]:
     folder = os.path.join(root, prefix)
     if os.path.realpath(folder) in above:
         raise InputError(f"chart: {folder} is a link to a folder that holds it.")
@@ -57,19 +62,12 @@ def _names(root: str, prefix: str, rules: list[str], above: tuple[str, ...]) -> 
         raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
     for name in (prefix + entry for entry in entries):
         path = os.path.join(root, name)
-        if any(_ignores(rule, name, is_folder=os.path.isdir(path)) for rule in rules):
+        is_folder = os.path.isdir(path)
+        if any(rule.ignores(name, is_folder=is_folder) for rule in rules):
             continue
-        if os.path.isdir(path):
+        if is_folder:
             yield from _names(root, f"{name}/", rules, (*above, os.path.realpath(folder)))
         elif os.path.isfile(path):
             yield name
         else:
             raise InputError(f"chart: {path} is a broken link or a special file: remove it, or name it in .helmignore.")
-
-
-def _ignores(rule: str, name: str, *, is_folder: bool) -> bool:
-    """Unlike in git, a rule with ! ignores all that it does not match."""
-    pattern = rule.removeprefix("!").removesuffix("/").replace("[^", "[!")
-    parts, steps = pattern.removeprefix("/").split("/"), name.split("/")[0 if "/" in pattern else -1 :]
-    matches = len(parts) == len(steps) and all(map(fnmatchcase, steps, parts)) and (is_folder or not rule.endswith("/"))
-    return matches != rule.startswith("!")

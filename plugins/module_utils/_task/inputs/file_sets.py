@@ -29,7 +29,8 @@ class FileSet:
     home: str
     # Whether a folder gives the file of this name.
     takes: Callable[[str], bool]
-    recursive: bool
+    # None where the module has no such option.
+    recursive: bool | None
     # Why a folder gives nothing, from the names in it.
     why_empty: Callable[[Sequence[str]], str]
 
@@ -43,7 +44,7 @@ class FileSet:
         paths = self._inside(found)
         if not paths:
             entries = self._entries(found)
-            has_deeper = not self.recursive and any(entry.is_dir() for entry in entries)
+            has_deeper = self.recursive is False and any(entry.is_dir() for entry in entries)
             why = self.why_empty([entry.name for entry in entries])
             raise InputError(f"{self.option}: {found} {why}" + ("; set recursive?" if has_deeper else "."))
         return paths

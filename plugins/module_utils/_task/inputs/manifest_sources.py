@@ -17,11 +17,12 @@ from ..._errors import InputError
 from ..._features.manifests.members import Document
 from ..._formats.documents import flatten, load_all
 from ..._formats.limits import MAX_BYTES, TOO_LARGE
+from ..._formats.sops import refuse_encrypted, refuse_encrypted_text
 from ..._formats.text import decode
 from ..options import REMOTE_SRC, TEMPLATE_SYNTAX, Options
 from .file_sets import FileSet
 from .files import Files
-from .templates import rendered
+from .templates import refuse_unrendered, rendered
 
 # Each source's name and text.
 Sources = list[tuple[str, str]]
@@ -53,7 +54,16 @@ def read_sources(params: Mapping[str, Any], files: Files) -> Sources:
         if size > MAX_BYTES:
             raise InputError(f"The input up to {source} {TOO_LARGE}.")
         texts.append((source, text))
+    if params.get("state") != "absent":  # To delete takes only the names.
+        _refuse_ciphertext(texts, params["definition"])
     return texts
+
+
+def _refuse_ciphertext(texts: Sources, definition: Any) -> None:
+    inline = definition if isinstance(definition, list) else [definition]
+    for source, text in (*texts, *(("definition", item) for item in inline if isinstance(item, str))):
+        refuse_encrypted_text(text, source, "definition")
+    refuse_encrypted(inline, "definition", "definition")
 
 
 def documents_of(texts: Sources, definition: Any) -> list[Document]:
@@ -100,11 +110,7 @@ def _manifest(path: str, text: str) -> str:
     folder, name = os.path.split(path)
     if name in _KUSTOMIZATIONS and any(map(_is_for_kustomize, load_all(text, path))):
         raise InputError(f"src: {path} is a Kustomization: give {folder} in the option kustomize.")
-    if name.endswith(".j2"):
-        try:
-            load_all(text, path)
-        except InputError as error:
-            raise InputError(f"{error} A Jinja template belongs in the option template, not in src.") from None
+    refuse_unrendered(path, text, "src", "template")
     return text
 
 

@@ -1,10 +1,11 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The option `template`: Jinja files, each with the syntax that it is written in."""
+"""The options `template` and `values_templates`: Jinja files, each with the syntax that it is written in."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -15,19 +16,26 @@ from .file_sets import FileSet
 from .files import Files
 
 _SUFFIXES = (".j2", ".yaml", ".yml", ".json")
+_JINJA_NAME = re.compile(r"\.(j2|jinja2?)(\.ya?ml|\.json)?$", re.IGNORECASE)
 _STARTS = {"block_start_string": "{%", "variable_start_string": "{{", "comment_start_string": "{#"}
 
 
-def rendered(params: Mapping[str, Any], files: Files) -> Iterator[tuple[str, str]]:
+def rendered(params: Mapping[str, Any], files: Files, option: str = "template") -> Iterator[tuple[str, str]]:
     """Each template's path and text."""
-    if params["template"] and params["remote_src"]:
-        raise InputError("template is rendered on the controller, so it cannot go with remote_src.")
+    if params[option] and params["remote_src"]:
+        raise InputError(f"{option} is rendered on the controller, so it cannot go with remote_src.")
     why_empty = "holds no .j2, .yaml, .yml or .json file"
-    templates = FileSet(files, "template", "templates", _is_template, params["recursive"], lambda names: why_empty)
-    for item in params["template"] or ():
-        entry = _entry(item)
+    templates = FileSet(files, option, "templates", _is_template, params.get("recursive"), lambda names: why_empty)
+    for item in params[option] or ():
+        entry = _entry(item, option)
         syntax = _syntax(params, entry)
         yield from ((path, files.render(path, syntax)) for path in templates.expand(entry["path"]))
+
+
+def refuse_unrendered(path: str, text: str, given_in: str, belongs_in: str) -> None:
+    """In quotes, Jinja is valid YAML. Only the name tells it from the braces of Helm or Prometheus."""
+    if _JINJA_NAME.search(path) and ("{{" in text or "{%" in text):
+        raise InputError(f"{path} is a Jinja template, which belongs in the option {belongs_in}, not in {given_in}.")
 
 
 def _is_template(name: str) -> bool:
@@ -35,14 +43,14 @@ def _is_template(name: str) -> bool:
     return name.endswith(_SUFFIXES) and not name.startswith("_")
 
 
-def _entry(item: Any) -> Mapping[str, Any]:
+def _entry(item: Any, option: str) -> Mapping[str, Any]:
     if isinstance(item, dict):
         try:
             return validate_options({"path": {"type": "str", "required": True}, **TEMPLATE_SYNTAX}, item)
         except InputError as error:
-            raise InputError(f"template: {error}") from None
+            raise InputError(f"{option}: {error}") from None
     if not isinstance(item, str) or not item:
-        raise InputError("template must be a path or a list of paths, none of them empty.")
+        raise InputError(f"{option} must be a path or a list of paths, none of them empty.")
     return {"path": item}
 
 

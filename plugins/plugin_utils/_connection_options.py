@@ -29,7 +29,7 @@ def connection_variable(variables: Mapping[str, Any], templar: Any) -> Any:
 def over_variable(arguments: dict[str, Any], value: Any) -> dict[str, Any]:
     """The arguments, and what the variable adds to them."""
     options = _from_variable(value)
-    hidden = hidden_by(arguments, later_has_server="kube_api" in options)
+    hidden = hidden_by(arguments, options)
     return {**{name: option for name, option in options.items() if name not in hidden}, **arguments}
 
 

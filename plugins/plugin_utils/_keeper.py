@@ -20,7 +20,7 @@ from ..module_utils._client.net.parallel import start
 from ..module_utils._client.net.sockets import NotConnected, Way
 from ..module_utils._client.settings.epoch import epoch
 from ..module_utils._errors import KubeError
-from ..module_utils._task.processes import detach
+from ..module_utils._system.processes import detach
 
 _CHUNK = 1 << 16
 _SECONDS_BETWEEN_SWEEPS = 5

@@ -6,8 +6,10 @@
 from __future__ import annotations
 
 import base64
+from contextlib import suppress
 from typing import Any
 
+from ansible import template as templating
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
@@ -79,11 +81,31 @@ class ValueLookup(ClusterLookup):
             if key not in values:
                 raise NotThere(f"{subject} has no key {key!r}; it has {', '.join(sorted(values)) or 'none'}.")
             try:
-                return (base64.b64encode(values[key]) if params["base64"] else values[key]).decode()
+                value = (base64.b64encode(values[key]) if params["base64"] else values[key]).decode()
             except UnicodeDecodeError:
                 raise KubeError(f"The key {key} of {subject} is not text: set base64=true to read it.") from None
+            if self.RESOURCE.kind == "Secret":
+                _keep_out_of_output(value)
+            return _as_text(value)
 
         return [text(params["key"]) if params["key"] else {key: text(key) for key in values}]
+
+
+def _keep_out_of_output(value: str) -> None:
+    with suppress(ImportError):  # Only ansible-core 2.22 and later can mask a value.
+        from ansible.module_utils.secrets import register_secret
+
+        register_secret(value)
+
+
+def _as_text(value: str) -> str:
+    """Before ansible-core 2.19, text that looks like a list, a dict or a boolean becomes one unless it is marked."""
+    if hasattr(templating, "trust_as_template"):
+        return value
+    from ansible.utils.native_jinja import NativeJinjaText
+
+    marked: str = NativeJinjaText(value)
+    return marked
 
 
 def _decoded(obj: Object) -> dict[str, bytes]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import multiprocessing
 import resource
 from collections.abc import Mapping
+from contextlib import suppress
 from multiprocessing import util
 from typing import Any
 
@@ -64,6 +65,12 @@ def connection_variables() -> Mapping[str, Any]:
 
 
 def _variables() -> Mapping[str, Any]:
+    # Newer releases of ansible-core put a loop's item and the delegate's variables into a copy.
+    with suppress(ImportError, AttributeError):
+        from ansible._internal._task import TaskContext
+
+        copied: Mapping[str, Any] = TaskContext.current(optional=True).task_vars
+        return copied
     return getattr(multiprocessing.current_process(), "_task_vars", {})
 
 

@@ -7,6 +7,7 @@ import signal
 import socketserver
 import ssl
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -129,10 +130,10 @@ def test_a_connection_that_the_server_closed_leaves_no_write_in_doubt(ansible, f
 
 @pytest.mark.slow
 def test_only_a_read_that_can_be_repeated_risks_a_connection_that_has_been_idle(ansible, faulty):
-    driver, pause = ansible.on(faulty), {"ansible.builtin.command": "sleep 1.1"}
+    driver = ansible.on(faulty)
     read(driver)
     for module, args in [(READ, {"name": "default"}), (READ, {"name": "default", "retries": 0}), (WHOAMI, {})]:
-        driver.task(pause)
+        time.sleep(1.1)
         driver.run(module, args)
     assert connections(faulty) == [0, 0, 1, 2]
 
@@ -228,7 +229,7 @@ def test_the_keeper_ends_with_the_run(faulty, tmp_path, is_killed):
     play = workspace.write("play.yml", [{"hosts": "all", "gather_facts": False, "tasks": tasks}])
     command = [workspace.bin / "ansible-playbook", play]
     with subprocess.Popen(command, env=workspace.environment(), stdin=subprocess.DEVNULL) as run:
-        eventually(lambda: workspace.take_results(""), timeout=120)
+        eventually(lambda: faulty.seen, timeout=120)
         assert holder_of(faulty.seen[-1].connection, processes_with(mark)).name != str(run.pid)
         if is_killed:
             run.kill()

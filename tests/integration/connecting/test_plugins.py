@@ -111,10 +111,11 @@ def accounts(cluster, tmp_path):
 
 @pytest.mark.parametrize("how", ["command", "templated action", "copy", "pipe"])
 def test_an_account_that_another_task_switched_to_is_used_and_shared(ansible, accounts, how):
+    files = {"src": f"{accounts.folder}/user-0", "dest": f"{accounts.folder}/account"}
     switch = {
         "command": {"command": accounts.switch},
-        "templated action": {"action": "{{ 'shell' }} " + accounts.switch},
-        "copy": {"ansible.builtin.copy": {"src": f"{accounts.folder}/user-0", "dest": f"{accounts.folder}/account"}},
+        "templated action": {"action": "{{ 'copy' }}", "args": files},
+        "copy": {"ansible.builtin.copy": files},
         "pipe": {"set_fact": {"switched": f"{{{{ lookup('pipe', '{accounts.switch}') }}}}"}},
     }[how]
     results = ansible.on(accounts.connection).tasks([ASK, {"debug": {"msg": LOOK_UP}}, ASK, switch, ASK, ASK])

@@ -225,6 +225,17 @@ def test_a_rotated_token_is_picked_up_within_a_task(ansible, cluster, pod, tmp_p
     assert [user_of(item)["username"] for item in result["results"]] == names
 
 
+@pytest.mark.parametrize("source", ["variable", "environment"])
+def test_credentials_that_came_with_a_server_follow_only_its_ca_to_another_address(ansible, cluster, faulty, source):
+    environment = {"KUBE_API": cluster.url, "KUBE_TOKEN": cluster.token, "KUBE_CA_FILE": cluster.ca_file}
+    driver, keywords = (ansible, {}) if source == "variable" else (ansible.on(None), {"environment": environment})
+    stranger = {"kube_api": faulty.url, "validate_certs": False}
+    assert "no credentials were sent" in driver.fail(WHOAMI, stranger, **keywords)["msg"]
+    assert not any("Authorization" in request.headers for request in faulty.seen)
+    for options in ({"kube_api": faulty.url}, {**stranger, "kube_api": f"{cluster.url}/"}):
+        assert user_of(driver.run(WHOAMI, options, **keywords))["username"] == "admin"
+
+
 def test_the_tasks_identity_or_cluster_is_not_mixed_with_the_variables(ansible, cluster):
     def user(variable, options):
         return user_of(ansible.on(variable).run(WHOAMI, options))["username"]

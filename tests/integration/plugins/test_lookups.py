@@ -1,6 +1,7 @@
 """The lookup plugins."""
 
 import base64
+import json
 
 import pytest
 
@@ -12,10 +13,17 @@ def shown(driver, expression):
     return driver.run("ansible.builtin.debug", {"msg": f"{{{{ [{expression}] }}}}"})["msg"][0]
 
 
+def given_by(driver, expression):
+    """Through a variable, and encoded, since Ansible may mask a Secret's value in a result."""
+    task = {"debug": {"msg": "{{ found | to_json | b64encode }}"}, "vars": {"found": f"{{{{ {expression} }}}}"}}
+    return json.loads(base64.b64decode(driver.task(task)["msg"]))
+
+
 @pytest.fixture(scope="module")
 def where(cluster):
     namespace = cluster.new_namespace()
     values = {"password": b"{{ 1+1 }} \n", "pin": b"0123", "list": b"[1]", "empty": b""}
+    values["word"] = b"made-up-word"
     data = {key: base64.b64encode(value).decode() for key, value in values.items()}
     cluster.post(core(namespace, "secrets"), {"metadata": {"name": "db"}, "data": data})
     web = config_map("web", labels={"app": "web"}, note="é {{ 1+1 }}")
@@ -41,24 +49,32 @@ def test_objects_are_read_by_name_or_by_selector(ansible, node, node_namespace):
     ("call", "value"),
     [
         ("secret', 'db', key='password'", "{{ 1+1 }} \n"),
-        ("secret', 'db'", {"password": "{{ 1+1 }} \n", "pin": "0123", "list": "[1]", "empty": ""}),
+        (
+            "secret', 'db'",
+            {"password": "{{ 1+1 }} \n", "pin": "0123", "list": "[1]", "empty": "", "word": "made-up-word"},
+        ),
+        ("secret', 'db', key='list'", "[1]"),
         ("config_map', 'web', key='note'", "é {{ 1+1 }}"),
         ("config_map', 'web', key='blob', base64=true", "/wA="),
     ],
 )
 def test_a_value_comes_decoded_and_stays_text(ansible, where, call, value):
-    task = {"debug": {"msg": "{{ [found] }}"}, "vars": {"found": f"{{{{ lookup('kubeapi.ops.{call}, {where}) }}}}"}}
-    assert ansible.task(task)["msg"] == [value]
+    assert given_by(ansible, f"lookup('kubeapi.ops.{call}, {where})") == value
 
 
-def test_a_value_that_looks_like_a_list_can_be_kept_as_text(ansible, where):
-    found = f"{{{{ lookup('kubeapi.ops.secret', 'db', key='list', {where}) | string }}}}"
-    assert ansible.task({"debug": {"msg": "{{ [found] }}"}, "vars": {"found": found}})["msg"] == ["[1]"]
+def test_a_secrets_value_is_kept_out_of_the_output_where_ansible_can_do_that(adhoc, cluster, where):
+    call = f"{{{{ lookup('kubeapi.ops.secret', 'db', key='word', {where}) }}}}"
+    run = adhoc(
+        "ansible.builtin.debug",
+        json.dumps({"msg": f"{call} {{{{ ansible_version.minor }}}}"}),
+        env={"KUBECONFIG": cluster.kubeconfig},
+    )
+    assert ("made-up-word" in run.output) == (int(run.result["msg"].split()[-1]) < 22)
 
 
 def test_connection_options_may_be_given_in_the_call(ansible, cluster, where):
     call = f"lookup('kubeapi.ops.secret', 'db', key='pin', {where}, kubeconfig='{cluster.kubeconfig}')"
-    assert shown(ansible.on(None), call) == "0123"
+    assert given_by(ansible.on(None), call) == "0123"
 
 
 @pytest.mark.parametrize(
@@ -94,7 +110,7 @@ def test_what_cannot_be_read_is_named(ansible, where, call, said):
     ],
 )
 def test_a_default_stands_for_what_is_missing(ansible, where, call, value):
-    assert shown(ansible, f"query('kubeapi.ops.{call}, {where})") == value
+    assert given_by(ansible, f"query('kubeapi.ops.{call}, {where})") == value
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ..._errors import InputError
 from ..._formats.values import plain
+from .address import parse_address
 
 ENVIRONMENT: dict[str, tuple[str, ...]] = {
     "kube_api": ("KUBE_API", "K8S_AUTH_HOST"),
@@ -31,7 +32,8 @@ SECRET_VARIABLES = (
     "K8S_AUTH_PROXY_HEADERS_PROXY_BASIC_AUTH",
 )
 
-_SERVER_OPTIONS = ("kube_api", "token", "ca_file", "client_cert", "client_key", "validate_certs")
+_CREDENTIALS = ("token", "client_cert", "client_key")
+_SERVER_OPTIONS = ("kube_api", *_CREDENTIALS, "ca_file", "validate_certs")
 _KUBECONFIG_OPTIONS = ("kubeconfig", "context")
 BOOLEANS = {
     **dict.fromkeys(("true", "yes", "on", "1", "y", "t"), True),
@@ -39,13 +41,15 @@ BOOLEANS = {
 }
 
 
-def hidden_by(given: Collection[str], *, later_has_server: bool) -> tuple[str, ...]:
+def hidden_by(given: Mapping[str, Any], later: Mapping[str, Any]) -> tuple[str, ...]:
     """The options that a later source may not add to those `given`."""
     # A cluster that was chosen in one way is never mixed with one that was chosen in the other.
     hidden: tuple[str, ...] = ()
     if "kube_api" in given:
         hidden = () if "kubeconfig" in given else _KUBECONFIG_OPTIONS
-    elif later_has_server and any(name in given for name in _KUBECONFIG_OPTIONS):
+        if "kube_api" in later and not _is_the_same_cluster(given, later):
+            hidden += _CREDENTIALS
+    elif "kube_api" in later and any(name in given for name in _KUBECONFIG_OPTIONS):
         hidden = _SERVER_OPTIONS
     # Nor are two identities: the server would take a certificate's and overlook the token.
     if "token" in given:
@@ -53,6 +57,14 @@ def hidden_by(given: Collection[str], *, later_has_server: bool) -> tuple[str, .
     if "client_cert" in given:
         hidden += ("token",)
     return hidden
+
+
+def _is_the_same_cluster(given: Mapping[str, Any], later: Mapping[str, Any]) -> bool:
+    """A cluster may have several addresses. At another one, the server must show a certificate from its CA."""
+    one, other = (parse_address(str(source["kube_api"]), "kube_api", ("https", "http")) for source in (given, later))
+    trust = {"validate_certs": True, **later, **given}
+    is_verified = one.scheme == "https" and BOOLEANS.get(str(trust["validate_certs"]).strip().lower(), False)
+    return one == other or (is_verified and "ca_file" in later and trust["ca_file"] == later["ca_file"])
 
 
 def with_environment(options: Mapping[str, Any], environ: Mapping[str, str]) -> dict[str, Any]:
@@ -67,7 +79,7 @@ def with_environment(options: Mapping[str, Any], environ: Mapping[str, str]) -> 
     variables = {name: next(filter(environ.get, names), "") for name, names in ENVIRONMENT.items()}
     if "kube_api" in given and "context" in given and "kubeconfig" not in given:
         raise InputError("context goes with kube_api only when kubeconfig is set too: set it, or drop one of the two.")
-    hidden = hidden_by(given, later_has_server=bool(variables["kube_api"]))
+    hidden = hidden_by(given, {name: environ[variable] for name, variable in variables.items() if variable})
     for name, variable in variables.items():
         if variable and name not in given and name not in hidden:
             given[name] = _from_variable(name, variable, plain(environ[variable], variable))

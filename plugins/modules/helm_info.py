@@ -81,6 +81,10 @@ releases:
     description:
       description: Helm's words on how the revision ended, with values masked.
       type: str
+    labels:
+      description: The release's labels, without Helm's own.
+      type: dict
+      version_added: 1.2.0
     values:
       description:
         - The values that were given, without the chart's defaults.

@@ -54,6 +54,12 @@ options:
     description: Adopt objects that are already there and are no part of this release. Otherwise they fail the task.
     type: bool
     default: false
+  labels:
+    description:
+      - Labels for the release itself, by which C(helm list --selector) finds it. Its objects do not get them.
+      - A change of labels alone makes no revision. A label that leaves the task leaves the release, and those of others stay.
+    type: dict
+    version_added: 1.2.0
   keep_history:
     description: With O(state=absent), keep the release's revisions, so that it can be rolled back.
     type: bool
@@ -91,13 +97,20 @@ EXAMPLES = r"""
 
 RETURN = r"""
 action:
-  description: One of V(installed), V(upgraded), V(mended), V(unchanged), V(uninstalled) and V(rolled_back).
+  description:
+    - One of V(installed), V(upgraded), V(mended), V(unchanged), V(uninstalled) and V(rolled_back).
+    - It is V(failed) if the task has changed something, and did not come to the end of any of these.
   returned: unless the input is refused
   type: str
+because:
+  description: Why the task installed, upgraded or left the release, such as V(the values differ). It is null for an uninstall.
+  returned: unless the input is refused
+  type: str
+  version_added: 1.2.0
 release:
   description:
     - The latest revision after the task, or null if there is none.
-    - It has C(name), C(namespace), C(revision), C(status), C(chart), C(chart_version), C(app_version), C(updated) and C(description).
+    - It has C(name), C(namespace), C(revision), C(status), C(chart), C(chart_version), C(app_version), C(updated), C(description) and C(labels).
   returned: unless the input is refused
   type: dict
 objects:
@@ -133,12 +146,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._features.helm.install import Installer
+from ..module_utils._features.helm.labels import checked_labels
 from ..module_utils._features.helm.settings import DriftMode
 from ..module_utils._features.helm.undo import uninstall
 from ..module_utils._task import options
 from ..module_utils._task.helm.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
-from ..module_utils._task.helm.releases import ALWAYS, OPERATION, on_release
-from ..module_utils._task.helm.report import drift_of, notes_of
+from ..module_utils._task.helm.releases import ALWAYS, OPERATION, helm_for, on_release
+from ..module_utils._task.helm.report import notes_of
 from ..module_utils._task.inputs.apply_options import default_namespace, read_ignored
 from ..module_utils._task.inputs.files import Files
 from ..module_utils._task.manifests_report import warn_about_idle_paths
@@ -153,6 +167,7 @@ OPTIONS: options.Options = {
     "rollback_on_failure": {"type": "bool", "default": False, "aliases": ["atomic"]},
     "state": {"type": "str", "choices": ["present", "absent"], "default": "present", "aliases": ["release_state"]},
     "drift": {"type": "str", "choices": [mode.value for mode in DriftMode], "default": "mend"},
+    "labels": {"type": "dict"},
     "ignore_fields": {"type": "list", "elements": "raw"},
 }
 
@@ -165,16 +180,16 @@ def run(task: Task, inputs: ChartInputs | None) -> None:
     params, namespace = task.params, default_namespace(task)
     own = {name: params[name] for name in SWITCHES}
     own.update(drift=DriftMode(params["drift"]), ignored=read_ignored(params["ignore_fields"]))
-    with on_release(task, namespace, wait=params["wait"] or params["rollback_on_failure"], **own) as bench:
-        try:
-            if inputs is None:
-                uninstall(bench)
-            else:
-                flags = ["--take-ownership"] if params["take_ownership"] else []
-                Installer(bench, renderer_for(task, inputs, bench.helm, namespace, *flags)).run()
-                warn_about_idle_paths(task, bench.settings.for_objects, bench.account.outcomes.values())
-        finally:
-            task.result["drift"] = list(map(drift_of, bench.account.drift))
+    own.update(labels=checked_labels(params["labels"]), wait=params["wait"] or params["rollback_on_failure"])
+    with helm_for(task) as helm:
+        if inputs is None:
+            bench = on_release(task, helm, namespace, uninstall, **own)
+        else:
+            # A fetch may take long, so the release is read only after it.
+            flags = ["--take-ownership"] if params["take_ownership"] else []
+            renderer = renderer_for(task, inputs, helm, namespace, *flags)
+            bench = on_release(task, helm, namespace, lambda bench: Installer(bench, renderer).run(), **own)
+            warn_about_idle_paths(task, bench.settings.for_objects, bench.account.outcomes.values())
     task.result["notes"] = notes_of(bench.account.after)
 
 

@@ -37,13 +37,13 @@ EXAMPLES = r"""
 
 RETURN = r"""
 action:
-  description: One of V(rolled_back) and V(unchanged).
+  description: One of V(rolled_back), V(unchanged) and V(failed).
   returned: unless the input is refused
   type: str
 release:
   description:
     - The latest revision after the task, or null if there is none.
-    - It has C(name), C(namespace), C(revision), C(status), C(chart), C(chart_version), C(app_version), C(updated) and C(description).
+    - It has C(name), C(namespace), C(revision), C(status), C(chart), C(chart_version), C(app_version), C(updated), C(description) and C(labels).
   returned: unless the input is refused
   type: dict
 objects:
@@ -63,11 +63,13 @@ pods:
   elements: dict
 """
 
+from functools import partial
+
 from ..module_utils._errors import InputError
 from ..module_utils._features.helm.settings import DriftMode
 from ..module_utils._features.helm.undo import roll_back
 from ..module_utils._task import options
-from ..module_utils._task.helm.releases import ALWAYS, OPERATION, on_release
+from ..module_utils._task.helm.releases import ALWAYS, OPERATION, helm_for, on_release
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 
@@ -77,8 +79,10 @@ OPTIONS: options.Options = {**OPERATION, "revision": {"type": "int", "required":
 def run(task: Task) -> None:
     if not task.params["revision"]:
         raise InputError("revision must be 1 or more: going back by one would undo itself on a repeat.")
-    with on_release(task, task.namespace, drift=DriftMode.IGNORE) as bench:
-        roll_back(bench, task.params["revision"])
+    with helm_for(task) as helm:
+        on_release(
+            task, helm, task.namespace, partial(roll_back, revision=task.params["revision"]), drift=DriftMode.IGNORE
+        )
 
 
 def foresee(task: Task) -> None:

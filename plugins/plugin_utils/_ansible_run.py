@@ -27,8 +27,8 @@ from ansible.utils.display import Display
 
 from ..module_utils._client.settings.shared_memory import recall, remember
 from ..module_utils._errors import KubeError
+from ..module_utils._system.processes import detach, is_running
 from ..module_utils._task.orphans import end_once
-from ..module_utils._task.processes import detach, is_running
 
 _COUNTDOWN = 60
 _SECONDS_BETWEEN_WINDINGS = 10

@@ -5,7 +5,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 import select
 import signal
@@ -14,11 +13,9 @@ import time
 from contextlib import suppress
 from typing import Callable
 
-from .processes import is_running, status_of
+from .._system.wind_up import wind_up
 
 _TICK = 0.1
-# Asked to end, helm records that its revision has failed.
-_SECONDS_TO_WIND_UP = 3
 
 
 def end_once(is_gone: Callable[[], bool]) -> Callable[[], None]:
@@ -47,15 +44,7 @@ def has_no_reader() -> bool:
 
 
 def _end() -> None:
-    """The programs that it has started end too. If that is ssh, the module on the other host loses its reader."""
-    pids = (int(os.path.basename(folder)) for folder in glob.glob("/proc/[0-9]*"))
-    children = [pid for pid in pids if status_of(pid)[1:2] == [b"%d" % os.getpid()]]
-    for child in children:
-        with suppress(OSError):
-            os.kill(child, signal.SIGTERM)
-    end = time.monotonic() + _SECONDS_TO_WIND_UP
-    while any(map(is_running, children)) and time.monotonic() < end:
-        time.sleep(_TICK / 10)
+    wind_up()
     with suppress(OSError):  # From ansible-core 2.19 a worker leads a group, which needs no /proc.
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(1)

@@ -58,3 +58,12 @@ def test_a_failed_wait_tells_why_and_is_rolled_back(site, node):
     )
     site.run(state="absent", wait=True)
     assert site.get("deployments") is None and site.cluster.get(core(site.namespace, "secrets"))["items"] == []
+
+
+def test_a_stateful_set_gets_its_pod_back_after_a_bad_image(site, node):
+    db = {**web(node), "kind": "StatefulSet"}
+    db["spec"]["template"]["spec"]["containers"][0]["image"] = f"{{{{ .Values.image | default `{node.image}` }}}}"
+    site.run(site.chart("app", db), wait=True)
+    bad = {"values": {"image": f"{node.image}-missing"}, "rollback_on_failure": True, "wait_timeout": 20}
+    assert site.fail("app", **bad)["action"] == "rolled_back"
+    assert site.cluster.get(core(site.namespace, "pods", "shop-0"))["spec"]["containers"][0]["image"] == node.image

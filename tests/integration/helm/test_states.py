@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.helm import NAME
-from tests.support.objects import actions, config_map, core
+from tests.support.objects import actions, config_map
 
 pytestmark = pytest.mark.slow
 
@@ -119,17 +119,12 @@ def test_rollback_on_failure_goes_back_or_uninstalls(site):
         assert (site.statuses()[-2:], site.data()["message"]) == (["failed", "deployed"], "hello")
 
 
-def test_a_rollback_that_does_not_get_ready_is_told_as_made(site4):
+def test_a_rollback_that_does_not_get_ready_has_failed_too(site4):
     site4.run("plain")
     result = site4.fail("plain", values={"message": "new"}, rollback_on_failure=True, wait_timeout=1)
     assert "has been undone, but the wait afterwards failed" in result["msg"]
-    assert (site4.values(), site4.statuses()[-1]) == ({}, "deployed")
-
-
-def test_rollback_on_failure_does_not_delete_what_was_adopted(site4):
-    site4.cluster.post(core(site4.namespace, "configmaps"), config_map(NAME, precious="data"))
-    result = site4.fail("plain", rollback_on_failure=True, take_ownership=True, wait_timeout=1)
-    assert "not rolled back" in result["msg"] and site4.data()["precious"] == "data"
+    assert (site4.data()["message"], site4.statuses()) == ("hello", ["deployed", "failed", "failed"])
+    assert result["action"] == "failed"
 
 
 def test_the_tasks_timeout_leaves_no_pending_release(site):

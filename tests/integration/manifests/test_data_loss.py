@@ -83,7 +83,7 @@ def test_the_owner_of_a_claim_stays_however_far_up_it_is(apply, cluster, namespa
 
     blind = cluster.user([rule("configmaps", "*"), rule("tills", "*", group=group)], namespace)
     result = apply(REST, prune="shop", token=blind["token"], kube_api=blind["kube_api"], ca_file=blind["ca_file"])
-    assert len(skipped(result)) == 4 and "it may own claims" in result["warnings"][0]
+    assert len(skipped(result)) == 4 and "claims may go with it" in result["warnings"][0]
 
     result = apply(REST, prune="shop")
     assert skipped(result) == {"Till/direct", "Till/grand"}

@@ -18,7 +18,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.conne
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import KubeError
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.pods.choose import Choice
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.pods.forwarding import forwarder, orders, route
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.processes import detach, is_running
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.processes import detach, is_running
 from devtools.checkout import COLLECTIONS
 from tests.support import eventually
 from tests.support.forwarding import is_open, owner_of, processes_with

@@ -27,7 +27,7 @@ class Operation(Enum):
 class Account:
     before: Release | None
     after: Release | None
-    # What helm did or tried last, if the release's records show it.
+    # What our helm did or tried last, if the release's records show it.
     operation: Operation | None = None
     outcomes: dict[ObjectKey, Outcome] = field(default_factory=dict)
     # Each hook of the operation, beside that of the revision before.
@@ -35,7 +35,13 @@ class Account:
     # What a mend changed, or would change.
     drift: list[Change] = field(default_factory=list)
     has_recovered: bool = False
+    has_relabelled: bool = False
+    # Whether the operation, or else the mend, came to its end.
+    is_complete: bool = False
+    # The reason of the state that the task has acted on.
+    because: str | None = None
 
     @property
     def changed(self) -> bool:
-        return bool(self.operation or self.has_recovered) or any(one.changed for one in self.outcomes.values())
+        has_written = self.operation or self.has_recovered or self.has_relabelled
+        return bool(has_written) or any(one.changed for one in self.outcomes.values())

@@ -10,26 +10,27 @@ from dataclasses import replace
 from functools import partial
 
 from ..._client.net.refusals import Forbidden
+from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.compare import equal
+from ..._objects.fields import Object, with_metadata
 from ..._objects.resource import NAMESPACES
 from ..._verbs.apply import Seen
 from ..._verbs.create import create
 from ..._verbs.request import Request
-from ..._waiting.wait import WaitFailed
 from ..manifests.ledger import Outcome
 from ..manifests.members import Member
 from .account import Operation
 from .candidate import Candidate
 from .crds import apply_crds, kinds_defined
 from .drift import check_drift
-from .program import HelmError
+from .labels import marks_for
 from .records import DEPLOYED, HELM_MANAGER, Release
 from .renderer import Renderer
-from .rendering import edited
-from .settings import DriftMode
+from .rendering import Rendering, edited
+from .state import Status, determine_state, unlock
 from .transition import Transition
-from .undo import roll_back, uninstall
+from .undo import undo
 from .workbench import Workbench
 
 
@@ -41,48 +42,51 @@ class Installer:
         self._candidate = Candidate(bench, renderer)
 
     def run(self) -> None:
-        bench, candidate = self._bench, self._candidate
-        bench.recover()
-        release = self._history.current
-        if release is None or release.status != DEPLOYED or candidate.has_another_chart_than(release):
-            self._prepare()
-            self._upgrade()
-            return
-        members, has_its_input = bench.members_of(release), candidate.is_input_of(release)
-        lost_a_crd = self._settings.drift is DriftMode.MEND and any(member.problem for member in members)
-        if lost_a_crd or not has_its_input:
-            self._prepare()
-            members = bench.members_of(release)
-        if not candidate.difference_from(release, members):
-            check_drift(bench, release, members)
-            bench.wait()
+        bench, has_crds = self._bench, False
+        while True:
+            state = determine_state(bench, self._candidate, has_crds=has_crds)
+            if state.status in (Status.LOCKED, Status.STALLED):
+                unlock(bench, state)
+            elif state.status is Status.CRDS_DUE:
+                self._apply_crds()
+                has_crds = True
+            else:
+                break
+        bench.account.because = state.reason
+        if state.status is Status.IN_SYNC and self._history.current:
+            self._mend(self._history.current)
         else:
             self._upgrade()
 
-    def _prepare(self) -> None:
-        candidate, chart = self._candidate, self._candidate.renderer.chart
-        if self._settings.create_namespace and self._history.latest is None:
-            self._create_namespace()
+    def _apply_crds(self) -> None:
+        candidate = self._candidate
         if not self._settings.skip_crds and candidate.crds:
-            candidate.new_crds = apply_crds(self._bench, candidate.crds, chart.version)
+            candidate.new_crds = apply_crds(self._bench, candidate.crds, candidate.renderer.chart.version)
 
-    def _create_namespace(self) -> None:
-        name, query = self._settings.namespace, {"fieldManager": HELM_MANAGER}
-        request = Request(NAMESPACES, None, name, NAMESPACES.type_fields, query, self._settings.dry_run, "ignore")
-        with suppress(Forbidden):  # It may well be there. If not, helm will say so.
-            change = create(self._client, request)
-            if change.changed:
-                outcome = Outcome(Member(request), change.action, change, seen=Seen(change.after))
-                self._bench.account.outcomes[request.key] = outcome
+    def _mend(self, release: Release) -> None:
+        bench, marks = self._bench, marks_for(self._history, self._settings.labels)
+        check_drift(bench, release, bench.members_of(release))
+        if any(release.labels.get(name) != value for name, value in marks.labels.items()):
+            bench.account.after = self._labelled(release.record, release)
+            if not self._settings.dry_run:
+                self._history.confirm()
+                self._history.rewrite(release, *marks)
+            bench.account.has_relabelled = True
+        bench.account.is_complete = True
+        bench.wait()
 
     def _upgrade(self) -> None:
-        preview, renderer = self._candidate.preview, self._candidate.renderer
+        bench, preview, renderer = self._bench, self._candidate.preview, self._candidate.renderer
         operation = Operation.UPGRADE if self._history.current else Operation.INSTALL
-        transition = Transition(self._bench, operation, preview.rendering, lambda: self._candidate.crds)
-        keep = partial(self._bench.others.in_upgrade, known=transition.staying)
+        if self._settings.create_namespace and self._history.latest is None:
+            self._create_namespace(preview.rendering)
+        transition = Transition(bench, operation, preview.rendering, lambda: self._candidate.crds)
+        keep = partial(bench.others.in_upgrade, known=transition.staying)
         objects = keep(preview.rendering.objects)
         if self._settings.dry_run:
-            self._bench.account.after = Release({**preview.record, "info": {"status": DEPLOYED}})
+            bench.account.after = self._labelled(
+                {**preview.record, "info": {"status": DEPLOYED}}, self._history.current
+            )
             try:
                 transition.foresee(objects, kinds_defined([*self._candidate.new_crds, *objects]))
             except KubeError:
@@ -92,39 +96,30 @@ class Installer:
         if not equal(objects, preview.rendering.objects):
             theirs = renderer.post_render or str
             renderer = replace(renderer, post_render=lambda manifest: edited(theirs(manifest), keep))
-        last_good, revision = self._history.last_good, self._history.next_revision
+        marks, last_good = marks_for(self._history, self._settings.labels), self._history.last_good
+        digests = self._candidate.digests(is_post_rendered=bool(renderer.post_render))
+        act = partial(renderer.upgrade, self._candidate.doing, self._client.connection)
         try:
-            self._deploy(transition, renderer)
-        except (HelmError, WaitFailed) as error:
-            if self._settings.rollback_on_failure and revision in self._history.revisions:
-                error.message += f" {self._undo(operation, last_good, transition.adopted)}"
-            raise
-
-    def _deploy(self, transition: Transition, renderer: Renderer) -> None:
-        history, digests = self._history, self._candidate.digests(is_post_rendered=bool(renderer.post_render))
-        made = transition.carry_out(partial(renderer.upgrade, self._candidate.doing, self._client.connection))
-        with suppress(Forbidden):  # Without the digests a repeat is as right, but has to render.
-            history.annotate(history.get(made.revision), digests)
-        try:
-            self._bench.wait()
-        except WaitFailed:  # As after helm's own wait, the revision has then failed.
-            with suppress(KubeError):
-                history.mark_failed(history.get(made.revision), "its objects did not get ready")
-                self._bench.account.after = history.latest
-            raise
-
-    def _undo(self, operation: Operation, last_good: Release | None, adopted: list[Member]) -> str:
-        if adopted:
-            return f"It was not rolled back, since that would delete {adopted[0].request.subject}, which it adopted."
-        try:
-            if operation is Operation.INSTALL:
-                uninstall(self._bench)
-                return "It has been uninstalled."
-            if last_good is None:
-                return "It has no good revision to be rolled back to."
-            roll_back(self._bench, last_good.revision)
-        except WaitFailed as error:
-            return f"That has been undone, but the wait afterwards failed. {error}"
+            transition.carry_out(act, marks._replace(annotations={**marks.annotations, **digests}))
         except KubeError as error:
-            return f"Undoing that failed too. {error}"
-        return f"It has been rolled back to revision {last_good.revision}."
+            if self._settings.rollback_on_failure and bench.account.operation and not current().is_over:
+                error.message += f" {undo(bench, transition, last_good)}"
+            raise
+
+    def _create_namespace(self, rendering: Rendering) -> None:
+        """If the chart has it too, helm must find it marked as the release's."""
+        name, inventory, query = self._settings.namespace, self._bench.inventory, {"fieldManager": HELM_MANAGER}
+        body = with_metadata(NAMESPACES.type_fields, name=name)
+        member = Member(Request(NAMESPACES, None, name, body, query, self._settings.dry_run, "ignore"))
+        is_the_charts = member.key in {one.key for one in inventory.members(rendering.objects)}
+        with suppress(Forbidden):  # It may well be there. If not, helm will say so.
+            change = create(self._client, (inventory.marked(member) if is_the_charts else member).request)
+            if change.changed:
+                self._bench.account.outcomes[member.key] = Outcome(
+                    member, change.action, change, seen=Seen(change.after)
+                )
+                inventory.seen[member.key] = Seen(None)  # So it counts as created, whatever helm adds to it.
+
+    def _labelled(self, record: Object, earlier: Release | None) -> Release:
+        labels = {**(earlier.labels if earlier else {}), **marks_for(self._history, self._settings.labels).labels}
+        return Release(record, {"labels": {name: value for name, value in labels.items() if value is not None}})

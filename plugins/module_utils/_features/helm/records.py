@@ -17,19 +17,24 @@ from functools import cached_property
 
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.client import Client
+from ..._client.net.refusals import Conflict, NotFound
 from ..._errors import InputError, KubeError
 from ..._formats.documents import load_objects
+from ..._formats.limits import inflate
 from ..._formats.values import encode
 from ..._objects.fields import Object, dig
 from ..._objects.resource import Resource
-from ..._verbs.write_loop import MERGE_PATCH
 from .rendering import Rendering
 
 # Whatever we write for a release, we write as Helm does. Under another name, Helm 4's next upgrade would conflict.
 HELM_MANAGER = "helm"
 DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", "uninstalled"
 
+# On a revision's Secret from when helm makes it until the task has settled it. See docs/support.md.
+ATTEMPT = "kubeapi.ops/attempt"
+HELMS_LABELS = ("name", "owner", "status", "version", "createdAt", "modifiedAt")
 _SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
+_TYPE = "helm.sh/release.v1"
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _LONGEST_NAME = 53
 
@@ -61,7 +66,23 @@ class Release:
     def was_deployed(self) -> bool:
         """A failed or uninstalled revision is also called superseded, once another has followed it."""
         has_failed = " failed" in self.info.get("description", "")
-        return self.status == DEPLOYED or (self.status == SUPERSEDED and not has_failed and not self.was_uninstalled)
+        is_good = self.status == DEPLOYED or (self.status == SUPERSEDED and not has_failed and not self.was_uninstalled)
+        return is_good and not self.is_unproven
+
+    @property
+    def is_unproven(self) -> bool:
+        """Whether a task was to wait for it, and has not seen it ready. Later revisions inherit the label."""
+        return self.attempt.startswith(f"{self.revision}-wait-")
+
+    @property
+    def attempt(self) -> str:
+        return str(dig(self.secret_metadata, "labels", ATTEMPT) or "")
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Those that people have given it."""
+        labels = self.secret_metadata.get("labels") or {}
+        return {name: value for name, value in labels.items() if name not in (*HELMS_LABELS, ATTEMPT)}
 
     @property
     def was_uninstalled(self) -> bool:
@@ -135,7 +156,7 @@ class History:
         planned, fetched = self.state, self._fetched
         self.refresh()
         if self.state != planned:
-            raise Overtaken(f"Another run or helm has changed {self.subject} meanwhile.", reason="Conflict")
+            raise self.overtaken()
         self._fetched = fetched
 
     @property
@@ -148,7 +169,10 @@ class History:
 
     def get(self, revision: int) -> Release:
         if revision not in self._fetched:
-            self._fetched[revision] = _decoded(self._endpoint.get(self._index[revision]["name"]))
+            secret = self._endpoint.find(self._index[revision]["name"])
+            if secret is None:
+                raise self.overtaken()
+            self._fetched[revision] = _decoded(secret)
         return self._fetched[revision]
 
     @property
@@ -192,27 +216,32 @@ class History:
 
     def mark_failed(self, release: Release, why: str) -> None:
         info = {**release.info, "status": FAILED, "description": f'Release "{self.name}" failed: {why}'}
-        self.rewrite(release, info=info)
+        self.rewrite(release, {ATTEMPT: None}, info=info)
 
-    def rewrite(self, release: Release, **fields: object) -> None:
-        """It fails if anyone has written the revision since it was read."""
-        record = {**release.record, **fields}
+    def rewrite(
+        self,
+        release: Release,
+        labels: Mapping[str, str | None] | None = None,
+        annotations: Mapping[str, str | None] | None = None,
+        **fields: object,
+    ) -> None:
+        """It fails if anyone has written the revision since it was read. It needs no right that helm does not."""
+        record, metadata = {**release.record, **fields}, dict(release.secret_metadata)
+        edits = {"labels": {**(labels or {}), "status": record["info"]["status"]}, "annotations": annotations or {}}
+        for part, edit in edits.items():
+            merged = {**(metadata.get(part) or {}), **edit}
+            metadata[part] = {name: value for name, value in merged.items() if value is not None}
         packed = base64.b64encode(base64.b64encode(gzip.compress(encode(record)))).decode()
-        metadata = {
-            "labels": {"status": record["info"]["status"]},
-            "resourceVersion": release.secret_metadata["resourceVersion"],
-        }
-        self._patch(release, {"metadata": metadata, "data": {"release": packed}})
-
-    def annotate(self, release: Release, annotations: Mapping[str, str]) -> None:
-        self._patch(release, {"metadata": {"annotations": annotations}})
-
-    def _patch(self, release: Release, patch: Object) -> None:
-        name, query = release.secret_metadata["name"], {"fieldManager": HELM_MANAGER}
-        stored = _decoded(
-            self._endpoint.send("PATCH", name, patch, query, content_type=MERGE_PATCH, harmless=True).value
-        )
+        secret = {**_SECRETS.type_fields, "type": _TYPE, "metadata": metadata, "data": {"release": packed}}
+        try:
+            reply = self._endpoint.send("PUT", metadata["name"], secret, {"fieldManager": HELM_MANAGER}, harmless=True)
+        except (Conflict, NotFound):
+            raise self.overtaken() from None
+        stored = Release(record, reply.value["metadata"])
         self._fetched[stored.revision], self._index[stored.revision] = stored, stored.secret_metadata
+
+    def overtaken(self) -> Overtaken:
+        return Overtaken(f"Another run or helm has changed {self.subject} meanwhile.", reason="Conflict")
 
 
 def histories(client: Client, namespace: str | None, name: str | None) -> list[list[Release]]:
@@ -243,11 +272,12 @@ def _selector(name: str | None) -> str:
 
 
 def _decoded(secret: Object) -> Release:
+    subject = _SECRETS.describe(secret["metadata"]["namespace"], secret["metadata"]["name"])
     try:
-        record = json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
+        packed = base64.b64decode(base64.b64decode(secret["data"]["release"]))
+        record = json.loads(inflate(packed, f"The release in {subject}"))
         if isinstance(record["name"], str) and isinstance(record["version"], int):
             return Release(record, secret["metadata"])
-    except (KeyError, TypeError, ValueError, OSError, EOFError, zlib.error):
+    except (KeyError, TypeError, ValueError, OSError, EOFError, RecursionError, zlib.error):
         pass
-    subject = _SECRETS.describe(secret["metadata"]["namespace"], secret["metadata"]["name"])
     raise KubeError(f"{subject} is labelled as a Helm release, but holds none that can be read.")

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
@@ -37,6 +38,7 @@ class ReleaseSettings:
     ready_when: ReadyWhen = field(default=BY_THE_RULES)
     ignored: tuple[IgnoredField, ...] = ()
     drift: DriftMode = DriftMode.MEND
+    labels: Mapping[str, str] = field(default_factory=dict)
     allow_data_loss: bool = False
     create_namespace: bool = False
     keep_history: bool = False

@@ -8,10 +8,9 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Callable
 
-from ..._client.api.clock import ServerClock
 from ..._client.net.client import Client
-from ..._errors import KubeError
 from ..._waiting.progress import Report
 from ..manifests.ledger import Ledger
 from ..manifests.members import Member
@@ -19,20 +18,39 @@ from .account import Account, Operation
 from .inventory import Inventory
 from .left_to_others import LeftToOthers
 from .program import Helm
-from .records import History, Release
+from .records import History, Overtaken, Release
 from .settings import ReleaseSettings
+
+_TRIES = 4
 
 
 class Workbench:
     def __init__(self, client: Client, helm: Helm, settings: ReleaseSettings, report: Report) -> None:
         self.client, self.helm, self.settings, self._report = client, helm, settings, report
         self.history = History(client, settings.namespace, settings.name)
-        self.inventory = Inventory(client, settings)
-        self.others = LeftToOthers(client, self.inventory, self.history, settings)
-        self.account = Account(self.history.latest, self.history.latest)
+        self.account = Account(None, None)
         # Hooks and the wait share one allowance, from when helm is started.
         self.started: float | None = None
         helm.hide(client.channel.secrets())
+
+    def persist(self, step: Callable[[Workbench], None]) -> None:
+        """Plans anew whenever someone else has written a revision between the plan and its first write."""
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                self._begin()
+                step(self)
+                return
+            except Overtaken:
+                if not tries_left or self.account.operation:
+                    raise
+                self.history.refresh()
+
+    def _begin(self) -> None:
+        account = self.account
+        account.before = account.after = self.history.latest
+        account.outcomes, account.drift = {key: one for key, one in account.outcomes.items() if one.changed}, []
+        self.inventory = Inventory(self.client, self.settings)
+        self.others = LeftToOthers(self.client, self.inventory, self.history, self.settings)
 
     @contextmanager
     def ledger(self, members: Sequence[Member]) -> Iterator[Ledger]:
@@ -50,24 +68,6 @@ class Workbench:
 
     def members_of(self, release: Release) -> list[Member]:
         return list(map(self.inventory.marked, self.inventory.members(release.rendering.objects, is_stored=True)))
-
-    def recover(self) -> None:
-        """Helm refuses a release that another helm is at work on. Only its age tells whether that one is dead."""
-        latest, limit = self.history.latest, self.settings.recover_after
-        if latest is None or not latest.is_in_progress:
-            return
-        age = max(ServerClock(self.client).now() - latest.began, 0)
-        state = f"Revision {latest.revision} of {self.history.subject} has been {latest.status} for {age:.0f} s"
-        if age < limit:
-            raise KubeError(
-                f"{state}, so another helm may be at work on it, and it is left alone. "
-                f"It is recovered once it is older than recover_after, which is {limit:g} s.",
-                reason="Conflict",
-            )
-        if not self.settings.dry_run:
-            self.history.mark_failed(latest, f"it was still {latest.status} after {age:.0f} s")
-        self.account.has_recovered = True
-        self.client.warn(f"{state}, so it is taken for dead and marked as failed.")
 
     def wait(self) -> None:
         """Helm does not wait for what an upgrade deletes either."""

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 
 from ..._client.api import discovery
@@ -13,15 +13,15 @@ from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.client import Client
 from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Forbidden
-from ..._objects.fields import Object, is_terminating
+from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.groups import is_built_in_group
-from ..._objects.resource import ObjectKey, Resource
+from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.volumes import CLAIMS, DATA_KINDS, deletes_its_claims, holds_data, is_scratch_space
 from ..._verbs.request import Request
 
 
 def data_losses(client: Client, doomed: Sequence[tuple[Request, Object]]) -> dict[ObjectKey, str]:
-    """Why, for each such object. What a Namespace or a CRD contains is the matter of `holders.py`."""
+    """Why, for each such object."""
     losses, others = {}, []
     for request, live in doomed:
         if is_terminating(live):
@@ -33,9 +33,14 @@ def data_losses(client: Client, doomed: Sequence[tuple[Request, Object]]) -> dic
         else:
             others.append((request, live))
     if others:
-        search = _Search(client.quietly(), {request.namespace for request, live in others})
+        search = _Search(client.quietly(), {_reach(request) for request, live in others})
         losses.update({request.key: why for request, live in others if (why := search.loss(request, live))})
     return losses
+
+
+def _reach(request: Request) -> str | None:
+    """The namespace in which its deletion may take objects along, or None for anywhere."""
+    return request.name if request.resource.is_namespace else request.namespace
 
 
 class _Search:
@@ -43,11 +48,10 @@ class _Search:
 
     def __init__(self, client: Client, namespaces: set[str | None]) -> None:
         self._client = client
-        # Words for one object with data that each owner would take along, by the owner's uid.
-        self._owned: dict[str, str] = {}
+        # Words for one object with data that would go along: with an owner's uid, a namespace, or a group and kind.
+        self._owned: dict[Hashable, str] = {}
         # Where the claims, or their owners, cannot be read. None stands for the cluster as a whole.
         self._unknown: set[str | None] = set()
-        # An owner in a namespace has its dependents there. Any other may have them anywhere.
         places = [
             Endpoint(client, resource, namespace)
             for resource in self._data_resources()
@@ -57,15 +61,25 @@ class _Search:
         for place, items in zip(places, each(self._list, places)):
             for item in items:
                 if not is_terminating(item) and not is_scratch_space(item):
-                    metadata = item["metadata"]
-                    self._climb(item, place.resource.describe(metadata.get("namespace"), metadata["name"]))
+                    namespace, resource = item["metadata"].get("namespace"), place.resource
+                    data = resource.describe(namespace, item["metadata"]["name"])
+                    self._owned.update({namespace: data, (resource.group, resource.kind): data})
+                    self._climb(item, data)
 
     def loss(self, request: Request, live: Object) -> str | None:
-        if owned := self._owned.get(live["metadata"]["uid"]):
+        is_container = request.resource.is_namespace or request.resource.kind == CRD
+        contents = (
+            request.name
+            if request.resource.is_namespace
+            else (dig(live, "spec", "group"), dig(live, "spec", "names", "kind"))
+        )
+        if owned := self._owned.get(live["metadata"]["uid"]) or (is_container and self._owned.get(contents)):
             return f"{owned} would go with it"
         # Kubernetes' own controllers make a claim's owner only of a StatefulSet, whose spec says so.
-        if request.namespace in self._unknown and not is_built_in_group(request.resource.group):
-            return "it may own claims, and this user cannot list them or read their owners"
+        if _reach(request) in self._unknown and (
+            request.resource.is_namespace or not is_built_in_group(request.resource.group)
+        ):
+            return "claims may go with it, and this user cannot list them or read their owners"
         return None
 
     def _data_resources(self) -> Iterator[Resource]:
@@ -85,7 +99,7 @@ class _Search:
         namespace = obj["metadata"].get("namespace")
         for owner in obj["metadata"].get("ownerReferences") or ():
             if owner["uid"] not in self._owned:
-                self._owned[owner["uid"]] = data
+                self._owned.update({owner["uid"]: data, (owner["apiVersion"].rpartition("/")[0], owner["kind"]): data})
                 if parent := self._read(owner, namespace):
                     self._climb(parent, data)
 

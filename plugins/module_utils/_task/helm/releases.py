@@ -5,9 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from typing import Any, Callable
 
 from ..._features.helm.program import Helm
 from ..._features.helm.records import checked_name
@@ -43,8 +41,7 @@ def helm_for(task: Task) -> Helm:
     return Helm(task.params["helm_binary"], task.environ, task.base_dir)
 
 
-@contextmanager
-def on_release(task: Task, namespace: str, **own: Any) -> Iterator[Workbench]:
+def on_release(task: Task, helm: Helm, namespace: str, step: Callable[[Workbench], None], **own: Any) -> Workbench:
     """What was done joins the result, also after a failure."""
     params = task.params
     common = {name: params[name] for name in _AS_THEY_ARE}
@@ -56,9 +53,9 @@ def on_release(task: Task, namespace: str, **own: Any) -> Iterator[Workbench]:
         **{**common, **own},
     )
     warn_about_driver(task)
-    with helm_for(task) as helm:
-        bench = Workbench(task.client, helm, settings, task.progress)
-        try:
-            yield bench
-        finally:
-            report_account(task, bench.account, bench.history.subject)
+    bench = Workbench(task.client, helm, settings, task.progress)
+    try:
+        bench.persist(step)
+    finally:
+        report_account(task, bench.account, bench.history.subject)
+    return bench

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..._features.helm.account import Account, Operation
+from ..._features.helm.drift import Drift
 from ..._features.helm.program import in_one_line
 from ..._features.helm.records import Release
 from ..._features.helm.rendering import events_of
@@ -33,14 +34,24 @@ _ACTIONS = {
 def report_account(task: Task, account: Account, subject: str) -> None:
     task.result.update(
         changed=account.changed,
-        action=_ACTIONS[account.operation] if account.operation else "mended" if account.changed else "unchanged",
+        action=_action(account),
         release=account.after and summary(account.after),
         hooks=[{**identity_of(hook.request), "events": events_of(hook.reply)} for hook in account.hooks],
     )
+    if "drift" in task.result:
+        task.result.update(drift=list(map(drift_of, account.drift)), because=account.because)
     report_outcomes(task, account.outcomes.values())
     if task.diff_mode and account.operation:
         hooks = [render(hook, lambda obj: obj, task.max_diff_size) for hook in account.hooks if hook.changed]
         task.result["diff"] = [_release_diff(account, subject), *task.result["diff"], *hooks]
+
+
+def _action(account: Account) -> str:
+    if not account.changed:
+        return "unchanged"
+    if not account.is_complete:
+        return "failed"
+    return _ACTIONS[account.operation] if account.operation else "mended"
 
 
 def warn_about_driver(task: Task) -> None:
@@ -53,11 +64,14 @@ def drift_of(change: Change) -> Object:
     """Only names: the values may be a Secret's."""
     before, after = (without_metadata(obj or {}, LEFT_OUT_OF_DIFFS) for obj in (change.before, change.after))
     fields = [show_path(path) for path, *values in changed_fields(before, after)] if change.before else []
-    return {**identity_of(change.request), "missing": change.before is None, "fields": fields}
+    kept, added = (change.kept, list(change.added)) if isinstance(change, Drift) else ((), [])
+    fields = list(dict.fromkeys((*fields, *kept, *added)))
+    return {**identity_of(change.request), "missing": change.before is None, "fields": fields, "added": added}
 
 
 def summary(release: Release) -> Object:
-    return {"name": release.record["name"], "namespace": release.record.get("namespace"), **revision_of(release)}
+    identity = {"name": release.record["name"], "namespace": release.record.get("namespace")}
+    return {**identity, **revision_of(release), "labels": release.labels}
 
 
 def revision_of(release: Release) -> Object:

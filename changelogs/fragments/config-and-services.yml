@@ -1,7 +1,7 @@
 ---
 breaking_changes:
   - k8s_config - before ``keep`` or ``state=absent`` deletes an object, the task also searches every custom kind and, for a
-    Secret, PersistentVolumes and StorageClasses. If it may not list one that could name the object, the object stays, with
+    Secret, PersistentVolumes and StorageClasses. If it may not list a namespaced kind that could name the object, the object stays, with
     a warning that names the kind. Grant ``list`` on those kinds, or delete the object with ``k8s_request``.
   - k8s_config - in ``result`` and in diffs, a ConfigMap shows only the values of the keys that the task gives from literals
     or unencrypted files. Read any other value with ``k8s_info`` or the ``config_map`` lookup.

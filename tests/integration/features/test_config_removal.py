@@ -240,7 +240,7 @@ def test_a_volume_a_class_and_any_custom_kind_count(cluster, namespace, secrets,
 
 
 @pytest.mark.slow
-def test_only_a_kind_that_could_name_it_must_be_listed(ansible, own_cluster):
+def test_a_tenant_deletes_its_own_and_is_told_which_kinds_were_not_searched(ansible, own_cluster):
     cluster = own_cluster(CURRENT)
     namespace = cluster.new_namespace()
     tenant = ansible.on(cluster.user([rule("*", "*", group="*")], namespace))
@@ -260,9 +260,9 @@ def test_only_a_kind_that_could_name_it_must_be_listed(ansible, own_cluster):
 
     define("Bank", "secretName")
     assert not warned("ConfigMap") and not cluster.get(core(namespace, "configmaps", "web"))
-    assert "Cannot list persistentvolumes" in warned("Secret") and cluster.get(core(namespace, "secrets", "web"))
+    assert "may not list persistentvolumes" in warned("Secret") and not cluster.get(core(namespace, "secrets", "web"))
     define("Mint", "configMapName")
-    assert "Cannot list mints" in warned("ConfigMap") and cluster.get(core(namespace, "configmaps", "web"))
+    assert "may not list mints" in warned("ConfigMap") and not cluster.get(core(namespace, "configmaps", "web"))
 
 
 @pytest.mark.parametrize(("args", "said"), [({"keep": 1}, "only with append_hash"), ({"keep": -1}, "0 or more")])

@@ -16,7 +16,7 @@ from ..._client.api.endpoint import Endpoint
 from ..._client.api.schema import schema_of
 from ..._client.net.client import Client
 from ..._client.net.parallel import each
-from ..._client.net.refusals import ApiError, NotServed
+from ..._client.net.refusals import ApiError, Forbidden, NotServed
 from ..._objects.fields import Object
 from ..._objects.groups import is_built_in_group
 from ..._objects.references import referenced_names
@@ -60,7 +60,17 @@ class Search:
         def use(user: Object) -> Object:
             return dict.fromkeys(self._named_by(resource, user), f"{resource.kind} {user['metadata']['name']}")
 
-        return Endpoint(self.client.quietly(), resource, self.namespace).list(keep=use)[1]
+        try:
+            return Endpoint(self.client.quietly(), resource, self.namespace).list(keep=use)[1]
+        except Forbidden:
+            if resource.namespaced:
+                raise
+        # Whoever has one namespace can never get that right, and must still be able to delete what is theirs.
+        if is_built_in_group(resource.group) or self._may_refer(schema_of(self.client, resource).node):
+            self.client.warn(
+                f"This user may not list {resource.plural}, so none was searched for a {self.kind} in use."
+            )
+        return []
 
     def _custom_uses(self, resource: Resource) -> list[Object]:
         try:

@@ -53,16 +53,35 @@ def test_a_crd_that_moves_from_the_templates_to_crds_keeps_its_objects(site, ski
     assert fields(site) == ({"size"} if skip_crds else {"size", "colour"})
 
 
-def test_an_older_chart_does_not_take_fields_from_a_crd(site):
+def test_only_a_newer_chart_takes_a_field_from_a_crd_and_only_if_no_object_has_it(site4):
+    site = site4
     site.run("crds-next")
-    assert "lacks spec.colour in v1" in site.run("crds", name="older")["warnings"][0]
+    assert "may be an older one" in site.run("crds", name="older")["warnings"][0]
     site.edit("crds/Chart.yaml", "0.1.0", "0.1.1")
-    assert "objects may use" in site.run("crds", name="older")["warnings"][0]
+    assert "may be an older one" in site.run("crds", name="older")["warnings"][0]
+    site.edit("crds/Chart.yaml", "0.1.1", "0.3.0")
+    assert "would lose spec.colour" in site.run("crds", name="older")["warnings"][0]
     assert site.cluster.get(site.till)["spec"]["colour"] == "red"
-    site.run(state="absent")
-    site.edit("crds/Chart.yaml", "0.1.1", "0.1.2")
+    site.cluster.patch(site.till, {"spec": {"colour": None}})
+    site.edit("crds/Chart.yaml", "0.3.0", "0.3.1")
     site.converges("crds", name="older")
     assert fields(site) == {"size"}
+
+
+def test_a_first_install_of_a_newer_chart_widens_a_crd_unless_an_object_would_be_invalid(site4):
+    site4.cli("install", NAME, "crds")
+    (crd,) = (f"crds-next/crds/{path.name}" for path in (site4.charts / "crds-next/crds").iterdir())
+    site4.edit(crd, "size: {type: integer}", "size: {type: integer, minimum: 2}")
+    foreseen = site4.quietly("crds-next", name="newer", check=True, fails=True)
+    assert "would not meet the minimum of spec.size" in foreseen["warnings"][0]
+    site4.edit(crd, "minimum: 2", "minimum: 1")
+    site4.converges("crds-next", name="newer")
+    assert fields(site4) == {"size", "colour"}
+
+
+def test_an_ok_task_writes_nothing_to_the_crds_that_helm_made(site):
+    site.cli("install", NAME, "crds")
+    assert not site.rests("crds")["warnings"]
 
 
 def test_a_deleted_crd_comes_back_with_its_object(site):

@@ -29,10 +29,10 @@ def test_drift_is_mended_without_a_revision_and_helm_carries_on(site):
     site.kubectl("patch", "configmap/shop", "-p", '{"data": {"message": "edited", "added": "stays"}}')
     site.kubectl("patch", "secret/shop", "-p", '{"stringData": {"password": "edited"}}')
     site.kubectl("delete", "service/shop")
-    result = site.converges("plain")
+    result = site.converges("plain", allow_data_loss=True)
     assert (result["action"], site.statuses()) == ("mended", ["deployed"])
     assert {one["kind"]: one["missing"] or one["fields"] for one in result["drift"]} == {
-        "ConfigMap": ["data.message"],
+        "ConfigMap": ["data.message", "data.added"],
         "Secret": ["data.password"],
         "Service": True,
         "Deployment": ["spec.replicas"],
@@ -117,7 +117,7 @@ def test_an_ignored_field_survives_a_mend_and_an_upgrade(site):
     assert (replicas(site), site.data("secrets"), site.data()["message"]) == (3, {"password": "rotated"}, "new")
     site.kubectl("scale", "deployment/shop", "--replicas=4")
     site.rests("plain", values={"message": "new"}, **ignored)
-    site.converges("plain", values={"message": "new"})
+    site.converges("plain", values={"message": "new"}, allow_data_loss=True)
     assert (replicas(site), site.data("secrets")) == (1, {"password": "default-password"})
 
 

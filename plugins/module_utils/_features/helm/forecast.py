@@ -20,12 +20,18 @@ from ..._client.net.refusals import (
     missing_names,
 )
 from ..._objects.fields import Object
+from ..._objects.managed_fields import applied_fields
+from ..._objects.secret_data import is_secret
 from ..._verbs.apply import Circumstances, Seen, apply_object, manifest_of
-from ..._verbs.change import Change
+from ..._verbs.change import Change, compared
 from ..._verbs.field_conflicts import send_apply
 from ..._verbs.foresee import foreseen
 from ..._verbs.request import Request
 from ..manifests.members import Member
+from .drift import without_nulls
+from .left_to_others import data_of, writers_of
+from .obstacles import Clearing
+from .records import HELM_MANAGER
 
 
 @dataclass(frozen=True)
@@ -74,12 +80,15 @@ class Forecast:
     def _tried(self, request: Request, live: Object | None) -> Change:
         if live is None:
             return foreseen(request, self._create(request))
-        if self.server_side:
-            self._apply(request, live)
         try:
+            if self.server_side:
+                self._apply(request, live)
             # Unlike a bare apply, this also removes what Helm 3 wrote and the chart no longer has.
-            return apply_object(self.client, request, Seen(live), Circumstances())
+            return _less_old_keys(apply_object(self.client, request, Seen(live), Circumstances()))
         except ApiError as error:
+            clearing = Clearing.of(self.client, request, without_nulls(manifest_of(request)), live)
+            if error.status_code == 422 and clearing.obstacles:
+                return compared(request, live, clearing.send(True).value)
             if self.server_side or not is_unknown_field(error):
                 raise
         return foreseen(request, manifest_of(request), live)
@@ -95,3 +104,14 @@ class Forecast:
     def _apply(self, request: Request, live: Object | None) -> Object:
         endpoint, query = request.endpoint(self.client), request.write_query()
         return dict(send_apply(endpoint, manifest_of(request), live, query, True, "take_ownership").value)
+
+
+def _less_old_keys(change: Change) -> Change:
+    """An apply leaves the keys that have left a Secret's stringData, and the task then removes them."""
+    live, after = change.before, change.after
+    if not live or not after or not is_secret(live):
+        return change
+    applied, wanted = applied_fields(live, HELM_MANAGER).get("f:stringData") or {}, data_of(change.request.body)
+    old = {key for key in data_of(after) if f"f:{key}" in applied and key not in wanted and not writers_of(live, key)}
+    data = {key: value for key, value in data_of(after).items() if key not in old}
+    return compared(change.request, live, {**after, "data": data}) if old else change

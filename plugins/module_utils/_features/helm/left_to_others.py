@@ -1,30 +1,34 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The fields that neither a mend nor an upgrade resets: an autoscaler's, an injector's, and those ignored."""
+"""The fields that neither a mend nor an upgrade resets: a controller's, a rotated secret, and those ignored."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
 from ..._client.net.refusals import Forbidden
+from ..._errors import InputError
 from ..._objects.compare import equal
 from ..._objects.field_path import FieldPath, Key, field_path
 from ..._objects.fields import Object, dig
 from ..._objects.ignored_fields import with_ignored, with_injected, without_injected
-from ..._objects.managed_fields import Owners, as_stored, members, owners_at, owners_of
+from ..._objects.managed_fields import KeyPath, Owners, as_stored, members, owners_at, owners_of
 from ..._objects.managers import is_installer, is_ours
 from ..._objects.merge import departures, without
+from ..._objects.pairing import ABSENT
 from ..._objects.resource import ObjectKey, Resource
 from ..._objects.secret_data import folded, is_secret
 from ..._verbs.request import Request
 from ..manifests.members import Member
 from .inventory import Inventory
-from .records import HELM_MANAGER, History
+from .obstacles import with_fields
+from .records import HELM_MANAGER, History, Release
 from .rendering import events_of, key_of
 from .settings import ReleaseSettings
 
@@ -32,6 +36,7 @@ _AUTOSCALERS = Resource("autoscaling/v1", "HorizontalPodAutoscaler", "horizontal
 _REPLICAS = field_path("spec.replicas")
 # KEDA scales to and from zero by itself.
 _SCALES_ALONE = re.compile("keda|autoscal", re.IGNORECASE)
+_VALUES = ("data", "stringData")
 _CERTIFICATES = ("f:caBundle", "f:ca.crt", "f:tls.crt", "f:tls.key")
 
 
@@ -39,6 +44,10 @@ class LeftToOthers:
     def __init__(self, client: Client, inventory: Inventory, history: History, settings: ReleaseSettings) -> None:
         self._client, self._inventory, self._history, self._settings = client, inventory, history, settings
         self._autoscalers_in = cache(self._list_autoscalers)
+        # The fields that the coming upgrade has to remove by name.
+        self.obstacles: dict[ObjectKey, list[KeyPath]] = {}
+        # For each Secret that helm is given with rotated values: those, and the Secret as the chart has it.
+        self._rotated: dict[ObjectKey, tuple[Object, Object]] = {}
 
     def in_mend(self, request: Request, live: Object) -> Object:
         """The manifest without them, but for those that the release still owns."""
@@ -51,6 +60,65 @@ class LeftToOthers:
             theirs = [one.path for one in departures(live, body, owners) if injectors & set(one.managers)]
             body = without(body, live, owners, theirs)
         return body
+
+    def rotated(self, request: Request, body: Object, live: Object) -> list[str]:
+        """The keys of a Secret to which another manager has given a value that would be lost."""
+        if self._settings.allow_data_loss or not is_secret(live):
+            return []
+        now = data_of(live)
+        changed = [key for key, value in data_of(body).items() if now.get(key) and now[key] != value]
+        owners = as_stored(live, owners_of(live))
+        theirs = [key for key in changed if writers_of(live, key) or not owners_at(owners, "f:data", f"f:{key}")]
+        return sorted(set(theirs) - self.ignored_keys(request, live)) if theirs else []
+
+    def rotated_before_upgrade(self, request: Request, live: Object, body: Object | None = None) -> list[str]:
+        """Where the chart's own value changes, the chart wins."""
+        body, base = body or request.body, self._history.base
+        keys = self.rotated(request, body, live)
+        stored = self.stored_data(base, request) if keys and base else {}
+        return [key for key in keys if stored.get(key) == data_of(body)[key]]
+
+    def stored_data(self, release: Release, request: Request) -> Object:
+        found = (obj for obj in release.rendering.objects if key_of(obj, self._settings.namespace) == request.key)
+        return {key: value for obj in found for key, value in data_of(obj).items()}
+
+    def ignored_keys(self, request: Request, live: Object) -> set[str]:
+        """Those of a Secret that are left to others without a word."""
+        owners, body = as_stored(live, owners_of(live)), {**live, "data": {}}
+        for path in self._paths(request, folded(request.body), live, None):
+            body = with_ignored(body, live, owners, owners, path)
+        return set(data_of(body))
+
+    def with_theirs(self, request: Request, body: Object, live: Object) -> Object:
+        """The manifest with what the task was told to ignore, as it is now."""
+        owners = as_stored(live, owners_of(live))
+        for field in self._settings.ignored:
+            body = with_ignored(body, live, owners, owners, field.path) if field.concerns(request) else body
+        return body
+
+    def forget_stand_ins(self) -> None:
+        self.obstacles, self._rotated = {}, {}
+
+    @property
+    def has_stand_ins(self) -> bool:
+        return bool(self._rotated or self.obstacles)
+
+    def as_rendered(self, objects: Sequence[Object]) -> list[Object]:
+        """Without the rotated values and the nulls that helm was given. Later tasks must find the chart's own."""
+
+        def own(obj: Object) -> Object:
+            key = key_of(obj, self._settings.namespace)
+            values, rendered = self._rotated.get(key, ({}, {}))
+            if values and values.items() <= data_of(obj).items():
+                rest = {name: value for name, value in obj.items() if name not in _VALUES}
+                return {**rest, **{name: rendered[name] for name in _VALUES if name in rendered}}
+            return self._with_obstacles(key, obj, ABSENT)
+
+        return list(map(own, objects))
+
+    def _with_obstacles(self, key: ObjectKey, obj: Object, value: object) -> Object:
+        paths = self.obstacles.get(key) or self.obstacles.get(key._replace(namespace=None)) or ()
+        return with_fields(obj, owners_of(self._inventory.live(key) or {}), paths, value) if paths else obj
 
     def in_upgrade(self, objects: Sequence[Object], known: Sequence[Member]) -> list[Object]:
         """With the values that they have now. Helm 3 would remove a field that only left the manifest."""
@@ -71,7 +139,11 @@ class LeftToOthers:
             # Replicas that leave the manifest would fall back to one.
             if key in counted and dig(given, "spec", "replicas") is None and self._is_autoscaled(request, live, keys):
                 body = {**body, "spec": {**(body.get("spec") or {}), "replicas": dig(live, "spec", "replicas")}}
-            return obj if equal(body, given) else body
+            obj = obj if equal(body, given) else body
+            if values := {name: live["data"][name] for name in self.rotated_before_upgrade(request, live, obj)}:
+                self._rotated[key] = values, obj
+                obj = {**body, "data": {**body["data"], **values}}
+            return self._with_obstacles(key, obj, None)
 
         return list(map(kept, keys, objects))
 
@@ -108,6 +180,25 @@ class LeftToOthers:
             return Endpoint(self._client, _AUTOSCALERS, namespace).list()[1]
         except Forbidden:
             return None
+
+
+def data_of(secret: Object) -> Object:
+    with suppress(InputError):  # A revision may have failed for just that.
+        return {key: value for key, value in (folded(secret).get("data") or {}).items() if value is not None}
+    return {}
+
+
+def writers_of(secret: Object, key: str) -> set[str]:
+    """Other than Helm."""
+    owners = owners_at(as_stored(secret, owners_of(secret)), "f:data", f"f:{key}")
+    return {owner.manager for owner in owners} - {HELM_MANAGER}
+
+
+def warning_about(request: Request, rotated: Sequence[str]) -> str:
+    return (
+        f"{request.subject} keeps what someone else has put in {', '.join(rotated)}. "
+        "Set allow_data_loss to put the chart's value back, or name the key in ignore_fields."
+    )
 
 
 def _controllers(owners: Owners) -> set[str]:

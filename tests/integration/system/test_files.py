@@ -10,6 +10,7 @@ from sandbox.programs import program
 from tests.support import eventually
 from tests.support.generated import AWKWARD, contents
 from tests.support.objects import config_map, core, manifest
+from tests.support.pods import with_machine
 from tests.support.workspace import LOCAL
 
 # Ends the task at the worst moment: when a file is whole, and has yet to get its name.
@@ -79,17 +80,15 @@ def test_no_draft_and_no_lock_stays(interrupt, writers, dest, module, number):
 
 @pytest.mark.slow
 def test_no_stage_of_a_copy_from_a_pod_stays(interrupt, node, node_namespace, dest):
-    spec = {"containers": [{"name": "a", "image": node.image, "command": ["sleep", "600"]}]}
-    node.post(
-        core(node_namespace, "pods"), manifest("v1", "Pod", "a", spec={**spec, "terminationGracePeriodSeconds": 0})
-    )
+    node.post(core(node_namespace, "pods"), manifest("v1", "Pod", "a", spec=with_machine(node)))
     node.kubectl("wait", "--for=condition=Ready", "pod/a", "-n", node_namespace, "--timeout=120s")
     copy = {"pod": "a", "remote_path": "/etc/hosts", "local_path": dest / "hosts", "state": "from_pod"}
     interrupt({"kubeapi.ops.k8s_cp": {**node.connection, "namespace": node_namespace, **copy}})
     eventually(lambda: is_clean(dest))
     pod = {"kubeapi_connection": node.connection, "kubeapi_namespace": node_namespace, "kubeapi_pod": "a"}
+    inside = {"ansible_connection": "kubeapi.ops.pod", "ansible_python_interpreter": "/usr/bin/python3"}
     fetch = {"src": "/etc/hosts", "dest": dest / "hosts", "flat": True}
-    interrupt({"ansible.builtin.fetch": fetch, "vars": {**pod, "ansible_connection": "kubeapi.ops.pod"}})
+    interrupt({"ansible.builtin.fetch": fetch, "vars": {**pod, **inside}})
     eventually(lambda: is_clean(dest))
 
 

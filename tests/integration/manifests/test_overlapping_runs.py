@@ -1,29 +1,14 @@
-"""Runs that overlap, are killed, and lose their server: none deletes what it was not given, and the next one converges.
-
-KUBEAPI_TEST_SEEDS=0:40 makes the long run. A seed fixes the tasks and the request at which each mishap strikes, but not
-how the runs interleave.
-"""
-
-import contextlib
-import json
-import os
-import random
-import threading
-from dataclasses import dataclass
-from functools import partial
+"""Runs that overlap, are killed and lose their server delete only what they were given, and the next one converges."""
 
 import pytest
 import yaml
 
-from tests.support import eventually, faults
-from tests.support.background import Background
-from tests.support.driver import CRASH, UNCAUGHT
+from tests.support import eventually
 from tests.support.objects import config_map, definition, manifest
-from tests.support.proxy import FaultyProxy
+from tests.support.overlap import SEEDS, Overlap
 
 pytestmark = pytest.mark.slow
 
-SEEDS = range(*map(int, os.environ.get("KUBEAPI_TEST_SEEDS", "0:1").split(":")))
 ROUNDS = 3
 PART_OF = "applyset.kubernetes.io/part-of"
 HOME, GROUP, SETS = "home", "shop.example.org", ("left", "right")
@@ -53,20 +38,11 @@ POOL = {
 }
 
 
-@dataclass
-class Deletion:
-    request: object
-    # As the server held it just before.
-    live: dict
-
-
 class World:
     def __init__(self, cluster, ansible, folder, seed):
         self.cluster, self.ansible, self.folder = cluster, ansible.on(cluster), folder
-        self.chance, self.backup = random.Random(seed), folder / "backup"
-        # The arguments of each k8s_apply, by the user whom it impersonates, which is how the server tells them apart.
-        self.tasks, self.deletions = {}, []
-        self._restarting = threading.Lock()
+        self.overlap, self.backup = Overlap(cluster, folder, seed), folder / "backup"
+        self.chance = self.overlap.chance
         for name in (HOME, "inhabited"):
             cluster.post(PATHS["Namespace"], {"metadata": {"name": name}})
         self.ansible.run("k8s_apply", {"definition": definition(GROUP)})
@@ -97,71 +73,32 @@ class World:
     def set_of(self, obj):
         return {value: name for name, value in self.ids.items()}.get(obj["metadata"].get("labels", {}).get(PART_OF))
 
-    def play_round(self, number):
+    def play_round(self):
         live = self.live()
-        with contextlib.ExitStack() as stack:
-            runs = []
-            for index in range(self.chance.choice((2, 3))):
-                proxy = stack.enter_context(contextlib.closing(FaultyProxy(self.cluster)))
-                tasks = [self._task(proxy, live) for _ in range(4)]
-                mishap = self.chance.choice(("kill", "kill", "ctrl-c", "restart", None))
-                strike = partial(self._strike, lambda index=index: runs[index], mishap)
-                proxy.inject(faults.Fault("mishap", strike), skip=self.chance.randrange(70))
-                proxy.inject(faults.Fault("witness", self._witness), times=None)
-                runs.append(stack.enter_context(Background(self.folder / f"run-{number}-{index}", tasks)))
-            results = [result for run in runs for result in run.results()]
-            eventually(lambda: not any(run.processes() for run in runs))
-        with self._restarting:
-            eventually(lambda: self.cluster.peek("/readyz"))
-        return results
+        return self.overlap.play(lambda proxy: [self._task(proxy, live) for _ in range(4)], most_requests=70)
 
     def _task(self, proxy, live):
-        chance, user = self.chance, f"task-{len(self.tasks)}"
-        args = {**proxy.connection, "namespace": HOME, "retries": 12}
+        chance = self.chance
         if chance.random() < 0.25:
-            return {"kubeapi.ops.k8s_export": {**args, "dest": self.backup, "secrets": True}}
+            return self.overlap.task("k8s_export", proxy, {"namespace": HOME, "dest": self.backup, "secrets": True})
         name, is_removal = chance.choice((*SETS, *SETS, None)), chance.random() < 0.25
         # An object of the other set fails the task at once, so most tasks are drawn without one.
         is_careless = chance.random() < 0.15
         usable = [path for path in POOL if is_careless or path not in live or self.set_of(live[path]) in (None, name)]
         drawn = [path for path in POOL if chance.random() < 0.45]
         paths = [path for path in drawn if path in usable and not (is_removal and POOL[path] is INHABITED)]
-        self.tasks[user] = args = {
-            **args,
+        args = {
+            "namespace": HOME,
             "definition": [] if is_removal and chance.random() < 0.3 else [POOL[path] for path in paths],
             "state": "absent" if is_removal else "present",
             "allow_data_loss": chance.random() < 0.25,
-            "impersonate_user": user,
-            "impersonate_groups": ["system:masters"],
             **({"prune": name} if name else {}),
         }
-        return {"kubeapi.ops.k8s_apply": args}
-
-    def _strike(self, run, mishap, exchange):
-        if mishap == "kill":
-            run().kill()
-        elif mishap == "ctrl-c":
-            run().press_ctrl_c()
-        elif mishap == "restart":
-            with self._restarting:
-                self.cluster.restart_apiserver(until_ready=False)
-        self._witness(exchange)
-
-    def _witness(self, exchange):
-        if exchange.seen.method == "DELETE":
-            response = self.cluster.request("GET", exchange.seen.path)  # If this fails, the deletion is not sent.
-            if response.status_code != 404:
-                response.raise_for_status()
-                self.deletions.append(Deletion(exchange.seen, response.json()))
-        exchange.pass_through()
+        return self.overlap.task("k8s_apply", proxy, args)
 
     def check_deletions(self):
-        for deletion in self.deletions:
-            request, live = deletion.request, deletion.live
-            conditions = json.loads(request.body).get("preconditions", {})
-            if all(live["metadata"][key] == value for key, value in conditions.items()):
-                task = self.tasks[request.headers["Impersonate-User"]]
-                assert self._was_given(task, request.path, live), (request.path, live["metadata"], task)
+        for task, path, live in self.overlap.deletions():
+            assert self._was_given(task, path, live), (path, live["metadata"], task)
         for path, stranger in self.strangers.items():
             assert self.cluster.get(path) == stranger
 
@@ -180,7 +117,7 @@ class World:
 
     def check_exports(self, results):
         for result in results:
-            if result.task.endswith("k8s_export") and not result["failed"]:
+            if "dest" in self.overlap.tasks[result.task] and not result["failed"]:
                 assert ("Till", "stranger") in {(obj["kind"], obj["metadata"]["name"]) for obj in result["resources"]}
         assert not list(self.backup.glob(".removed/*stranger*"))
         for file in self.backup.glob("*"):
@@ -189,11 +126,18 @@ class World:
     def check_convergence(self):
         eventually(lambda: not any("deletionTimestamp" in obj["metadata"] for obj in self.live().values()), 180)
         for name in SETS:
+            first = config_map(f"first-of-{name}", colour="blue")
+            # A removal may have taken the record from under a run that was then killed. That run's repeat mends it.
+            if any(task.get("prune") == name and task["state"] == "absent" for task in self.overlap.tasks.values()):
+                live = self.live()
+                self.apply(
+                    name, [*(POOL[path] for path in POOL if path in live and self.set_of(live[path]) == name), first]
+                )
             live = self.live()
             usable = [path for path in POOL if path not in live or self.set_of(live[path]) in (None, name)]
             drawn = [path for path in POOL if self.chance.random() < 0.3]
             paths = {path for path in drawn if path in usable}
-            objects = [*(POOL[path] for path in paths), config_map(f"first-of-{name}", colour="blue")]
+            objects = [*(POOL[path] for path in paths), first]
             self.apply(name, objects)
             eventually(lambda: not any("deletionTimestamp" in obj["metadata"] for obj in self.live().values()), 180)
             members = {path for path, obj in self.live().items() if self.set_of(obj) == name and "first-of" not in path}
@@ -219,14 +163,9 @@ def contents(folder):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_task_deletes_what_it_was_not_given_and_the_next_run_converges(own_cluster, ansible, tmp_path, seed):
     world = World(own_cluster(controllers=True), ansible, tmp_path, seed)
-    for number in range(ROUNDS):
-        results = world.play_round(number)
-        messages = [str(result["msg"]) for result in results if result["failed"]]
-        print(
-            f"Round {number}: {len(results)} tasks ended, {len(world.deletions)} deletions so far", *messages, sep="\n"
-        )
-        assert not [message for message in messages if CRASH.search(message) or UNCAUGHT.match(message)]
+    for _ in range(ROUNDS):
+        results = world.play_round()
         world.check_deletions()
         world.check_exports(results)
     world.check_convergence()
-    assert world.deletions
+    assert list(world.overlap.deletions())

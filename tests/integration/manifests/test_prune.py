@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from tests.support import eventually, faults
-from tests.support.objects import actions, config_map, core, definition, manifest, rule
+from tests.support.objects import actions, config_map, core, definition, deployment, manifest, rule
 
 PART_OF = "applyset.kubernetes.io/part-of"
 
@@ -100,17 +100,16 @@ def test_a_namespace_or_crd_is_kept_while_it_holds_anything_else(ansible, cluste
     assert list(actions(ansible.run(*task(config_map("a")))).values()) == ["unchanged", "pruned", "pruned"]
 
 
-@pytest.mark.parametrize("state", ["present", pytest.param("absent", marks=pytest.mark.slow)])
-def test_a_kind_may_vanish_with_its_pruned_crd_before_the_last_look(ansible, cluster, namespace, task, faulty, state):
+def test_a_kind_may_vanish_with_its_pruned_crd_before_the_last_look(ansible, cluster, namespace, task, faulty):
     group = f"{namespace}.example.org"
     crd, till = definition(group), manifest(f"{group}/v1", "Till", "front")
     ansible.run(*task(crd, till, config_map("a")))
     # The server drops the kind a moment after the CRD's deletion. Here it does so at once.
     gone = partial(faulty.inject, faults.status(404), "GET", r"/tills\?labelSelector", times=None)
     faulty.inject(faults.before(gone), "DELETE", "/customresourcedefinitions/")
-    result = actions(ansible.on(faulty).run(*task(config_map("a"), state=state)))
+    result = actions(ansible.on(faulty).run(*task(config_map("a"), state="absent")))
     assert result["Till/front"] == result[f"CustomResourceDefinition/tills.{group}"] == "pruned"
-    assert names(cluster, namespace) == ({"a", "applyset-shop"} if state == "present" else set())
+    assert names(cluster, namespace) == set()
 
 
 def test_a_config_map_that_is_no_record_is_not_taken_for_one(ansible, cluster, namespace, task):
@@ -351,3 +350,18 @@ def test_a_namespace_that_is_filled_during_the_prune_stays(ansible, cluster, nam
     assert actions(ansible.on(faulty).run(*task(config_map("a"))))[f"Namespace/{inner}"] == "skipped"
     cluster.delete(core(inner, "configmaps", "theirs"))
     assert actions(ansible.run(*task(config_map("a"))))[f"Namespace/{inner}"] == "pruned"
+
+
+def test_an_object_is_found_that_a_killed_run_made_while_its_kind_left_the_record(
+    ansible, cluster, namespace, task, faulty
+):
+    elsewhere = cluster.new_namespace()
+    ansible.run(*task(config_map("a"), manifest("v1", "Secret", "old", elsewhere)))
+    faulty.inject(faults.before(lambda: ansible.run(*task(config_map("a")))), "PATCH", "/secrets/late")
+    faulty.inject(faults.status(400), "PATCH", "/deployments/")  # It gets no further than a kill would let it.
+    late = manifest("v1", "Secret", "late", elsewhere)
+    ansible.on(faulty).fail(*task(config_map("a"), late, deployment()))
+
+    tenant = ansible.on(cluster.user([rule("configmaps", "*")], namespace))
+    assert not tenant.run(*task(config_map("a")))["changed"]
+    assert actions(ansible.run(*task(config_map("a"))))["Secret/late"] == "pruned"

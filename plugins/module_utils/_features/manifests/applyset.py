@@ -32,6 +32,8 @@ _ID = "applyset.kubernetes.io/id"
 _TOOLING = "applyset.kubernetes.io/tooling"
 _KINDS = "applyset.kubernetes.io/contains-group-kinds"
 _NAMESPACES = "applyset.kubernetes.io/additional-namespaces"
+_FORMER_KINDS = "kubeapi.ops/former-group-kinds"
+_FORMER_NAMESPACES = "kubeapi.ops/former-namespaces"
 _OUR_TOOLING = "kubeapi.ops/v1"
 _PARENT_PREFIX = "applyset-"
 _PARENTS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
@@ -54,6 +56,9 @@ class Scope:
     def __or__(self, other: Scope) -> Scope:
         return Scope(self.kinds | other.kinds, self.namespaces | other.namespaces)
 
+    def __sub__(self, other: Scope) -> Scope:
+        return Scope(self.kinds - other.kinds, self.namespaces - other.namespaces)
+
 
 class ApplySet:
     """Runs of one set may overlap, so the record is only ever written on top of the version that was read."""
@@ -68,6 +73,11 @@ class ApplySet:
         self.changed = False
         self._live = self._read()
         self.recorded = self._scope(self._live)
+
+    @property
+    def former(self) -> Scope:
+        """What left the record last. A run that overlapped may have made an object there, and been killed."""
+        return Scope(_names(self._live, _FORMER_KINDS), _names(self._live, _FORMER_NAMESPACES))
 
     def enrol(self, member: Member) -> Member:
         if member.key == self.parent.key:
@@ -145,7 +155,11 @@ class ApplySet:
             self.recorded = self._scope(self._live)
 
     def _write(self, scope: Scope) -> Object:
+        dropped = self.recorded - scope
+        former = dropped if dropped != Scope() else self.former - scope
         annotations = {
+            **({_FORMER_KINDS: ",".join(sorted(former.kinds))} if former.kinds else {}),
+            **({_FORMER_NAMESPACES: ",".join(sorted(former.namespaces))} if former.namespaces else {}),
             _TOOLING: _OUR_TOOLING,
             _KINDS: ",".join(sorted(scope.kinds)),
             _NAMESPACES: ",".join(sorted(scope.namespaces - {self._namespace})),
@@ -163,12 +177,13 @@ class ApplySet:
         return self.parent.endpoint(self._client).find(self.parent.name)
 
     def _scope(self, parent: Object | None) -> Scope:
-        def names(key: str) -> frozenset[str]:
-            return frozenset(filter(None, (dig(parent, "metadata", "annotations", key) or "").split(",")))
-
         if parent is None:
             return Scope()
         is_record = (dig(parent, "metadata", "annotations", _TOOLING) or "").startswith("kubeapi.ops/")
         if not is_record or dig(parent, "metadata", "labels", _ID) != self.id:
             raise InputError(f"{self.parent.subject} exists and is no record of this set: give prune another name.")
-        return Scope(names(_KINDS), names(_NAMESPACES) | {self._namespace})
+        return Scope(_names(parent, _KINDS), _names(parent, _NAMESPACES) | {self._namespace})
+
+
+def _names(parent: Object | None, annotation: str) -> frozenset[str]:
+    return frozenset(filter(None, (dig(parent, "metadata", "annotations", annotation) or "").split(",")))

@@ -58,13 +58,16 @@ class _Search:
             for namespace in namespaces
             if resource.namespaced or namespace is None
         ]
+        dependents = []
         for place, items in zip(places, each(self._list, places)):
             for item in items:
                 if not is_terminating(item) and not is_scratch_space(item):
                     namespace, resource = item["metadata"].get("namespace"), place.resource
                     data = resource.describe(namespace, item["metadata"]["name"])
                     self._owned.update({namespace: data, (resource.group, resource.kind): data})
-                    self._climb(item, data)
+                    dependents.append((item, data))
+        while dependents:
+            dependents = self._owners_of(dependents)
 
     def loss(self, request: Request, live: Object) -> str | None:
         is_container = request.resource.is_namespace or request.resource.kind == CRD
@@ -95,13 +98,18 @@ class _Search:
                 self._unknown.add(place.namespace)
             return []
 
-    def _climb(self, obj: Object, data: str) -> None:
-        namespace = obj["metadata"].get("namespace")
-        for owner in obj["metadata"].get("ownerReferences") or ():
-            if owner["uid"] not in self._owned:
-                self._owned.update({owner["uid"]: data, (owner["apiVersion"].rpartition("/")[0], owner["kind"]): data})
-                if parent := self._read(owner, namespace):
-                    self._climb(parent, data)
+    def _owners_of(self, dependents: Sequence[tuple[Object, str]]) -> list[tuple[Object, str]]:
+        """Those that are new, each with the data that is below it."""
+        new = []
+        for obj, data in dependents:
+            for owner in obj["metadata"].get("ownerReferences") or ():
+                if owner["uid"] not in self._owned:
+                    self._owned.update(
+                        {owner["uid"]: data, (owner["apiVersion"].rpartition("/")[0], owner["kind"]): data}
+                    )
+                    new.append((owner, obj["metadata"].get("namespace"), data))
+        found = each(lambda one: self._read(one[0], one[1]), new)
+        return [(live, data) for live, (owner, namespace, data) in zip(found, new) if live]
 
     def _read(self, owner: Object, namespace: str | None) -> Object | None:
         with suppress(ApiError):

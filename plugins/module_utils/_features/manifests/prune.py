@@ -51,7 +51,12 @@ class Pruner:
 
     def leftovers(self, scope: Scope, staying: Sequence[Member], going: Sequence[Member] = ()) -> list[Leftover]:
         """What the set holds besides the task's own objects, which are either `staying` or `going`."""
-        found = self._find(scope, [*staying, *going])
+        try:
+            found = self._find(scope | self._set.former, [*staying, *going])
+        except ApiError:  # The rights to what has left the set, or its API, may be gone.
+            if self._set.former == Scope():
+                raise
+            found = self._find(scope, [*staying, *going])
         doubts = {member.key: protection(live) or self._doubt(live) for member, live in found}
         doomed = [(member.request, live) for member, live in found if not doubts[member.key]]
         # A task that removes a set and names no object has been given all that the set holds.

@@ -21,7 +21,7 @@ from ..._verbs.apply import Seen
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
-from .applyset import ApplySet, Scope
+from .applyset import ApplySet
 from .holders import held_member
 from .ledger import Ledger, Outcome
 from .members import Member
@@ -58,7 +58,6 @@ class Removal:
         scope = applyset.scope_of([*staying, *kept]) | pruner.hidden
         if scope != searched:
             applyset.narrow(scope)
-            _record_newcomers(applyset, pruner, searched, [*known, *kept, *doomed])
         elif has_created:
             applyset.widen(scope, afresh=True)
 
@@ -72,8 +71,10 @@ class Removal:
         )
         self.delete([*doomed, *self._without_holders(going, kept)])
         if not pruner.hidden.kinds and all(one.action is not Action.SKIPPED for one in self._ledger.outcomes.values()):
+            searched |= applyset.former
             applyset.forget()
-            _record_newcomers(applyset, pruner, searched, [*doomed, *going])
+            if pruner.has_newcomers(searched, [*doomed, *going]):  # Another run has added them meanwhile.
+                applyset.widen(searched, afresh=True)
 
     def _delete_stages(self, members: Sequence[Member], *, with_pods: bool) -> list[Change]:
         """With `with_pods`, a workload stays until its pods have stopped, as they may still use an earlier wave."""
@@ -178,9 +179,3 @@ class Removal:
 
 def _uid(obj: Object | None) -> str | None:
     return obj["metadata"]["uid"] if obj else None
-
-
-def _record_newcomers(applyset: ApplySet, pruner: Pruner, searched: Scope, known: Sequence[Member]) -> None:
-    """After the record has shrunk: another run may have added objects where it no longer looks."""
-    if pruner.has_newcomers(searched, known):
-        applyset.widen(searched, afresh=True)

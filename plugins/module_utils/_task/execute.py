@@ -86,6 +86,8 @@ def _run_on_true_discovery(module: Runnable[Inputs], task: Task, inputs: Inputs)
 def _mask_messages(task: Task) -> None:
     holders = [task.result, *task.result.get("objects", ())]
     places = [(holder, key) for holder in holders for key in ("msg", "causes") if key in holder]
+    if isinstance(live := task.result.get("result"), dict) and "status" in live:  # A pod's has its last words.
+        places.append((live, "status"))
     for (holder, key), masked in zip(places, task.mask([holder[key] for holder, key in places])):
         holder[key] = masked
 

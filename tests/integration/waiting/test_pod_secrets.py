@@ -102,6 +102,12 @@ def test_other_modules_that_say_why_a_pod_does_not_run_mask_it_too(here, pods):
     assert "no login with ********" in result["msg"] and not LEAK.search(str(result))
 
 
+def test_the_pod_in_the_result_of_a_failed_wait_is_masked(here, pods):
+    args = {"kind": "Pod", "namespace": pods["lines"].namespace, "name": "lines", "verb": "patch", "wait": True}
+    result = here.fail("k8s_request", {**args, "body": {"metadata": {"labels": {"seen": "again"}}}})
+    assert "no login with ********" in str(result["result"]["status"]) and not LEAK.search(str(result))
+
+
 def test_a_failed_hook_of_a_chart_is_masked(ansible, node, pods, tmp_path):
     site = Site(HELM_4, ansible, node, pods["lines"].namespace, tmp_path)
     main = container(node, script="echo with $ENV | tee /dev/termination-log; exit 3", env=[env("env")])

@@ -23,6 +23,7 @@ from ..._features.pods.copying.remote import Remote, pod_path, succeed
 from ..._features.pods.copying.trees import ROOT, Entry, raw
 from ..._objects.readiness.pods import container_names, state_of
 from ..._objects.resource import PODS
+from ..._waiting.pod_secrets import PodSecrets
 from ..inputs.copy_paths import CopyInputs, read_copy
 from ..inputs.files import Files
 from ..task import Task
@@ -78,6 +79,7 @@ def _container(task: Task) -> Container:
     if name not in container_names(pod):
         raise InputError(f"Pod has no container {name}")
     if "running" not in state_of(pod, name):
+        PodSecrets(task.client, [pod]).note_quotes([pod])
         raise KubeError(f"Pod container {name} is not started: {why_not_running(pod, name)}.")
     return Container(task.client, namespace, pod_name, name)
 

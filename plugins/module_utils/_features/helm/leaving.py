@@ -12,7 +12,7 @@ from typing import Callable
 
 from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import CRD, ObjectKey
-from ..._verbs.apply import Seen
+from ..._verbs.apply import Seen, manifest_of
 from ..._verbs.delete import delete
 from ..manifests.data_loss import data_losses
 from ..manifests.holders import held_member
@@ -22,7 +22,7 @@ from .account import Operation
 from .inventory import is_kept
 from .records import Release
 from .rendering import events_of
-from .stored_manifests import hidden, servable, strike
+from .stored_manifests import append, put_back, servable, strike
 from .workbench import Workbench
 
 
@@ -49,11 +49,17 @@ class Leaving:
         self.members = [member for key, member in leaving.items() if key not in self._moved]
         self._inventory.look([*staying, *self.members])
         is_removal = operation is Operation.UNINSTALL and found is None
-        given = {member.key for member in manifests[-1]} if is_removal and manifests else set()
+        in_latest = {member.key for members in manifests[-1:] for member in members}
+        # A rollback refuses an object that is there, such as one that was spared, unless the latest manifest has it.
+        self._returning = [
+            manifest_of(member.request)
+            for member in staying
+            if operation is Operation.ROLLBACK and member.key not in in_latest and self._inventory.live(member.key)
+        ]
         self._taken_over: list[ObjectKey] = []
         # Each with what to say about it, if anything.
         self._spared: dict[ObjectKey, str | None] = {}
-        self._judge(operation, found or (), given)
+        self._judge(operation, found or (), in_latest if is_removal else ())
 
     def is_spared(self, member: Member) -> bool:
         return member.key in self._spared
@@ -67,7 +73,10 @@ class Leaving:
     def spared(self) -> Iterator[None]:
         """From the helm that runs inside the block, which deletes what the stored manifest names."""
         strike(self._bench, self.earlier, {*self._taken_over, *self._moved})
-        with hidden(self._bench, self.earlier, self._spared.keys()):
+        with put_back(self._bench, self.earlier if self._spared or self._returning else ()):
+            strike(self._bench, self.earlier, self._spared.keys())
+            for latest in self.earlier[-1:]:
+                append(self._bench, latest, self._returning)
             yield
 
     def delete_forgotten(self, members: Sequence[Member]) -> None:

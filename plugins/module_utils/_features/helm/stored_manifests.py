@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 
 from ..._client.api import discovery
 from ..._errors import KubeError
+from ..._formats.values import encode
 from ..._objects.fields import Object, dig, with_metadata
 from ..._objects.resource import ObjectKey
 from .records import Release
@@ -46,13 +47,19 @@ def strike(bench: Workbench, releases: Sequence[Release], keys: Collection[Objec
             bench.history.rewrite(release, manifest=manifest)
 
 
+def append(bench: Workbench, release: Release, objects: Sequence[Object]) -> None:
+    if objects:
+        added = "".join(f"\n---\n{encode(obj).decode()}\n" for obj in objects)
+        stored = bench.history.get(release.revision)
+        bench.history.rewrite(stored, manifest=stored.manifest + added)
+
+
 @contextmanager
-def hidden(bench: Workbench, releases: Sequence[Release], keys: Collection[ObjectKey]) -> Iterator[None]:
-    """From the helm that runs inside the block. Afterwards they are there again, for a rollback to find."""
+def put_back(bench: Workbench, releases: Sequence[Release]) -> Iterator[None]:
+    """For edits that only the helm inside the block is to see. A later rollback needs the manifests whole."""
     history = bench.history
-    manifests = {one.revision: history.get(one.revision).manifest for one in releases if keys}
+    manifests = {one.revision: history.get(one.revision).manifest for one in releases}
     try:
-        strike(bench, releases, keys)
         yield
     finally:
         with suppress(KubeError):

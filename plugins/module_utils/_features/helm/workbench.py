@@ -11,13 +11,14 @@ from contextlib import contextmanager
 from typing import Callable
 
 from ..._client.net.client import Client
+from ..._deadline import current
 from ..._waiting.progress import Report
 from ..manifests.ledger import Ledger
 from ..manifests.members import Member
 from .account import Account, Operation
 from .inventory import Inventory
 from .left_to_others import LeftToOthers
-from .program import Helm
+from .program import Helm, HelmError
 from .records import History, Overtaken, Release
 from .settings import ReleaseSettings
 
@@ -37,13 +38,21 @@ class Workbench:
         """Plans anew whenever someone else has written a revision between the plan and its first write."""
         for tries_left in reversed(range(_TRIES)):
             try:
-                self._begin()
-                step(self)
+                self._attempt(step)
                 return
             except Overtaken:
                 if not tries_left or self.account.operation:
                     raise
                 self.history.refresh()
+
+    def _attempt(self, step: Callable[[Workbench], None]) -> None:
+        self._begin()
+        try:
+            step(self)
+        except HelmError:
+            if not self.account.operation and not current().is_over:
+                self.history.confirm()  # A dry run is refused too while another helm is at work.
+            raise
 
     def _begin(self) -> None:
         account = self.account

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox.versions import HELM_3
+from sandbox.versions import HELM_3, HELM_4
 from tests.support import eventually
 from tests.support.connecting import script
 from tests.support.helm import NAME
@@ -79,6 +79,20 @@ def test_what_is_read_back_is_no_input_of_a_release_that_was_made_by_hand(site4)
     rests_in_silence(site4, "kept")
 
 
+def test_what_the_other_helm_renders_otherwise_does_not_count(site):
+    site.write("blank/values.yaml", "agent: {name: one, limit: null}")
+    text = "data:\n  id: a{{ toYaml .Values.agent | sha256sum }}\n  conf: |+\n    last\n\n"
+    site.chart("blank", f"apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: shop}}\n{text}", config_map("next"))
+    site.cli("install", NAME, "blank", version=HELM_3 if site.version == HELM_4 else HELM_4)
+    rests_in_silence(site, "blank")
+
+
+def test_a_chart_that_refuses_every_upgrade_rests(site4):
+    site4.cli("install", NAME, site4.chart("once", KEPT.replace("(not $own)", "true"), CHECKSUM))
+    rests_in_silence(site4, "once")
+    assert "no password" in site4.fail("once", values={"new": 1})["msg"]
+
+
 def test_a_lookup_in_a_value_is_read_back_too(site4):
     site4.chart("evaluating", "{{ tpl .Values.secret . }}", CHECKSUM)
     site4.run("evaluating", values_files=[site4.write("secret.yaml", {"secret": KEPT})])
@@ -133,3 +147,4 @@ def test_only_the_new_manifest_needs_its_kinds(site):
     unknown = {"apiVersion": f"{site.group}/v1", "kind": "Shelf", "metadata": {"name": NAME}}
     assert 'kind "Shelf"' in site.fail(site.chart("unknown", unknown))["msg"]
     assert site.statuses() == ["deployed"]
+    assert site.quietly("plain", check=True)["action"] == "upgraded"

@@ -3,6 +3,7 @@
 import base64
 
 import pytest
+
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.comparison import differences
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.rendering import Rendering
 

@@ -8,10 +8,12 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
 from ..._deadline import current
+from ..._errors import InputError
 from ..._formats.values import encode
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig
@@ -19,6 +21,7 @@ from ..manifests.members import Member
 from .capabilities import Capabilities
 from .comparison import differences
 from .crds import kinds_defined
+from .other_helm import as_other_helm, is_by_other_helm, trimmed
 from .own_lookups import without_own_objects, written_since
 from .program import HelmError
 from .records import Release
@@ -67,26 +70,34 @@ class Candidate:
             return None
         try:
             preview = self.preview
-        except HelmError as error:  # Such as for the want of a Secret that the mend is about to bring back.
+        except HelmError as error:  # A chart may refuse every upgrade, or miss a Secret that the mend will bring back.
+            with suppress(HelmError):
+                as_install = self._release_of(self.renderer.on_cluster(self.doing, self._connection))
+                if not self._difference(release, as_install, members):
+                    return None
             if not self.is_input_of(release) or self.renderer.post_render:
                 raise
             self._bench.client.warn(
                 f"The chart and the values are the same, so the release is taken as current. {error}"
             )
             return None
+        return self._difference(release, preview, members)
+
+    def _difference(self, release: Release, preview: Release, members: Sequence[Member]) -> str | None:
         if not equal(preview.values, release.values):
             return "the values differ"
         self._bench.inventory.look(members)
 
         def kept(rendering: Rendering) -> Rendering:
-            return replace(rendering, objects=self._bench.others.in_upgrade(rendering.objects, members))
+            rendering = replace(rendering, objects=self._bench.others.in_upgrade(rendering.objects, members))
+            return trimmed(rendering) if is_by_other_helm(release, self.renderer) else rendering
 
         stored, fresh, namespace = kept(release.rendering), kept(preview.rendering), self._history.namespace
         unequal = differences(stored, fresh, fresh, namespace)
         if not unequal:
             return None
         counting = None
-        for other in self._other_renders(release):
+        for other in self._other_renders(release, preview):
             found = differences(stored, fresh, kept(other), namespace)
             counting = [path for path in counting or found if path in found]
             if not counting:
@@ -122,7 +133,7 @@ class Candidate:
 
     @cached_property
     def preview(self) -> Release:
-        """Helm has no dry run for a release that is stuck, nor if the stored or the new manifest has an unknown kind."""
+        """Helm has no dry run for a stuck release, nor if the stored or the new manifest has an unknown kind."""
         latest, flags = self._history.latest, ["--is-upgrade"] if self._history.current else []
         if not (self._dry_run and latest and latest.is_in_progress):
             try:
@@ -143,14 +154,17 @@ class Candidate:
         """Those in crds/."""
         return self.renderer.crds(self.capabilities.kube_version) if self.renderer.chart.crd_files else []
 
-    def _other_renders(self, release: Release) -> Iterator[Rendering]:
+    def _other_renders(self, release: Release, preview: Release) -> Iterator[Rendering]:
         """In another second than the preview, on another date, as another revision, and without its own objects."""
         current().sleep(1 - time.time() % 1)
-        previewed = self.preview.info.get("last_deployed", "")  # In the time zone that the chart saw.
+        previewed = preview.info.get("last_deployed", "")  # In the time zone that the chart saw.
         dates = {zone: time.strftime("%Y-%m-%d", time.gmtime(time.time() + 3600 * hours)) for zone, hours in _FAR_ZONES}
         zone = next(zone for zone, date in dates.items() if not previewed.startswith(date))
-        renderer = replace(self.renderer, zone=zone)
-        for dummy in range(_OTHER_RENDERS):
+        renderers = [replace(self.renderer, zone=zone)] * _OTHER_RENDERS
+        if is_by_other_helm(release, self.renderer):
+            with suppress(InputError):  # Helm reads some YAML that we refuse.
+                renderers[0] = as_other_helm(renderers[0])
+        for renderer in renderers:
             yield self._blind_render(renderer, release) or renderer.preview(self.doing, self._connection).rendering
 
     def _blind_render(self, renderer: Renderer, release: Release) -> Rendering | None:

@@ -70,9 +70,12 @@ class ControllerFiles(LoaderFiles):
         watched = watched and not self._action._task.check_mode
         return {"id": run_id(), "pid": pid_on_host(self._action, self._task_vars) if watched else None}
 
-    def run_folder(self) -> str | None:
-        """A task with async may outlast it."""
-        return None if self._action._task.async_val else str(constants.DEFAULT_LOCAL_TMP)
+    def shared_run(self) -> tuple[str, str, int] | None:
+        from ._ansible_run import pid_on_host, run_id
+
+        if self._action._task.async_val:  # It may outlast the run.
+            return None
+        return run_id(), str(constants.DEFAULT_LOCAL_TMP), pid_on_host(self._action, self._task_vars)
 
     def render(self, path: str, syntax: Mapping[str, Any]) -> str:
         variables = {**templating.generate_ansible_template_vars(path, path), **self._task_vars}

@@ -1,13 +1,17 @@
 """Dependencies, indexes, logins and client certificates. The program is the oracle."""
 
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.run_folder import SharedRun, run_folder
 from sandbox.registry import Registry
 from tests.support.chart_repository import Repository
 from tests.support.helm import NAME
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.slow
 
@@ -91,6 +95,26 @@ def test_a_run_fetches_an_index_once_and_the_next_run_fetches_it_again(site4, pl
                 f"/one-{version}.tgz",
                 "/two-1.0.0.tgz",
             ]
+
+
+def test_another_machine_has_a_folder_of_its_own_until_the_run_ends(tmp_path):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stand_in:
+        run = SharedRun(str(tmp_path), str(tmp_path / "only-on-the-controller"), stand_in.pid)
+        folder = Path(run_folder(run))
+        (folder / "index").write_text("entries: {}")
+        assert run_folder(run) == str(folder) and folder.stat().st_mode & 0o777 == 0o700
+    eventually(lambda: not folder.exists())
+
+
+def test_a_task_on_another_host_finds_the_index_of_the_last(site4, over_ssh):
+    site4.driver = over_ssh
+    with Repository(site4) as repository:
+        repository.publish(site4.chart("one", TELLS_ITS_VERSION), "1.0.0", "2.0.0")
+        shutil.rmtree(site4.charts / "one")
+        for major in "12":
+            args = {"repo_url": repository.url, "version": f"^{major}", **repository.login}
+            assert rendered(site4, "one", **args) == [f"one-{major}.0.0"]
+        assert [one.path for one in repository.server.seen].count("/index.yaml") == 1
 
 
 def test_a_chart_that_the_run_has_published_is_found_but_not_without_the_login(site4):

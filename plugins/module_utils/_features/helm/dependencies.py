@@ -60,13 +60,20 @@ def with_dependencies(
             )
 
     indexes.use(doing, _repositories(helm, [url for url in urls if not url.startswith((OCI, FOLDER))], given), resolve)
-    files = {name: data for name, data in chart.files.items() if name not in packed}
+    # A dependency's folder in charts/ would be there a second time, as an archive.
+    replaced = tuple(f"{os.path.normpath(url.removeprefix(FOLDER))}/" for url in linked)
+    files = {
+        name: data
+        for name, data in chart.files.items()
+        if name not in packed and not (name.startswith("charts/") and name.startswith(replaced))
+    }
     folders = {one.packed_name: one for one in linked.values()}
     for path in filter(Path.is_file, copy.glob("charts/*")):
         name, data = f"charts/{path.name}", read_bytes(str(path))
-        files[name] = (
-            folders[name].archive if name in folders else chart.files[name] if data == stubs.get(name) else data
-        )
+        if name in folders:
+            files[name] = folders[name].archive
+        else:
+            files[name] = chart.files[name] if data == stubs.get(name) else data
     return Chart(chart.source, files)
 
 
@@ -85,9 +92,8 @@ def _vendored(chart: Chart, packed: Mapping[str, Chart]) -> Iterator[tuple[str, 
     """helm installs a dependency without a repository from an archive too, but here it looks only for a folder."""
     names = [one.get("name") for one in chart.dependencies or () if not one.get("repository")]
     for one in packed.values():
-        if one.metadata.get("name") in names and _RESOLVED_BY.fullmatch(
-            path := f"charts/{one.metadata['name']}/Chart.yaml"
-        ):
+        name = one.metadata.get("name")
+        if name in names and _RESOLVED_BY.fullmatch(path := f"charts/{name}/Chart.yaml"):
             yield path, _description(one)
 
 

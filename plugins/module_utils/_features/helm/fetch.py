@@ -50,10 +50,12 @@ def fetch(indexes: Indexes, reference: str, version: str | None, repository: Rep
     if not url:
         alias, name = reference.split("/")
         repository = Recorded(helm).named(alias).overridden(repository)
+    # For the archive, `helm pull` overlooks that setting of the repository.
+    lax: list[Argument] = [] if repository.verify else ["--insecure-skip-tls-verify"]
     # To read a large index takes helm as long as to fetch it, so the run keeps the chart too.
     path = indexes.once(
         (astuple(repository), name, version),
-        lambda path: indexes.use(doing, {alias: repository}, lambda flags: pull(flags, f"{alias}/{name}", path)),
+        lambda path: indexes.use(doing, {alias: repository}, lambda flags: pull(flags + lax, f"{alias}/{name}", path)),
     )
     return unpack(read_bytes(str(path)), source)
 

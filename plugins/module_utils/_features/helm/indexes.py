@@ -10,11 +10,13 @@ import os
 import tempfile
 from collections.abc import Mapping
 from dataclasses import astuple
+from functools import cached_property
 from pathlib import Path
-from typing import Callable, NamedTuple, TypeVar
+from typing import Callable, TypeVar
 
 from ..._formats.values import encode
 from ..._system.files import locked
+from ..._system.run_folder import SharedRun, run_folder
 from .program import Argument, Helm, HelmError
 from .repositories import Repository
 
@@ -23,20 +25,16 @@ Result = TypeVar("Result")
 _NAME = "repository"
 
 
-class RunFolder(NamedTuple):
-    """A folder that goes when the run ends."""
-
-    path: str
-    # Known to the run alone, so that the names in the folder tell nothing of a password.
-    salt: str
-
-
 class Indexes:
-    def __init__(self, helm: Helm, run: RunFolder | None) -> None:
-        self.helm = helm
-        # Another machine lacks the folder, and the run could not remove what another user puts there.
-        self._run = run if run and os.path.isdir(run.path) and os.stat(run.path).st_uid == os.geteuid() else None
+    def __init__(self, helm: Helm, run: SharedRun | None) -> None:
+        self.helm, self._run = helm, run
+        # So that the name of a file tells nothing of a password.
+        self._salt = run.id if run else os.urandom(16).hex()
         self._fetched: set[Path] = set()
+
+    @cached_property
+    def _folder(self) -> str:
+        return (self._run and run_folder(self._run)) or self.helm.scratch
 
     def use(
         self, doing: str, repositories: Mapping[str, Repository], work: Callable[[list[Argument]], Result]
@@ -58,8 +56,8 @@ class Indexes:
 
     def once(self, key: object, make: Callable[[Path], None]) -> Path:
         """The file that `make` puts in its place, whole, for the first task that asks."""
-        path, salt = self._run or (self.helm.scratch, "")
-        folder = Path(path, f"kubeapi-helm-{hashlib.sha256(ascii((salt, key)).encode()).hexdigest()}")
+        name = hashlib.sha256(ascii((self._salt, key)).encode()).hexdigest()
+        folder = Path(self._folder, f"kubeapi-helm-{name}")
         folder.mkdir(0o700, exist_ok=True)
         with locked(folder):
             if not (folder / "file").exists():

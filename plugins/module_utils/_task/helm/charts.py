@@ -18,13 +18,14 @@ from ..._features.helm.archives import Unpacker
 from ..._features.helm.chart import Chart
 from ..._features.helm.dependencies import with_dependencies
 from ..._features.helm.fetch import fetch
-from ..._features.helm.indexes import Indexes, RunFolder
+from ..._features.helm.indexes import Indexes
 from ..._features.helm.post_render import by_program
 from ..._features.helm.program import Helm
 from ..._features.helm.records import checked_name
 from ..._features.helm.renderer import Renderer
 from ..._features.helm.repositories import HTTP, OCI, Repository
 from ..._features.helm.values import values_of
+from ..._system.run_folder import SharedRun
 from .. import options
 from ..inputs.chart_folders import read_chart, read_linked
 from ..inputs.files import Files
@@ -77,7 +78,7 @@ class ChartInputs(TypedDict):
     # The chain and the key.
     certificate: list[str] | None
     post_renderer: str | None
-    run_folder: list[str] | None
+    shared_run: tuple[str, str, int] | None
 
 
 def read_chart_inputs(params: Mapping[str, Any], files: Files) -> ChartInputs:
@@ -85,7 +86,8 @@ def read_chart_inputs(params: Mapping[str, Any], files: Files) -> ChartInputs:
     chain, key = _pem(params, "repo_client_cert", files), _pem(params, "repo_client_key", files)
     if chain and key:
         check_certificate(Certificate(chain, key), "repository client")
-    program, folder = params["post_renderer"], files.run_folder()
+    program = params["post_renderer"]
+    is_in_index = chart is None and "://" not in params["chart"] and not (params["repo_url"] or "").startswith(OCI)
     found = files.locate(program) if program and files.on_task_host else None
     return {
         "chart": chart,
@@ -94,7 +96,7 @@ def read_chart_inputs(params: Mapping[str, Any], files: Files) -> ChartInputs:
         "authorities": _pem(params, "repo_ca_file", files),
         "certificate": [chain, key] if chain and key else None,
         "post_renderer": found if found and os.path.isfile(found) else program,
-        "run_folder": [folder, files.ansible_run(watched=False)["id"]] if folder else None,
+        "shared_run": files.shared_run() if is_in_index or linked is not None else None,
     }
 
 
@@ -177,7 +179,7 @@ def _chart(task: Task, inputs: ChartInputs, helm: Helm) -> Chart:
         plain_http=params["repo_plain_http"],
         pass_credentials=params["repo_pass_credentials"],
     )
-    indexes = Indexes(helm, RunFolder(*inputs["run_folder"]) if inputs["run_folder"] else None)
+    indexes = Indexes(helm, SharedRun(*inputs["shared_run"]) if inputs["shared_run"] else None)
     if inputs["chart"] is None:
         return fetch(indexes, params["chart"], params["version"], repository).checked()
     chart = _received(inputs["chart"]).checked()

@@ -59,8 +59,8 @@ class Files:
         """If the task will leave something on its host that ends with the run, the run must be `watched` there."""
         raise NotImplementedError("Only the controller knows its run.")
 
-    def run_folder(self) -> str | None:
-        """A folder on the controller that the tasks of the run share, and that goes with the run."""
+    def shared_run(self) -> tuple[str, str, int] | None:
+        """The fields of a `SharedRun`, which only the controller knows."""
         return None
 
     def text(self, path: str) -> str:

@@ -9,7 +9,6 @@ import re
 from typing import Any
 
 from .._errors import InputError
-from .documents import load_all
 
 _START = "ENC[AES256_GCM,"
 _CIPHERTEXT = re.compile(r"ENC\[AES256_GCM,data:[^\s\]]*\]\s*")
@@ -19,6 +18,8 @@ _DECRYPTED_LATER = re.compile(r"\w*sops\w*", re.IGNORECASE)
 
 def refuse_encrypted_text(text: str, source: str, option: str) -> None:
     if _START in text:
+        from .documents import load_all
+
         refuse_encrypted(load_all(text, source), source, option)
 
 

@@ -48,6 +48,8 @@ def test_neither_ciphertext_nor_jinja_becomes_a_value(site4):
 def test_an_encrypted_manifest_is_refused_unless_it_is_deleted_or_for_an_operator(site4, ansible, cluster, namespace):
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "a"}, "stringData": {"a": CIPHERTEXT}}
     path = site4.write("secret.yaml", secret)
+    created = ansible.fail("swagger_k8s_create_core_v1_namespaced_secret", {"namespace": namespace, "body": path})
+    assert "SOPS has encrypted" in created["msg"]
     for source in ({"src": path}, {"template": path}, {"definition": [secret]}, {"definition": json.dumps(secret)}):
         for module in ("k8s_apply", "k8s_job"):
             assert "SOPS" in ansible.fail(module, {"namespace": namespace, **source})["msg"]

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..._errors import InputError
 from ..._formats.names import snake_case
+from ..._formats.sops import refuse_encrypted
 from ..._objects.resource import Resource, segment
 from ..._verbs.request import DELETES, OLD_EVICTION, WRITES, CollectionRequest, Request, Verb
 from ..arguments import parsed
@@ -58,6 +59,8 @@ def build_request(
     fragments: Mapping[str, Any],
     all_namespaces: bool = False,
 ) -> Request | CollectionRequest:
+    if verb not in DELETES:
+        refuse_encrypted({**resource.type_fields, "body": body, "fragments": dict(fragments)}, "The body", "body")
     if isinstance(body, list) and (verb is not Verb.PATCH or fragments):
         raise InputError("body is a list, which only a JSON patch can be, and then without fragments.")
     metadata: Mapping[str, Any] = {}

@@ -57,10 +57,12 @@ def _problems(parts: tuple[str, ...], source: str) -> Iterator[tuple[int, str]]:
             yield 1, "is in no layer"
         return
     is_library = _RANKS[layer] < _BOUNDARY
+    # A process that was forked has to end.
+    forbidden = _PRINTS_OR_EXITS - ({"os._exit"} if layer == "module_utils._system" else set())
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from ((node.lineno, problem) for problem in set(_import_problems(node, layer, parts)))
-        elif is_library and isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in _PRINTS_OR_EXITS:
+        elif is_library and isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in forbidden:
             yield node.lineno, f"uses {ast.unparse(node)} below the Ansible boundary"
 
 

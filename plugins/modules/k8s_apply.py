@@ -57,6 +57,7 @@ options:
     description:
       - Put every namespaced object into O(namespace), whichever it names itself.
       - The subjects of role bindings that name one of the old namespaces move too, and so does a Namespace of that name.
+      - A ClusterRoleBinding whose subjects move is named C(NAME:NAMESPACE), so that the old namespace keeps its rights.
     type: bool
     default: false
     version_added: 1.1.0

@@ -19,7 +19,7 @@ class PrivateFile(NamedTuple):
 
 @contextmanager
 def private_file(content: bytes) -> Iterator[PrivateFile]:
-    """A file in memory, or else one that only this user can read and that is deleted."""
+    """A file in memory, or else one that only this user can read and that goes however the task ends."""
     if hasattr(os, "memfd_create") and os.path.isdir("/proc/self/fd"):
         with open(os.memfd_create("private"), "wb") as memory:
             memory.write(content)
@@ -28,7 +28,10 @@ def private_file(content: bytes) -> Iterator[PrivateFile]:
         return
     import tempfile
 
-    with tempfile.NamedTemporaryFile(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None) as file:
+    from ..._system.scratch import scratch_folder
+
+    parent = "/dev/shm" if os.access("/dev/shm", os.W_OK) else tempfile.gettempdir()
+    with scratch_folder(parent, "kubeapi-private-") as folder, open(os.path.join(folder.path, "file"), "xb") as file:
         file.write(content)
         file.flush()
         yield PrivateFile(file.name, file.fileno())

@@ -19,7 +19,7 @@ from ..._objects.field_path import FieldPath, Key, field_path
 from ..._objects.fields import Object, dig
 from ..._objects.ignored_fields import with_ignored, with_injected, without_injected
 from ..._objects.managed_fields import KeyPath, Owners, as_stored, members, owners_at, owners_of
-from ..._objects.managers import is_installer, is_ours
+from ..._objects.managers import CONTROL_PLANE, is_installer, is_ours
 from ..._objects.merge import departures, without
 from ..._objects.pairing import ABSENT
 from ..._objects.resource import ObjectKey, Resource
@@ -167,7 +167,7 @@ class LeftToOthers:
             return True
         autoscalers = self._autoscalers_in(request.namespace) if request.namespace else []
         if autoscalers is None:
-            return "kube-controller-manager" in managers
+            return not CONTROL_PLANE.isdisjoint(managers)
         return any(
             (dig(one, "spec", "scaleTargetRef", "kind"), dig(one, "spec", "scaleTargetRef", "name"))
             == (request.resource.kind, request.name)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sandbox.versions import HELM_3
+from sandbox.versions import HELM_3, HELM_4
 from tests.support import faults
 from tests.support.helm import NAME
 from tests.support.objects import actions, config_map, deployment, manifest
@@ -68,6 +68,31 @@ def test_the_other_member_of_a_union_and_a_default_give_way_in_one_rollout(site)
     site.kubectl("patch", "deployment/shop", "-p", '{"spec": {"strategy": {"type": "RollingUpdate"}}}')
     site.run("union")
     assert site.get("deployments")["spec"]["strategy"] == {"type": "Recreate"}
+
+
+def test_a_probe_that_was_swapped_by_hand_is_mended_and_can_be_swapped_by_the_chart(site):
+    def probed(**probe):
+        web = deployment(NAME)
+        web["spec"]["template"]["spec"]["containers"][0]["readinessProbe"] = probe
+        return site.chart("probed", web)
+
+    def handlers():
+        probe = site.get("deployments")["spec"]["template"]["spec"]["containers"][0]["readinessProbe"]
+        return probe.keys() & {"exec", "grpc", "tcpSocket"}
+
+    def swap(old):
+        at = "/spec/template/spec/containers/0/readinessProbe"
+        edits = [{"op": "remove", "path": f"{at}/{old}"}, {"op": "add", "path": f"{at}/grpc", "value": {"port": 1}}]
+        site.cluster.patch(site.path("deployments"), edits, fieldManager="kubectl-edit")
+
+    site.cli("install", NAME, probed(tcpSocket={"port": 80}), version=HELM_4)
+    swap("tcpSocket")
+    assert (site.run("probed")["action"], handlers()) == ("mended", {"tcpSocket"})
+    site.converges(probed(exec={"command": ["true"]}))
+    assert handlers() == {"exec"}
+    swap("exec")
+    site.run(probed(tcpSocket={"port": 81}))
+    assert handlers() == {"tcpSocket"}
 
 
 def test_drift_names_what_people_added_also_when_an_upgrade_is_due(site4):

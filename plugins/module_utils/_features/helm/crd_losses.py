@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any, Callable
 
 from ..._client.api.endpoint import Endpoint
@@ -147,7 +147,7 @@ def _has_unique_items(value: Any, dummy: Any, schema: Object) -> bool:
     return len({encode([dig(item, key) for key in keys] if keys else item) for item in value}) == len(value)
 
 
-def _size(kind: type, holds: Callable[[int, int], bool]) -> Callable[[Any, Any, Object], bool]:
+def _size(kind: type[Sized], holds: Callable[[int, int], bool]) -> Callable[[Any, Any, Object], bool]:
     return lambda value, limit, schema: not isinstance(value, kind) or holds(len(value), limit)
 
 

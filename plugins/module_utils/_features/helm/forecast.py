@@ -87,7 +87,7 @@ class Forecast:
             return _less_old_keys(apply_object(self.client, request, Seen(live), Circumstances()))
         except ApiError as error:
             clearing = Clearing.of(self.client, request, without_nulls(manifest_of(request)), live)
-            if error.status_code == 422 and clearing.obstacles:
+            if error.status_code == 422 and (clearing.obstacles or (self.server_side and clearing.ownership.adopted)):
                 return compared(request, live, clearing.send(True).value)
             if self.server_side or not is_unknown_field(error):
                 raise

@@ -92,7 +92,8 @@ class Repairs:
         if not self._is_server_side and not any(one.owners for one in clearing.suspects):
             return None
         with suppress(ApiError):  # Whatever else is wrong with the object, helm will say.
-            return clearing if clearing.obstacles else None
+            # An apply does not remove what a mend had to write as a patch either.
+            return clearing if clearing.obstacles or (self._is_server_side and clearing.ownership.adopted) else None
         return None
 
     def _hand_over(self, clearing: Clearing) -> None:

@@ -1,9 +1,9 @@
 """Which of two CRDs is the newer, and what a stored object would suffer from one."""
 
 import pytest
+
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.crd_age import Sibling, is_newer
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.crd_losses import OPEN, harms
-
 from tests.support.objects import definition
 
 TEXT = {"type": "string"}

@@ -55,7 +55,6 @@ class ServedResource:
     names: tuple[str, ...]
     short_names: tuple[str, ...]
     verbs: tuple[str, ...]
-    is_scalable: bool
     singular: str
     categories: tuple[str, ...]
 
@@ -74,7 +73,7 @@ def resources_in(client: Client, api_version: str) -> list[ServedResource]:
             own_version = "/".join(filter(None, (item.get("group"), item.get("version"))))
             payload = (own_version or api_version, item["kind"])
         resource = Resource(api_version, kind, plural, item["namespaced"], subresource, payload)
-        found.append(_served(resource, item.get("singularName"), item, f"{item['name']}/scale" in kinds))
+        found.append(_served(resource, item.get("singularName"), item))
     return found
 
 
@@ -112,13 +111,14 @@ def versions_of(client: Client, kind: str) -> list[str]:
     return [offer.resource.api_version for offer in served(client)[0] if offer.resource.kind == kind]
 
 
-def deletable(client: Client) -> list[Resource]:
+def deletable(client: Client, *, despite_metrics: bool = False) -> list[Resource]:
     """One version of each kind whose objects are stored. It fails if an API does not answer."""
     found: dict[tuple[str, str], Resource] = {}
     if not _whole(client, afresh=True).is_proven:
         raise Incomplete(UNPROVEN)
     known, broken = served(client)
-    _require_answers(broken)
+    if broken := [api_version for api_version in broken if not (despite_metrics and _METRICS in api_version)]:
+        raise ApiError("discover every kind", f"{', '.join(broken)} did not answer", 503)
     for offer in known:
         if "list" in offer.verbs and "delete" in offer.verbs:
             found.setdefault((offer.resource.group, offer.resource.kind), offer.resource)
@@ -181,18 +181,6 @@ def find_kind(client: Client, name: str, api_version: str | None = None) -> Reso
     return chosen
 
 
-def custom_scalables(client: Client) -> list[Resource]:
-    """One version of each custom kind that has replicas. It fails if an API that could have one does not answer."""
-    found: dict[tuple[str, str], Resource] = {}
-    broken: list[str] = []
-    _whole(client)
-    for offer in _all_resources(client, broken, can_be_installed):
-        if offer.is_scalable and "list" in offer.verbs and not is_built_in_group(offer.resource.group):
-            found.setdefault((offer.resource.group, offer.resource.kind), offer.resource)
-    _require_answers([api_version for api_version in broken if _METRICS not in api_version])
-    return list(found.values())
-
-
 def subresource_of(client: Client, resource: Resource, subresource: str) -> Resource:
     found = lookup(client, resource.api_version, resource.kind, subresource)
     if found is None:
@@ -238,11 +226,6 @@ def _lookup(api_version: str, kind: str, subresource: str, client: Client) -> Re
         if (offer.resource.kind, offer.resource.subresource) == (kind, subresource):
             return offer.resource
     return None
-
-
-def _require_answers(broken: list[str]) -> None:
-    if broken:
-        raise ApiError("discover every kind", f"{', '.join(broken)} did not answer", 503)
 
 
 def _best(fitting: list[ServedResource], word: str) -> ServedResource | None:
@@ -342,8 +325,7 @@ def _all_resources(
                 kind = (item.get("responseKind") or {}).get("kind")
                 if kind:
                     resource = Resource(api_version, kind, item["resource"], item["scope"] == "Namespaced")
-                    is_scalable = any(part["subresource"] == "scale" for part in item.get("subresources") or ())
-                    yield _served(resource, item.get("singularResource"), item, is_scalable)
+                    yield _served(resource, item.get("singularResource"), item)
         elif is_worth_a_request(api_version.partition("/")[0]):
             try:
                 yield from (offer for offer in resources_in(client, api_version) if not offer.resource.subresource)
@@ -353,10 +335,10 @@ def _all_resources(
                 broken.append(api_version)
 
 
-def _served(resource: Resource, singular: str | None, item: dict[str, Any], is_scalable: bool) -> ServedResource:
+def _served(resource: Resource, singular: str | None, item: dict[str, Any]) -> ServedResource:
     names = tuple(filter(None, (resource.kind.lower(), resource.plural, singular)))
     short_names, verbs, categories = (tuple(item.get(key) or ()) for key in ("shortNames", "verbs", "categories"))
-    return ServedResource(resource, names, short_names, verbs, is_scalable, singular or names[0], categories)
+    return ServedResource(resource, names, short_names, verbs, singular or names[0], categories)
 
 
 def _groups(client: Client) -> dict[str, Any]:

@@ -50,7 +50,10 @@ class Search:
 
     def users(self) -> dict[str, str]:
         """One user for each name that has any. It fails if a kind that may hold one cannot be listed."""
-        stored = {(resource.group, resource.kind): resource for resource in discovery.deletable(self.client)}
+        stored = {
+            (resource.group, resource.kind): resource
+            for resource in discovery.deletable(self.client, despite_metrics=True)
+        }
         built_in = [stored[key] for key in _BUILT_IN[self.kind] if key in stored]
         custom = [resource for resource in stored.values() if not is_built_in_group(resource.group)]
         found = [*each(self._uses, built_in), *each(self._custom_uses, custom)]

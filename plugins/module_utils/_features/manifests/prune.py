@@ -154,8 +154,7 @@ class Pruner:
         kind, dummy, group = name.partition(".")
         if (group, kind) in known:
             return known[group, kind]
-        versions = [version for version in discovery.api_versions(self._client) if version.rpartition("/")[0] == group]
-        resource = next(filter(None, (discovery.lookup(self._client, version, kind) for version in versions)), None)
+        resource = discovery.kind_in_group(self._client, group, kind)
         if resource is None and self._is_defined(group, kind):
             self._client.warn(f"No {kind} was pruned, because its CRD serves no version. They stay in the set.")
             self.hidden |= Scope(frozenset({name}), self._set.recorded.namespaces)

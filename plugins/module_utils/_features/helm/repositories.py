@@ -76,8 +76,8 @@ class Repository:
             "username": username,
             "password": password,
             "caFile": _path_to(helm, self.authorities),
-            "certFile": _path_to(helm, self.certificate and self.certificate.chain),
-            "keyFile": _path_to(helm, self.certificate and self.certificate.key),
+            "certFile": _path_to(helm, self.certificate.chain if self.certificate else None),
+            "keyFile": _path_to(helm, self.certificate.key if self.certificate else None),
             "insecure_skip_tls_verify": not self.verify,
             "pass_credentials_all": self.pass_credentials,
         }

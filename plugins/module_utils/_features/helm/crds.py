@@ -109,8 +109,10 @@ class _Replacer:
         return not why
 
     def _siblings(self, crd: str) -> list[Sibling]:
+        """One that has only other CRDs did not bring this one, and may be another chart of that name."""
         with self._lock:
-            return [Sibling(version, copies.get(crd)) for version, copies in self._releases]
+            releases = self._releases
+        return [Sibling(version, copies.get(crd)) for version, copies in releases if crd in copies or not copies]
 
     @cached_property
     def _releases(self) -> list[tuple[str, dict[str, Object]]]:

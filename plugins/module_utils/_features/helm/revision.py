@@ -109,7 +109,11 @@ class NewRevision:
 
     def _bring_back_deployed(self, history: History) -> None:
         earlier = self._deployed
-        if earlier and earlier.revision in history.revisions and history.revisions[-1] == self.number:
+        if (
+            earlier
+            and earlier.revision in history.revisions
+            and history.revisions[-1] == self.number == self._first_number
+        ):
             stored = history.get(earlier.revision)
             if stored.status != DEPLOYED:  # helm has dropped its annotations too.
                 history.rewrite(stored, None, earlier.annotations, info=earlier.info)

@@ -102,9 +102,9 @@ class Transition:
         """`act` runs helm with the flags that it is given."""
         bench, history = self._bench, self._bench.history
         bench.client.suppositions.settle()
-        history.confirm()
         if self.operation is not Operation.UNINSTALL:
             self._repairs.before()
+        history.confirm()
         make_servable(bench, self.leaving.earlier)
         with if_ended(partial(self.revision.fail, "the task was cancelled")):
             try:

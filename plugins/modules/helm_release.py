@@ -131,8 +131,10 @@ pods:
   elements: dict
 drift:
   description:
-    - The objects that did not match the release, whether they were mended or not. It is empty after an upgrade.
+    - The objects that did not match the release, whether they were mended or not.
+    - After an upgrade, it has those that did not match the revision before.
     - Each has C(api_version), C(kind), C(namespace), C(name), C(missing) and the names of the C(fields).
+    - C(added) has the fields among them that a person has added, which stay.
   returned: always
   type: list
   elements: dict

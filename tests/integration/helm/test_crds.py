@@ -113,3 +113,11 @@ def test_the_crds_of_a_subchart_come_only_with_it(site):
 def test_skip_crds_leaves_them_out(site4):
     assert "no matches for kind" in site4.fail("crds", skip_crds=True)["msg"]
     assert site4.cluster.get(site4.crd) is None
+
+
+def test_a_first_install_goes_by_the_other_releases_of_its_chart(site4):
+    site4.edit("crds/Chart.yaml", "0.1.0", "0.3.0")
+    site4.cli("install", NAME, "crds")
+    (site4.charts / "crds-next/templates/all.yaml").unlink()
+    assert "may be an older one" in site4.run("crds-next", name="older")["warnings"][0]
+    assert fields(site4) == {"size"}

@@ -32,7 +32,7 @@ from .workbench import Workbench
 _SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
 
 
-def apply_crds(bench: Workbench, crds: Sequence[Object], chart_version: str, chart_name: str = "") -> list[Object]:
+def apply_crds(bench: Workbench, crds: Sequence[Object], chart_version: str, chart_name: str) -> list[Object]:
     """Those that now describe their objects otherwise."""
     client, members = bench.client, bench.inventory.members(crds)
     with bench.ledger(members) as ledger:
@@ -64,7 +64,7 @@ class _Replacer:
     def __init__(self, bench: Workbench, chart_name: str, chart_version: str) -> None:
         self._bench, self._client, self._version, self._lock = bench, bench.client, chart_version, Lock()
         self._own = bench.history.base
-        self._name = chart_name or (self._own and self._own.chart.get("name"))
+        self._name = chart_name
 
     def apply(self, member: Member, seen: Seen | None) -> Change:
         request, judged = member.request, set()

@@ -59,9 +59,9 @@ class Installer:
             self._upgrade()
 
     def _apply_crds(self) -> None:
-        candidate = self._candidate
+        candidate, chart = self._candidate, self._candidate.renderer.chart
         if not self._settings.skip_crds and candidate.crds:
-            candidate.new_crds = apply_crds(self._bench, candidate.crds, candidate.renderer.chart.version)
+            candidate.new_crds = apply_crds(self._bench, candidate.crds, chart.version, str(chart.metadata.get("name")))
 
     def _mend(self, release: Release) -> None:
         bench, marks = self._bench, marks_for(self._history, self._settings.labels)

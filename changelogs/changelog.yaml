@@ -75,6 +75,10 @@ releases:
           under way.
         - A delete, eviction or binding whose reply was lost reports ``changed`` when
           the next try fails.
+      known_issues:
+        - Security - with this release or 1.0.0 installed, do not run ``ansible-lint``
+          where there is a kubeconfig. It really runs the generated modules, so a
+          delete module deletes its object. Upgrade, or skip the rule with ``-x args``.
       major_changes:
         - Playbooks and roles written for ``kubernetes.core`` run unchanged on this
           collection. The module ``compat_overlay`` switches them over, and back.

@@ -117,3 +117,29 @@ def test_a_record_that_inflates_beyond_the_limit_is_refused_by_name(site4):
     site4.run("plain")
     store(site4, lambda text: text + b" " * (101 << 20))
     assert f"sh.helm.release.v1.{NAME}.v1" in (message := site4.fail("plain")["msg"]) and "100 MiB" in message
+
+
+def test_a_namespace_that_leaves_the_chart_stays_for_what_is_in_it(site4):
+    site4.namespace += "-own"
+    names = [site4.namespace, *(f"{site4.namespace}-{word}" for word in ("shared", "empty"))]
+    site4.chart(
+        "app",
+        config_map(site4.namespace, "default", a="b"),
+        *(only_if("all", manifest("v1", "Namespace", name)) for name in names),
+    )
+    site4.run("app", values={"all": True}, create_namespace=True)
+    site4.cluster.post(core(names[1], "configmaps"), config_map("theirs", a="b"))
+    result = actions(site4.run("app"))
+    assert [result[f"Namespace/{name}"] for name in names] == ["skipped", "skipped", "deleted"]
+    assert [is_alive(site4.cluster.get(f"/api/v1/namespaces/{name}")) for name in names] == [True, True, False]
+
+
+def test_a_hook_replaces_a_claim_only_if_that_is_allowed(site4):
+    hook = claim("data")
+    hook["metadata"]["annotations"] = {"helm.sh/hook": "pre-install,pre-upgrade"}
+    site4.run(site4.chart("app", config_map(NAME, a="{{ .Values.a }}"), hook))
+    uid = site4.get("persistentvolumeclaims", "data")["metadata"]["uid"]
+    for check in (True, False):
+        assert "allow_data_loss" in site4.quietly("app", values={"a": "b"}, fails=True, check=check)["msg"]
+    site4.run("app", values={"a": "b"}, allow_data_loss=True)
+    assert site4.get("persistentvolumeclaims", "data")["metadata"]["uid"] != uid

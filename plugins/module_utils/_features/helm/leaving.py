@@ -15,7 +15,7 @@ from ..._objects.resource import CRD, ObjectKey
 from ..._verbs.apply import Seen, manifest_of
 from ..._verbs.delete import delete
 from ..manifests.data_loss import data_losses
-from ..manifests.holders import held_member
+from ..manifests.holders import held_member, held_object
 from ..manifests.members import Member
 from ..manifests.order import comes_first, stages
 from .account import Operation
@@ -60,6 +60,8 @@ class Leaving:
         # Each with what to say about it, if anything.
         self._spared: dict[ObjectKey, str | None] = {}
         self._judge(operation, found or (), in_latest if is_removal else ())
+        if not is_removal:
+            self._spare_holders(staying)
 
     def is_spared(self, member: Member) -> bool:
         return member.key in self._spared
@@ -121,7 +123,18 @@ class Leaving:
         if not self._bench.settings.allow_data_loss:
             for key, loss in data_losses(self._bench.client, others).items():
                 self._spared[key] = f"{loss}: delete it yourself, or set allow_data_loss beforehand"
-        spared = [self.stored[key] for key in self._spared]
-        for request in (request for request, live in others if request.key not in self._spared):
-            if held := held_member(request.resource, request.name, spared):
-                self._spared[request.key] = f"it holds {held.request.subject}"
+
+    def _spare_holders(self, staying: Sequence[Member]) -> None:
+        """A Namespace or a CRD would take along what stays, and a Namespace also whatever else is in it."""
+        going = {member.key for member in self.members} - self._spared.keys()
+        staying = [*staying, *(self.stored[key] for key in self._spared)]
+        for request in (self.stored[key].request for key in going):
+            live = self._inventory.live(request.key)
+            if live is None:
+                continue
+            member = held_member(request.resource, request.name, staying)
+            held = member.request.subject if member else None
+            if not held and request.resource.is_namespace:
+                held = held_object(self._bench.client, request.resource, live, (), going)
+            if held:
+                self._spared[request.key] = f"it holds {held}"

@@ -19,6 +19,7 @@ from ..._formats.wording import first_few
 from ..._objects.fields import Object, dig, is_terminating, with_metadata
 from ..._objects.readiness.judge import readiness
 from ..._objects.resource import ObjectKey
+from ..._objects.volumes import holds_data
 from ..._system.wind_up import if_ended
 from ..._verbs.apply import Seen
 from ..._verbs.change import Action, Change, compared
@@ -26,6 +27,7 @@ from ..._verbs.request import Request
 from ..._waiting.allowance import OVERTIME
 from ..._waiting.diagnosis import diagnose
 from ..._waiting.wait import WaitFailed
+from ..manifests.data_loss import data_losses
 from ..manifests.ledger import Outcome
 from ..manifests.members import Member
 from .account import Operation
@@ -76,6 +78,7 @@ class Transition:
         is_awaited = self._settings.wait and operation is not Operation.UNINSTALL
         self.revision = NewRevision(bench.client, bench.history, operation, is_awaited=is_awaited)
         self._hook_members, self._hook_changes = self._read_hooks()
+        self._check_hooks()
         self._has_begun = False
         for one in (rendering, *(release.rendering for release in self.leaving.earlier)):
             bench.helm.hide(one.secrets())
@@ -201,6 +204,23 @@ class Transition:
                 subject = f"{self.operation.name.lower()} {self._bench.history.subject}"
                 message = f"Cannot {subject}: {member.request.subject} is there and {whose}; {advice}."
                 raise KubeError(message, reason="Conflict")
+
+    def _check_hooks(self) -> None:
+        """helm deletes the object that has a hook's name before it makes the hook. Nothing can spare that."""
+        if self._settings.allow_data_loss or self.operation is Operation.UNINSTALL:
+            return
+        hooks = [
+            one for one in self._hook_members if holds_data(one.request.resource) or one.request.resource.is_namespace
+        ]
+        self._inventory.look(hooks)
+        there = [(one.request, live) for one in hooks if (live := self._inventory.live(one.key))]
+        losses = data_losses(self._bench.client, there)
+        for request in (request for request, live in there if request.key in losses):
+            raise KubeError(
+                f"Cannot {self.operation.name.lower()} {self._bench.history.subject}: a hook would replace "
+                f"{request.subject}, and {losses[request.key]}; set allow_data_loss, or disable_hooks.",
+                reason="Conflict",
+            )
 
     def _read_hooks(self) -> tuple[list[Member], list[Change]]:
         """Those that will run, and each beside that of the revision before."""

@@ -262,7 +262,6 @@ OPTIONS: options.Options = {
     **options.query_options("dryRun"),
 }
 AS_THEY_ARE = (
-    "allow_data_loss",
     "convert",
     "create_namespace",
     "field_manager",
@@ -284,7 +283,10 @@ def run(task: Task, sources: Sources) -> None:
     documents = documents_of(sources, params["definition"])
     if not documents and not params["prune"]:
         task.warn("The input holds no object.")
+    # Input that merely came out empty does not give the task all that the set holds.
+    is_given_the_set = absent and params["definition"] in ([], "[]") and not sources
     settings = Settings(
+        allow_data_loss=params["allow_data_loss"] or is_given_the_set,
         namespace=default_namespace(task),
         absent=absent,
         dry_run=task.check_mode or bool(params["dry_run"]),

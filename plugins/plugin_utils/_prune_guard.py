@@ -14,7 +14,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, Callable, NamedTuple
 
@@ -32,12 +32,19 @@ _SECONDS_FOR_NEXT_HOST = 0.25
 
 class _Note(NamedTuple):
     host: str
+    # The includes by which it came to the task.
+    route: str
     names: list[str]
     objects: str | None
 
-    def clashes_with(self, other: _Note) -> bool:
+    def clashes_with(self, other: _Note, taken: Collection[tuple[str, str]]) -> bool:
+        """A file that one host includes twice holds two tasks. `taken` has each host with each of its routes."""
+        is_later_step = self.route != other.route and (
+            (self.host, other.route) in taken or (other.host, self.route) in taken
+        )
         is_reinstall = other.objects is None and other.host == self.host
-        return other.objects != self.objects and not is_reinstall and not set(self.names).isdisjoint(other.names)
+        differs = other.objects != self.objects and not set(self.names).isdisjoint(other.names)
+        return differs and not is_later_step and not is_reinstall
 
 
 def refuse_shared_set(
@@ -53,12 +60,12 @@ def refuse_shared_set(
         return
     if task.loop is not None and foresees_other_objects(action, task_vars, params, files):
         raise _refusal(params["prune"], "the items of this loop")
-    path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{_identity(chain)}")
+    path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{_digest(task.get_play(), [task])}")
     with _locked(path, fcntl.LOCK_SH) as notes:
         result = ask_intent()
         if "intent" not in result:
             raise KubeError(result.pop("msg", "The module gave no answer."), **result)
-        own = _Note(host, **result["intent"])
+        own = _Note(host, _digest(chain[-1], chain[:-1]), **result["intent"])
         os.write(notes, json.dumps(own).encode() + b"\n")
     others = _read(path)
     if others[0] == own and len(task_vars["ansible_play_batch"]) > 1 and not task.run_once:
@@ -66,7 +73,8 @@ def refuse_shared_set(
         time.sleep(_SECONDS_FOR_NEXT_HOST if len(others) == 1 else 0)
         with _locked(path, fcntl.LOCK_EX):
             others = _read(path)
-    if rival := next(filter(own.clashes_with, others), None):
+    taken = {(one.host, one.route) for one in others}
+    if rival := next((one for one in others if own.clashes_with(one, taken)), None):
         raise _refusal(params["prune"], "the items of a loop" if rival.host == host else f"{host} and {rival.host}")
 
 
@@ -86,9 +94,8 @@ def _with_includes(task: Task) -> Iterator[Task]:
         node = node._parent
 
 
-def _identity(chain: list[Task]) -> str:
+def _digest(outermost: Any, included: list[Task]) -> str:
     """An include reads its file anew for each host and item, so the tasks in it are the same only by place and text."""
-    *included, outermost = chain
     places = [(one.get_path(), one.get_ds()) for one in included]  # In a JSON file, all have the same place.
     text = json.dumps([outermost._uuid, places], skipkeys=True, default=lambda vaulted: None)
     return hashlib.sha256(text.encode()).hexdigest()

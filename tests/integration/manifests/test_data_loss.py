@@ -108,5 +108,8 @@ def test_a_removal_deletes_the_claims_that_it_is_given(apply, cluster, namespace
     assert skipped(result) == {f"Namespace/{inner}", "PersistentVolumeClaim/forgotten"}
     assert claims(cluster, namespace) == set() and claims(cluster, inner) == {"forgotten"}
 
+    apply(definition="# A template that came out empty.", prune="shop", state="absent")
+    assert claims(cluster, inner) == {"forgotten"}
+
     assert not skipped(apply(definition=[], prune="shop", state="absent"))
     assert claims(cluster, inner) == set()

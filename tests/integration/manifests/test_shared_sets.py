@@ -249,3 +249,18 @@ def test_a_looped_include_is_one_task_and_two_includes_are_two(command, cluster,
 def test_a_loop_may_remove_a_set_and_then_install_it(ansible, cluster, namespace, existing, args):
     ansible.run(APPLY, {**args, "state": "{{ item }}"}, loop=["absent", "present"])
     assert names(cluster, namespace) == ["present"]
+
+
+def test_hosts_that_come_to_one_task_by_their_own_includes_are_refused(on_hosts, cluster, namespace, args, tmp_path):
+    workspace = Workspace(tmp_path)
+    workspace.write("common.yml", [by_host(args)])
+    for name in ABC:
+        workspace.write(f"{name}.yml", [{"ansible.builtin.include_tasks": "common.yml"}])
+    results = on_hosts([{"ansible.builtin.include_tasks": "{{ inventory_hostname }}.yml"}])
+    assert_nothing_applied_was_lost(results, cluster, namespace)
+
+
+def test_hosts_may_all_include_one_file_twice(on_hosts, cluster, namespace, args, tmp_path):
+    Workspace(tmp_path).write("deploy.yml", [{APPLY: {**args, "definition": config_map("{{ edition }}")}}])
+    steps = [{"ansible.builtin.include_tasks": "deploy.yml", "vars": {"edition": name}} for name in ("old", "new")]
+    assert refusals(on_hosts(steps, serial=2)) == [False] * 6 and names(cluster, namespace) == ["new"]

@@ -59,8 +59,7 @@ class Pruner:
             found = self._find(scope, [*staying, *going])
         doubts = {member.key: protection(live) or self._doubt(live) for member, live in found}
         doomed = [(member.request, live) for member, live in found if not doubts[member.key]]
-        # A task that removes a set and names no object has been given all that the set holds.
-        losses = data_losses(self._client, doomed) if self._keeps_data and (staying or going) else {}
+        losses = data_losses(self._client, doomed) if self._keeps_data else {}
         doubts.update({key: f"{loss}: set allow_data_loss to delete it" for key, loss in losses.items()})
         leaving = {self._set.parent.key, *(member.key for member in going), *(key for key in doubts if not doubts[key])}
         leftovers = []

@@ -80,6 +80,15 @@ def check_round(site, overlap, results):
         )
 
 
+def remove_what_helm_forgot(site):
+    """An upgrade by the program alone leaves what only a failed revision made, and no later revision names that."""
+    records = list(map(record_of, site.records()))
+    good = [index for index, record in enumerate(records) if record["info"]["status"] == "deployed"]
+    for name, plural in (("b", "configmaps"), ("broken", "deployments")):
+        if good and not any(record["config"].get(name) for record in records[good[-1] :]):
+            site.cluster.delete(site.path(plural, name))
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_task_deletes_what_it_was_not_given_and_the_next_run_converges(own_cluster, ansible, tmp_path, seed):
     cluster = own_cluster(controllers=True)
@@ -94,6 +103,7 @@ def test_no_task_deletes_what_it_was_not_given_and_the_next_run_converges(own_cl
         check_round(site, overlap, results)
 
         eventually(lambda: "deletionTimestamp" not in str(site.get("persistentvolumeclaims", "data")), 180)
+        remove_what_helm_forgot(site)
         args = {"values": {"a": True, "c": True, "maker": "plain"}, "wait": True, "recover_after": 0}
         site.run("app", **args)
         site.rests("app", **args)

@@ -34,6 +34,7 @@ def undo(bench: Workbench, failed: Transition, last_good: Release | None) -> str
     history, start = bench.history, bench.inventory.at_start or bench.inventory.seen
     found = {key for key, seen in start.items() if seen.live} | {NAMESPACES.key(None, history.namespace)}
     edits = [one.change for one in bench.account.outcomes.values() if one.change and one.changed]
+    bench.inventory.seen = {}  # The last look was before the wait.
     try:
         history.refresh()
         own = failed.revision.find()

@@ -84,7 +84,7 @@ def forwards(monkeypatch):
 
 def start(forwards):
     nowhere = Connection(Address("https", "cluster.invalid", 443))
-    way = route.Route(Choice("shop", "web"), "80", "web", 80, was_ready=True)
+    way = route.Route(Choice("shop", "web"), "80", "shop", "web", 80, was_ready=True)
     return forwards.ask(orders.Start(nowhere, way, None, None, dry_run=False))[0].local_port
 
 

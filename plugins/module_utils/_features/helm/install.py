@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -54,7 +55,7 @@ class Installer:
                 break
         bench.account.because = state.reason
         if state.status is Status.IN_SYNC and self._history.current:
-            self._mend(self._history.current)
+            self._mend(self._history.current, state.members)
         else:
             self._upgrade()
 
@@ -63,9 +64,9 @@ class Installer:
         if not self._settings.skip_crds and candidate.crds:
             candidate.new_crds = apply_crds(self._bench, candidate.crds, chart.version, str(chart.metadata.get("name")))
 
-    def _mend(self, release: Release) -> None:
+    def _mend(self, release: Release, members: Sequence[Member]) -> None:
         bench, marks = self._bench, marks_for(self._history, self._settings.labels)
-        check_drift(bench, release, bench.members_of(release))
+        check_drift(bench, release, members)
         if any(release.labels.get(name) != value for name, value in marks.labels.items()):
             bench.account.after = self._labelled(release.record, release)
             if not self._settings.dry_run:

@@ -5,11 +5,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
 from ..._client.api.clock import ServerClock
 from ..._errors import KubeError
+from ..manifests.members import Member
 from .candidate import Candidate
 from .records import DEPLOYED
 from .settings import DriftMode
@@ -32,6 +34,8 @@ class Status(Enum):
 class State(NamedTuple):
     status: Status
     reason: str
+    # The objects of a release that is in sync.
+    members: Sequence[Member] = ()
 
 
 def determine_state(bench: Workbench, candidate: Candidate, *, has_crds: bool) -> State:
@@ -49,8 +53,9 @@ def determine_state(bench: Workbench, candidate: Candidate, *, has_crds: bool) -
         has_lost_a_crd = bench.settings.drift is DriftMode.MEND and any(member.problem for member in members)
         if not has_crds and (has_lost_a_crd or not candidate.is_input_of(release)):
             return State(Status.CRDS_DUE, "a render may need the chart's CRDs")
-        difference = candidate.difference_from(release, members)
-        return State(Status.OUT_OF_SYNC, difference) if difference else State(Status.IN_SYNC, "nothing differs")
+        if difference := candidate.difference_from(release, members):
+            return State(Status.OUT_OF_SYNC, difference)
+        return State(Status.IN_SYNC, "nothing differs", members)
     return state if has_crds else State(Status.CRDS_DUE, state.reason)
 
 

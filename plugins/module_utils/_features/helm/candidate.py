@@ -159,7 +159,7 @@ class Candidate:
         current().sleep(1 - time.time() % 1)
         previewed = preview.info.get("last_deployed", "")  # In the time zone that the chart saw.
         dates = {zone: time.strftime("%Y-%m-%d", time.gmtime(time.time() + 3600 * hours)) for zone, hours in _FAR_ZONES}
-        zone = next(zone for zone, date in dates.items() if not previewed.startswith(date))
+        zone = min(zone for zone, date in dates.items() if not previewed.startswith(date))
         renderers = [replace(self.renderer, zone=zone)] * _OTHER_RENDERS
         if is_by_other_helm(release, self.renderer):
             with suppress(InputError):  # Helm reads some YAML that we refuse.

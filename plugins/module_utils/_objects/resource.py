@@ -85,6 +85,8 @@ class Resource:
 
 
 PODS = Resource("v1", "Pod", "pods", namespaced=True)
+CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
+SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
 NODES = Resource("v1", "Node", "nodes")
 NAMESPACES = Resource("v1", "Namespace", "namespaces")
 CRD = "CustomResourceDefinition"

@@ -21,10 +21,8 @@ from .._objects.printed_values import PrintedValues
 from .._objects.readiness.conditions import explain
 from .._objects.readiness.pods import container_names, status_of
 from .._objects.references import referenced_names
-from .._objects.resource import Resource
+from .._objects.resource import SECRETS
 from .._objects.selectors import narrowed
-
-_SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
 
 
 class PodSecrets:
@@ -67,11 +65,11 @@ class PodSecrets:
 
     def _read(self, namespace: str, name: str) -> list[Object]:
         """Either of the rights to get and to list gives the values. Any text may pass for a name in a volume."""
-        doing = f"read {_SECRETS.describe(namespace, name)}"
+        doing = f"read {SECRETS.describe(namespace, name)}"
         with suppress(Forbidden, NotFound, InputError):
             with suppress(Forbidden):
-                return [self._client.request("GET", _SECRETS.path(namespace, name), doing=doing).value]
-            listed = self._client.request("GET", _SECRETS.path(namespace, None), doing=doing, query=narrowed({}, name))
+                return [self._client.request("GET", SECRETS.path(namespace, name), doing=doing).value]
+            listed = self._client.request("GET", SECRETS.path(namespace, None), doing=doing, query=narrowed({}, name))
             return list(listed.value.get("items") or ())
         return []
 

@@ -22,9 +22,8 @@ from ..._client.settings.credentials import Identity
 from ..._client.settings.tls import Trust, certificates_in
 from ..._errors import InputError
 from ..._objects.fields import Object, dig
-from ..._objects.resource import Resource
+from ..._objects.resource import CONFIG_MAPS
 
-_CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
 _PUBLISHED_CA = "kube-root-ca.crt"
 
 
@@ -65,7 +64,7 @@ def _published_authorities(client: Client, namespace: str) -> str | None:
 
 def _published_in(client: Client, namespace: str) -> str | None:
     with suppress(Forbidden):
-        return dig(Endpoint(client, _CONFIG_MAPS, namespace).find(_PUBLISHED_CA), "data", "ca.crt") or None
+        return dig(Endpoint(client, CONFIG_MAPS, namespace).find(_PUBLISHED_CA), "data", "ca.crt") or None
     return None
 
 

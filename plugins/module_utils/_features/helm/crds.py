@@ -19,7 +19,7 @@ from ..._errors import KubeError
 from ..._formats.documents import load_objects
 from ..._objects.compare import certainly_differs
 from ..._objects.fields import Object, dig
-from ..._objects.resource import CRD, Resource
+from ..._objects.resource import CRD, SECRETS
 from ..._verbs.apply import Circumstances, Seen, apply_object, manifest_of
 from ..._verbs.change import Change, unchanged
 from ..manifests.definitions import await_discovery
@@ -28,8 +28,6 @@ from .crd_age import Sibling, describe_alike, is_newer
 from .crd_losses import harm_to_objects
 from .records import History, Release
 from .workbench import Workbench
-
-_SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
 
 
 def apply_crds(bench: Workbench, crds: Sequence[Object], chart_version: str, chart_name: str) -> list[Object]:
@@ -120,7 +118,7 @@ class _Replacer:
         client, history, secrets = self._client.quietly(), self._bench.history, []
         with suppress(Forbidden):
             query = {"labelSelector": "owner=helm,name,status=deployed"}
-            secrets = Endpoint(client, _SECRETS).list(query, accept=METADATA_ONLY)[1] if self._name else []
+            secrets = Endpoint(client, SECRETS).list(query, accept=METADATA_ONLY)[1] if self._name else []
 
         def read(place: tuple[str, str]) -> Release | None:
             with suppress(KubeError):

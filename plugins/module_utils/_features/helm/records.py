@@ -23,7 +23,7 @@ from ..._formats.documents import load_objects
 from ..._formats.limits import inflate
 from ..._formats.values import encode
 from ..._objects.fields import Object, dig
-from ..._objects.resource import Resource
+from ..._objects.resource import SECRETS
 from .rendering import Rendering
 
 # Whatever we write for a release, we write as Helm does. Under another name, Helm 4's next upgrade would conflict.
@@ -33,7 +33,6 @@ DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", 
 # On a revision's Secret from when helm makes it until the task has settled it. See docs/support.md.
 ATTEMPT = "kubeapi.ops/attempt"
 HELMS_LABELS = ("name", "owner", "status", "version", "createdAt", "modifiedAt")
-_SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
 _TYPE = "helm.sh/release.v1"
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
 _LONGEST_NAME = 53
@@ -143,7 +142,7 @@ class History:
 
     def __init__(self, client: Client, namespace: str, name: str) -> None:
         self.namespace, self.name = namespace, name
-        self._endpoint = Endpoint(client, _SECRETS, namespace)
+        self._endpoint = Endpoint(client, SECRETS, namespace)
         self.refresh()
 
     def refresh(self) -> None:
@@ -232,7 +231,7 @@ class History:
             merged = {**(metadata.get(part) or {}), **edit}
             metadata[part] = {name: value for name, value in merged.items() if value is not None}
         packed = base64.b64encode(base64.b64encode(gzip.compress(encode(record)))).decode()
-        secret = {**_SECRETS.type_fields, "type": _TYPE, "metadata": metadata, "data": {"release": packed}}
+        secret = {**SECRETS.type_fields, "type": _TYPE, "metadata": metadata, "data": {"release": packed}}
         try:
             reply = self._endpoint.send("PUT", metadata["name"], secret, {"fieldManager": HELM_MANAGER}, harmless=True)
         except (Conflict, NotFound):
@@ -246,7 +245,7 @@ class History:
 
 def histories(client: Client, namespace: str | None, name: str | None) -> list[list[Release]]:
     """Every revision of each release, oldest first."""
-    dummy, secrets = Endpoint(client, _SECRETS, namespace).list({"labelSelector": _selector(name)})
+    dummy, secrets = Endpoint(client, SECRETS, namespace).list({"labelSelector": _selector(name)})
     found: dict[tuple[str, str], list[Release]] = {}
     for secret in secrets:
         try:
@@ -272,7 +271,7 @@ def _selector(name: str | None) -> str:
 
 
 def _decoded(secret: Object) -> Release:
-    subject = _SECRETS.describe(secret["metadata"]["namespace"], secret["metadata"]["name"])
+    subject = SECRETS.describe(secret["metadata"]["namespace"], secret["metadata"]["name"])
     try:
         packed = base64.b64decode(base64.b64decode(secret["data"]["release"]))
         record = json.loads(inflate(packed, f"The release in {subject}"))

@@ -20,7 +20,7 @@ from ..._objects.fields import Object, dig, version_of, with_metadata
 from ..._objects.managed_fields import entries
 from ..._objects.managers import is_ours
 from ..._objects.ownership import PART_OF
-from ..._objects.resource import Resource
+from ..._objects.resource import CONFIG_MAPS
 from ..._verbs.change import Change
 from ..._verbs.delete import delete
 from ..._verbs.field_conflicts import send_apply
@@ -36,7 +36,6 @@ _FORMER_KINDS = "kubeapi.ops/former-group-kinds"
 _FORMER_NAMESPACES = "kubeapi.ops/former-namespaces"
 _OUR_TOOLING = "kubeapi.ops/v1"
 _PARENT_PREFIX = "applyset-"
-_PARENTS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
 _VALID_NAME = re.compile(r"[a-z0-9]([-a-z0-9.]{0,198}[a-z0-9])?")
 
 
@@ -67,7 +66,7 @@ class ApplySet:
         if not _VALID_NAME.fullmatch(name):
             raise InputError("prune must be a name for the set, of lower-case letters, digits, '-' and '.'.")
         self._client, self._name, self._namespace = client, name, settings.namespace
-        self.parent = Request(_PARENTS, self._namespace, _PARENT_PREFIX + name, dry_run=settings.dry_run)
+        self.parent = Request(CONFIG_MAPS, self._namespace, _PARENT_PREFIX + name, dry_run=settings.dry_run)
         digest = hashlib.sha256(f"{self.parent.name}.{self._namespace}.ConfigMap.".encode()).digest()
         self.id = f"applyset-{base64.urlsafe_b64encode(digest).decode().rstrip('=')}-v1"
         self.changed = False
@@ -165,7 +164,7 @@ class ApplySet:
             _NAMESPACES: ",".join(sorted(scope.namespaces - {self._namespace})),
         }
         body = with_metadata(
-            _PARENTS.type_fields, name=self.parent.name, labels={_ID: self.id}, annotations=annotations
+            CONFIG_MAPS.type_fields, name=self.parent.name, labels={_ID: self.id}, annotations=annotations
         )
         query = {**self.parent.write_query(), "force": True}
         try:

@@ -15,11 +15,9 @@ from ..._client.net.client import Client
 from ..._client.net.parallel import each
 from ..._client.net.refusals import Forbidden
 from ..._objects.fields import dig
-from ..._objects.resource import NAMESPACES, Resource
+from ..._objects.resource import CONFIG_MAPS, NAMESPACES
 from .members import Member
 from .settings import Settings
-
-_CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,6 @@ def _cluster_ids(client: Client, namespace: str) -> list[str]:
 
     landmarks = [
         (Endpoint(client, NAMESPACES), "kube-system"),
-        (Endpoint(client, _CONFIG_MAPS, namespace), "kube-root-ca.crt"),
+        (Endpoint(client, CONFIG_MAPS, namespace), "kube-root-ca.crt"),
     ]
     return [found for found in each(uid, landmarks) if found] or [client.connection.server]

@@ -105,9 +105,9 @@ def test_the_loser_of_a_race_changes_nothing(site, faulty, is_there):
         site.run("plain", values=READY)
     site.driver = site.driver.on(faulty)
     pending = "pending-upgrade" if is_there else "pending-install"
-    faulty.inject(
-        faults.before(lambda: site.killed(pending, "upgrade", "-i", NAME, "plain")), "POST", r"/secrets(\?|$)"
-    )
+    # With no values of its own, the rival would reuse ours, and be ready before anyone saw it pending.
+    rival = ("upgrade", "--install", NAME, "plain", "--set=replicas=1")
+    faulty.inject(faults.before(lambda: site.killed(pending, *rival)), "POST", r"/secrets(\?|$)")
     result = site.fail("plain", values={**READY, "message": "ours"}, rollback_on_failure=True)
     assert (result["changed"], result["action"], result["reason"]) == (False, "unchanged", "Conflict")
     assert (site.statuses()[-1], site.data()["message"]) == (pending, "hello")

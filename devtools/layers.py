@@ -20,21 +20,29 @@ LAYERS = (
     ("module_utils._client.api",),
     ("module_utils._verbs",),
     ("module_utils._waiting",),
-    ("module_utils._features",),
     ("module_utils._task",),
+    ("module_utils._features",),
     ("module_utils.operation",),
+    ("plugin_utils._internals",),
     ("plugin_utils",),
     ("connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
     ("action",),
 )
 _RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
-_BOUNDARY = _RANKS["module_utils._task"]
-_FEATURES = "module_utils._features"
+_TASK, _FEATURES = "module_utils._task", "module_utils._features"
 # A feature stands alone, except that these may build on the features named.
-_BUILDS_ON = {"compat": {"manifests"}, "helm": {"manifests"}, "jobs": {"pods"}}
+_BUILDS_ON = {
+    "compat": {"manifests", "nodes", "pods", "workloads"},
+    "generate": {"manifests", "operation"},
+    "helm": {"manifests"},
+    "jobs": {"manifests", "pods"},
+}
+# Options are the very subject of these. Of any other feature, only task.py or task/ knows the runtime.
+_ABOUT_OPTIONS = ("generate", "operation")
 # What the layers below the one named may not import: they are pure, or only decide how to connect.
 _NEEDS_LAYER = {
-    **dict.fromkeys(("requests", "ssl", "subprocess"), "module_utils._client.settings"),
+    "subprocess": "module_utils._system",
+    **dict.fromkeys(("requests", "ssl"), "module_utils._client.settings"),
     **dict.fromkeys(("socket", "http", "urllib3", "websocket"), "module_utils._client.net"),
 }
 _LIBRARIES = {"ansible", "requests", "urllib3", "websocket", "yaml", *sys.stdlib_module_names}
@@ -56,7 +64,7 @@ def _problems(parts: tuple[str, ...], source: str) -> Iterator[tuple[int, str]]:
         if source.strip() or parts[-1] != "__init__":
             yield 1, "is in no layer"
         return
-    is_library = _RANKS[layer] < _BOUNDARY
+    is_library = _is_library(parts)
     # A process that was forked has to end.
     forbidden = _PRINTS_OR_EXITS - ({"os._exit"} if layer == "module_utils._system" else set())
     for node in ast.walk(ast.parse(source)):
@@ -76,15 +84,25 @@ def _import_problems(node: ast.Import | ast.ImportFrom, layer: str, parts: tuple
                 yield f"{layer} may not import {target or 'from outside the layers'}"
             elif target == layer == _FEATURES and imported[2] not in {parts[2], *_BUILDS_ON.get(parts[2], ())}:
                 yield f"the feature {parts[2]} may not import the feature {imported[2]}"
+            elif _is_library(parts) and not _is_library(imported):
+                yield f"imports {'.'.join(imported[1:-1])}, as only a feature's task.py or task/ may"
             continue
         name = ".".join([*origin, alias.name])
         library = name.partition(".")[0]
         if library not in _LIBRARIES:
             yield f"imports {library}, which is neither relative nor a requirement"
-        elif _RANKS[layer] < _BOUNDARY and (library == "ansible" or name in _PRINTS_OR_EXITS):
+        elif _is_library(parts) and (library == "ansible" or name in _PRINTS_OR_EXITS):
             yield f"imports {name} below the Ansible boundary"
         elif library in _NEEDS_LAYER and _RANKS[layer] < _RANKS[_NEEDS_LAYER[library]]:
             yield f"imports {library} below {_NEEDS_LAYER[library]}"
+
+
+def _is_library(parts: tuple[str, ...]) -> bool:
+    """Whether it is below the Ansible boundary, and so knows no option and no result key."""
+    layer = _layer_of(".".join(parts))
+    if layer == _FEATURES:
+        return parts[2] not in _ABOUT_OPTIONS and parts[3:4] != ("task",)
+    return layer is not None and _RANKS[layer] < _RANKS[_TASK]
 
 
 def _may_import(layer: str, target: str) -> bool:

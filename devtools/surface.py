@@ -89,7 +89,7 @@ def _fragment(name: str) -> Iterator[str]:
 
 def _for_generated_collections() -> Surface:
     """What a collection that `k8s_generate` wrote relies on."""
-    public, operation = _load("module_utils.operation"), _load("module_utils._task.operation.operation")
+    public, operation = _load("module_utils.operation"), _load("module_utils._features.operation.operation")
     parts = [name.lower() for name in vars(_load("doc_fragments.operation").ModuleDocFragment) if name.isupper()]
     keywords = (
         f"{name}.{each.name}"

@@ -4,7 +4,7 @@ import argparse
 import json
 import sys
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import extract
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import extract
 
 from . import ROOT, GeneratorError, catalog
 from .modules import collect

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import Facts
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import Facts
 
 from . import HERE, GeneratorError
 

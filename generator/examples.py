@@ -9,15 +9,15 @@ from typing import Any
 
 import yaml
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
-from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.examples import (
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.examples import (
     LABEL_SELECTOR,
     LABELS,
     NAMESPACE,
 )
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import Module
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.wording import summary
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import Module
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.wording import summary
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
+from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
 
 from . import HERE, GeneratorError
 

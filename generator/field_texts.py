@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.option_texts import describe, worded
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.option_texts import describe, worded
 
 from . import GeneratorError
 from .modules import BuiltIn

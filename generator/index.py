@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import successors
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.wording import summary
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.wording import summary
 
 from .availability import ending, extinction, releases
 from .modules import BuiltIn

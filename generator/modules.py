@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.facts import Facts
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX, Module, Resources
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.operation.operation import Operation
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import Facts
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX, Module, Resources
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.operation.operation import Operation
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.options import CONNECTION, QUERY
 
 from . import GeneratorError, catalog

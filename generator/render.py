@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ansible_collections.kubeapi.ops.plugins.doc_fragments._connection import ModuleDocFragment as Connection
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.documentation import (
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.documentation import (
     SHARED_QUERY,
     Page,
     verb_fragment,
 )
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.render import (
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.render import (
     OURS,
     fragment_class,
     header,

@@ -14,11 +14,11 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 
 from ..module_utils._errors import InputError, KubeError
+from ..module_utils._features.compat.overlay.overlay import Edit, Overlay, real_collection
 from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.execute import failure
 from ..modules.compat_overlay import OPTIONS, main  # noqa: F401  pylint: disable=unused-import
-from ..plugin_utils._overlay import Edit, Overlay, real_collection
 
 _BESIDE_PLAYBOOKS = "collections"
 

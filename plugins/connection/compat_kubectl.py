@@ -175,9 +175,14 @@ from ansible.errors import AnsibleConnectionFailure
 from ansible.utils.display import Display
 
 from ..module_utils._client.net.client import Client
+from ..module_utils._features.compat.task.kubectl_settings import (
+    OPTION_FLAGS,
+    kubectl_client,
+    kubectl_container,
+    read_flags,
+)
 from ..module_utils._features.pods.container import Container
 from ..module_utils._formats.values import plain
-from ..module_utils._task.compat.kubectl_settings import OPTION_FLAGS, kubectl_client, kubectl_container, read_flags
 from ..module_utils._task.execute import require_libraries
 from ..plugin_utils._plugin_client import ansible_errors
 from . import pod

@@ -69,20 +69,20 @@ from ..module_utils._client.api.discovery import api_versions
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.client import Client
 from ..module_utils._errors import InputError
+from ..module_utils._features.compat.task.definitions import documents
+from ..module_utils._features.compat.task.dialect import CONNECTION, connect
+from ..module_utils._features.compat.task.found_objects import found_objects
+from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._formats.values import plain
 from ..module_utils._objects.fields import dig
 from ..module_utils._task.arguments import aliases_first, validate_as_ansible
-from ..module_utils._task.compat.definitions import documents
-from ..module_utils._task.compat.dialect import CONNECTION, connect
-from ..module_utils._task.compat.found_objects import found_objects
-from ..module_utils._task.compat.kinds import find_resource
 from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import Options
 from ..plugin_utils._connection_options import with_files
 from ..plugin_utils._files import LoaderFiles
 from ..plugin_utils._inspection import only_in_a_run
+from ..plugin_utils._internals.workers import before_connecting
 from ..plugin_utils._plugin_client import ansible_errors
-from ..plugin_utils._workers import before_connecting
 
 _TEXTS = ("kind", "resource_name", "namespace", "label_selector", "field_selector", "src", "cluster_info")
 OPTIONS: Options = {

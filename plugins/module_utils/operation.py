@@ -5,8 +5,8 @@
 
 from __future__ import annotations
 
+from ._features.operation.operation import Operation
 from ._objects.resource import Resource
-from ._task.operation.operation import Operation
 from ._task.shipped import run_module
 
 __all__ = ["Operation", "Resource", "run_module"]

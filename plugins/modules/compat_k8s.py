@@ -147,10 +147,10 @@ error:
   type: dict
 """
 
-from ..module_utils._task.compat import common_options
-from ..module_utils._task.compat.definitions import Sources, definitions, read_sources
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.object_states import everything, reconcile
+from ..module_utils._features.compat.task import common_options
+from ..module_utils._features.compat.task.definitions import Sources, definitions, read_sources
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.object_states import everything, reconcile
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task

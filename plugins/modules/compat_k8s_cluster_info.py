@@ -47,9 +47,9 @@ connection:
 from ..module_utils._client.api import discovery
 from ..module_utils._client.net.client import Client
 from ..module_utils._client.net.libraries import requests
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._objects.fields import Object
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.failures import failing
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

@@ -73,8 +73,8 @@ result:
   type: str
 """
 
-from ..module_utils._task.compat.copies import copy, read_paths
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.copies import copy, read_paths
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs

@@ -84,8 +84,8 @@ result:
   type: str
 """
 
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.draining import drain
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.draining import drain
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module

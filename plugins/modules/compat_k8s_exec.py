@@ -82,11 +82,11 @@ from contextlib import suppress
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.refusals import Forbidden
 from ..module_utils._errors import InputError, KubeError
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.pods.command import Command, Interrupted
 from ..module_utils._features.pods.container import Container
 from ..module_utils._objects.resource import PODS
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.failures import failing
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

@@ -60,13 +60,13 @@ from ..module_utils._client.api.discovery import UnknownKind
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._errors import KubeError
 from ..module_utils._features.compat.hidden_fields import hidden
+from ..module_utils._features.compat.task import common_options
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.failures import begin, failing
+from ..module_utils._features.compat.task.found_objects import found_objects
+from ..module_utils._features.compat.task.kinds import find_resource
+from ..module_utils._features.compat.task.waits import await_match, await_ready
 from ..module_utils._objects.fields import Object
-from ..module_utils._task.compat import common_options
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.failures import begin, failing
-from ..module_utils._task.compat.found_objects import found_objects
-from ..module_utils._task.compat.kinds import find_resource
-from ..module_utils._task.compat.waits import await_match, await_ready
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

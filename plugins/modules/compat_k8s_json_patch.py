@@ -76,12 +76,12 @@ from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.refusals import ApiError
 from ..module_utils._features.compat.changed_parts import is_changed
 from ..module_utils._features.compat.hidden_fields import hidden
-from ..module_utils._task.compat.common_options import HIDDEN_FIELDS, NAMED, WAIT
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.diffs import shown_diff
-from ..module_utils._task.compat.failures import begin, failing
-from ..module_utils._task.compat.kinds import find_resource
-from ..module_utils._task.compat.waits import await_ready
+from ..module_utils._features.compat.task.common_options import HIDDEN_FIELDS, NAMED, WAIT
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.diffs import shown_diff
+from ..module_utils._features.compat.task.failures import begin, failing
+from ..module_utils._features.compat.task.kinds import find_resource
+from ..module_utils._features.compat.task.waits import await_ready
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import for_shipping, run_module
 from ..module_utils._task.task import Module, Task

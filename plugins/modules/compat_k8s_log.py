@@ -68,14 +68,14 @@ log_lines:
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.refusals import NotFound
 from ..module_utils._errors import InputError, KubeError
+from ..module_utils._features.compat.task.common_options import NAMED
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.failures import failing
+from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.pods.container import Container
 from ..module_utils._features.pods.logs import read_log
 from ..module_utils._objects.resource import PODS
 from ..module_utils._objects.selectors import pod_selector
-from ..module_utils._task.compat.common_options import NAMED
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.failures import failing
-from ..module_utils._task.compat.kinds import find_resource
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

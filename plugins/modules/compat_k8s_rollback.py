@@ -56,13 +56,13 @@ from dataclasses import replace
 from ..module_utils._client.api.discovery import UnknownKind
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._errors import InputError
+from ..module_utils._features.compat.task.common_options import NAMED
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE, WRITE_QUERY
+from ..module_utils._features.compat.task.failures import failing
+from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.workloads.revisions import Revision, revisions
 from ..module_utils._features.workloads.rollout import restored_annotations
 from ..module_utils._objects.fields import Object
-from ..module_utils._task.compat.common_options import NAMED
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE, WRITE_QUERY
-from ..module_utils._task.compat.failures import failing
-from ..module_utils._task.compat.kinds import find_resource
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

@@ -83,10 +83,10 @@ warning:
   type: str
 """
 
-from ..module_utils._task.compat.common_options import DEFINITION, NAMED
-from ..module_utils._task.compat.definitions import read_sources
-from ..module_utils._task.compat.dialect import KUBERNETES_CORE
-from ..module_utils._task.compat.scaling import scale_all
+from ..module_utils._features.compat.task.common_options import DEFINITION, NAMED
+from ..module_utils._features.compat.task.definitions import read_sources
+from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
+from ..module_utils._features.compat.task.scaling import scale_all
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs

@@ -99,9 +99,9 @@ releases:
       elements: dict
 """
 
-from ..module_utils._features.helm.records import histories
+from ..module_utils._features.helm.storage.records import histories
+from ..module_utils._features.helm.task.report import notes_of, revision_of, summary, warn_about_driver
 from ..module_utils._task import options
-from ..module_utils._task.helm.report import notes_of, revision_of, summary, warn_about_driver
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 

@@ -147,17 +147,17 @@ notes:
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._features.helm.install import Installer
-from ..module_utils._features.helm.labels import checked_labels
+from ..module_utils._features.helm.actions.install import Installer
+from ..module_utils._features.helm.actions.undo import uninstall
 from ..module_utils._features.helm.settings import DriftMode
-from ..module_utils._features.helm.undo import uninstall
+from ..module_utils._features.helm.storage.labels import checked_labels
+from ..module_utils._features.helm.task.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
+from ..module_utils._features.helm.task.releases import ALWAYS, OPERATION, helm_for, on_release
+from ..module_utils._features.helm.task.report import notes_of
+from ..module_utils._features.manifests.task.options import default_namespace, read_ignored
+from ..module_utils._features.manifests.task.report import warn_about_idle_paths
 from ..module_utils._task import options
-from ..module_utils._task.helm.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
-from ..module_utils._task.helm.releases import ALWAYS, OPERATION, helm_for, on_release
-from ..module_utils._task.helm.report import notes_of
-from ..module_utils._task.inputs.apply_options import default_namespace, read_ignored
-from ..module_utils._task.inputs.files import Files
-from ..module_utils._task.manifests_report import warn_about_idle_paths
+from ..module_utils._task.files import Files
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 

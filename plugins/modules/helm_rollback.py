@@ -66,10 +66,10 @@ pods:
 from functools import partial
 
 from ..module_utils._errors import InputError
+from ..module_utils._features.helm.actions.undo import roll_back
 from ..module_utils._features.helm.settings import DriftMode
-from ..module_utils._features.helm.undo import roll_back
+from ..module_utils._features.helm.task.releases import ALWAYS, OPERATION, helm_for, on_release
 from ..module_utils._task import options
-from ..module_utils._task.helm.releases import ALWAYS, OPERATION, helm_for, on_release
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 

@@ -72,10 +72,10 @@ resources:
   elements: dict
 """
 
-from ..module_utils._features.helm.rendering import placed_in, rendering_of
+from ..module_utils._features.helm.storage.rendering import placed_in, rendering_of
+from ..module_utils._features.helm.task.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
+from ..module_utils._features.helm.task.releases import BINARY, NAMESPACE, OPERATION, helm_for
 from ..module_utils._task import options
-from ..module_utils._task.helm.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
-from ..module_utils._task.helm.releases import BINARY, NAMESPACE, OPERATION, helm_for
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 

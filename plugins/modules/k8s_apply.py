@@ -232,10 +232,14 @@ from ..module_utils._features.manifests.batch import Batch
 from ..module_utils._features.manifests.intent import intent_of
 from ..module_utils._features.manifests.members import members_of
 from ..module_utils._features.manifests.settings import Settings
+from ..module_utils._features.manifests.task.options import default_namespace, read_ignored, read_take_over
+from ..module_utils._features.manifests.task.report import (
+    report_outcomes,
+    warn_about_idle_options,
+    warn_about_idle_paths,
+)
+from ..module_utils._features.manifests.task.sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
 from ..module_utils._task import options
-from ..module_utils._task.inputs.apply_options import default_namespace, read_ignored, read_take_over
-from ..module_utils._task.inputs.manifest_sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
-from ..module_utils._task.manifests_report import report_outcomes, warn_about_idle_options, warn_about_idle_paths
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 from ..module_utils._waiting.wanted import ReadyWhen

@@ -173,8 +173,8 @@ from dataclasses import replace
 
 from ..module_utils._features.config.concealment import concealed
 from ..module_utils._features.config.contents import Config, apply_config, config_resource, hashed_name
+from ..module_utils._features.config.task import ConfigValues, read_values
 from ..module_utils._objects.managers import CONFIG_MANAGER
-from ..module_utils._task.inputs.config_sources import ConfigValues, read_values
 from ..module_utils._task.options import NAMESPACE, REMOTE_SRC, Options
 from ..module_utils._task.report import report_change, report_diff
 from ..module_utils._task.shipped import run_module

@@ -109,9 +109,9 @@ import os
 
 from ..module_utils._errors import InputError
 from ..module_utils._features.pods.copying.copy import Copy
-from ..module_utils._task.inputs.copy_paths import CopyInputs, read_copy
+from ..module_utils._features.pods.task.choice import CHOICE, choice_rules, chosen_container, foresee_container
+from ..module_utils._features.pods.task.copy_paths import CopyInputs, read_copy
 from ..module_utils._task.options import Options
-from ..module_utils._task.pod_options import CHOICE, choice_rules, chosen_container, foresee_container
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 

@@ -111,9 +111,9 @@ from ansible.module_utils.compat.version import LooseVersion
 
 from ..module_utils._errors import KubeError
 from ..module_utils._features.pods.command import Command, Input, Interrupted
-from ..module_utils._task.inputs.command_line import read_command
+from ..module_utils._features.pods.task.choice import CHOICE, choice_rules, chosen_container
+from ..module_utils._features.pods.task.command_line import read_command
 from ..module_utils._task.options import Options
-from ..module_utils._task.pod_options import CHOICE, choice_rules, chosen_container
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 from ..module_utils._waiting.allowance import Allowance

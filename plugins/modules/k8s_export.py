@@ -106,8 +106,8 @@ stale_files:
 """
 
 from ..module_utils._features.export.collect import Export, Selection
+from ..module_utils._features.export.task import write_files
 from ..module_utils._task import options
-from ..module_utils._task.export_files import write_files
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 

@@ -86,9 +86,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._task.generator.task import Order, generate, read_order
-from ..module_utils._task.inputs.files import Files
-from ..module_utils._task.inputs.manifest_sources import FOLDERS, SOURCES
+from ..module_utils._features.generate.task import Order, generate, read_order
+from ..module_utils._features.manifests.task.sources import FOLDERS, SOURCES
+from ..module_utils._task.files import Files
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs

@@ -146,9 +146,9 @@ pods:
   elements: dict
 """
 
+from ..module_utils._features.jobs.task import foresee_job, read_job, run_job
+from ..module_utils._features.manifests.task.sources import SOURCES
 from ..module_utils._task import options
-from ..module_utils._task.inputs.manifest_sources import SOURCES
-from ..module_utils._task.job_run import foresee_job, read_job, run_job
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs
 

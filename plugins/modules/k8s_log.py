@@ -147,9 +147,9 @@ from ..module_utils._features.pods.logs import (
     require_log,
     started_container,
 )
-from ..module_utils._task.inputs.log_query import NUMBERS, read_log_query
+from ..module_utils._features.pods.task.choice import CHOICE, choice, choice_rules, foresee_container
+from ..module_utils._features.pods.task.log_query import NUMBERS, read_log_query
 from ..module_utils._task.options import Options, query_options
-from ..module_utils._task.pod_options import CHOICE, choice, choice_rules, foresee_container
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 from ..module_utils._waiting.allowance import Allowance

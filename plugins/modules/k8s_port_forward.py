@@ -113,7 +113,7 @@ from ..module_utils._features.pods.forwarding.orders import Forward, Match, Star
 from ..module_utils._features.pods.forwarding.route import find_route
 from ..module_utils._features.pods.forwarding.tunnel import check_listening
 from ..module_utils._system.processes import detach, is_running
-from ..module_utils._task.inputs.files import AnsibleRun, Files
+from ..module_utils._task.files import AnsibleRun, Files
 from ..module_utils._task.options import NAMESPACE, Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task

@@ -198,8 +198,8 @@ pods:
   version_added: 1.1.0
 """
 
-from ..module_utils._task.inputs.files import read_body
-from ..module_utils._task.operation.any_kind import OPTIONS, foresee_any, request_any
+from ..module_utils._features.operation.any_kind import OPTIONS, foresee_any, request_any
+from ..module_utils._task.files import read_body
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs
 

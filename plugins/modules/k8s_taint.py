@@ -64,10 +64,10 @@ taints:
 """
 
 from ..module_utils._features.nodes.taints import set_taints
+from ..module_utils._features.nodes.task import parse_taints
 from ..module_utils._objects.fields import dig
 from ..module_utils._objects.resource import NODES
 from ..module_utils._task.foreseen import report_foreseen
-from ..module_utils._task.inputs.taint_specs import parse_taints
 from ..module_utils._task.options import Options
 from ..module_utils._task.report import report_change
 from ..module_utils._task.shipped import run_module

@@ -32,11 +32,11 @@ from ..module_utils._task.arguments import (
 from ..module_utils._task.execute import execute, failure
 from ..module_utils._task.shipped import FROM_CONTROLLER, for_shipping
 from ..module_utils._task.task import Runnable, Task
-from ._ansible_run import end_with_run
 from ._connection_options import connection_variable, over_variable, with_files
 from ._files import ControllerFiles
-from ._hidden_diffs import show_hidden_diff
-from ._prune_guard import refuse_shared_set
+from ._hooks.ansible_run import end_with_run
+from ._hooks.prune_guard import refuse_shared_set
+from ._internals.hidden_diffs import show_hidden_diff
 
 _SECONDS_TO_REPORT = 5
 

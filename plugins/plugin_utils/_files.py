@@ -19,7 +19,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._errors import InputError
 from ..module_utils._formats.values import plain
-from ..module_utils._task.inputs.files import AnsibleRun, Files
+from ..module_utils._task.files import AnsibleRun, Files
 
 
 class LoaderFiles(Files):
@@ -65,13 +65,13 @@ class ControllerFiles(LoaderFiles):
         self.on_task_host = action._connection.transport == "local"
 
     def ansible_run(self, *, watched: bool) -> AnsibleRun:
-        from ._ansible_run import pid_on_host, run_id
+        from ._hooks.ansible_run import pid_on_host, run_id
 
         watched = watched and not self._action._task.check_mode
         return {"id": run_id(), "pid": pid_on_host(self._action, self._task_vars) if watched else None}
 
     def shared_run(self) -> tuple[str, str, int] | None:
-        from ._ansible_run import pid_on_host, run_id
+        from ._hooks.ansible_run import pid_on_host, run_id
 
         if self._action._task.async_val:  # It may outlast the run.
             return None

@@ -16,10 +16,10 @@ from contextlib import ExitStack, suppress
 from functools import partial
 
 from ..module_utils._client.net.loans import LONGEST_IDLE, YES
-from ..module_utils._client.net.parallel import start
 from ..module_utils._client.net.sockets import NotConnected, Way
-from ..module_utils._client.settings.epoch import epoch
 from ..module_utils._errors import KubeError
+from ..module_utils._system.epoch import epoch
+from ..module_utils._system.parallel import start
 from ..module_utils._system.processes import detach
 
 _CHUNK = 1 << 16

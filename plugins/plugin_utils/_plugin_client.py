@@ -23,8 +23,8 @@ from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import CONNECTION, Options
 from ._connection_options import VARIABLE, connection_variable, over_variable, with_files
 from ._files import LoaderFiles
+from ._internals.workers import before_connecting, connection_variables
 from ._misspelt_variables import refuse_misspelt
-from ._workers import before_connecting, connection_variables
 
 
 def plugin_client(

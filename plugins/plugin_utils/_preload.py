@@ -18,7 +18,8 @@ from ..module_utils._client.net.loans import open_door
 from ..module_utils._client.settings import exec_plugin, tls  # noqa: F401
 from ..module_utils._formats import option_text  # noqa: F401
 from ..module_utils._verbs import create, delete, diff, patch, read, replace, successor  # noqa: F401
-from . import _dispatch, _workers  # noqa: F401
+from . import _dispatch  # noqa: F401
+from ._internals import workers  # noqa: F401
 from ._keeper import start_keeper
 
 open_door(start_keeper)

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.arguments import validate
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.execute import execute
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.inputs.files import Files
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.files import Files
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.task import Task
 from ansible_collections.kubeapi.ops.plugins.modules.k8s_apply import MODULE
 from sandbox import CURRENT, ControlPlane

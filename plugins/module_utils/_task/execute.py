@@ -14,7 +14,7 @@ from ansible.module_utils.basic import missing_required_lib
 from .._client.net.libraries import MISSING
 from .._deadline import Deadline
 from .._errors import KubeError
-from .inputs.files import Files
+from .files import Files
 from .task import Inputs, Runnable, Task
 
 

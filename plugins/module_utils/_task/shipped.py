@@ -15,9 +15,9 @@ from ansible.module_utils.basic import AnsibleModule
 
 from .._errors import KubeError
 from .._formats.values import Respelled, plain
+from .._system.orphans import end_once, has_no_reader
 from .arguments import argument_spec, prepare, validate_as_written
 from .execute import execute, failure
-from .orphans import end_once, has_no_reader
 from .task import Runnable, Task
 
 # The argument in which the action plugin sends what it read from the controller's files, and secret variables.

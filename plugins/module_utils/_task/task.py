@@ -12,7 +12,7 @@ from typing import Any, Callable, Generic, Protocol, TypeVar
 
 from .._client.net.client import Client
 from .connect import connect
-from .inputs.files import Files
+from .files import Files
 from .options import Options
 
 # What a module's `read` makes of the task's files: JSON values, since they may be shipped.

@@ -10,10 +10,10 @@ from typing import Callable
 
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
 from .._client.net.client import Client
-from .._client.net.parallel import each
 from .._client.net.refusals import NotFound, Unreachable
 from .._errors import KubeError
 from .._objects.fields import Object
+from .._system.parallel import each
 from .change import Change
 from .request import CollectionRequest
 

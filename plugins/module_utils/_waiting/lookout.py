@@ -16,13 +16,13 @@ from typing import Callable
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
 from .._client.api.watch import POLL_SECONDS, Key, News, Snapshot, View
 from .._client.net.client import Client
-from .._client.net.parallel import alongside, each
 from .._deadline import current
 from .._errors import KubeError
 from .._objects.fields import Object, dig
 from .._objects.readiness.judge import has_ended
 from .._objects.secret_data import is_secret
 from .._objects.selectors import narrowed
+from .._system.parallel import alongside, each
 from .goals import Goal
 
 _MOST_WATCHES = 32

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from .._client.net.client import Client
-from .._client.net.parallel import each
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
 from .._objects.readiness.conditions import has
 from .._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from .._objects.resource import PODS
+from .._system.parallel import each
 from .pod_secrets import PodSecrets
 
 _MOST_CONTAINERS = 10

@@ -11,7 +11,6 @@ from functools import cached_property
 from typing import Any
 
 from .._client.net.client import Client
-from .._client.net.parallel import each
 from .._client.net.refusals import Forbidden, NotFound
 from .._errors import InputError, KubeError
 from .._objects.fields import Object, dig
@@ -23,6 +22,7 @@ from .._objects.readiness.pods import container_names, status_of
 from .._objects.references import referenced_names
 from .._objects.resource import SECRETS
 from .._objects.selectors import narrowed
+from .._system.parallel import each
 
 
 class PodSecrets:

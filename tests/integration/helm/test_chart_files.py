@@ -8,10 +8,10 @@ import tarfile
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.archives import Unpacker
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.chart import unpack
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.inputs.chart_folders import read_chart
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.inputs.files import Files
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.charts.archives import Unpacker
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.charts.chart import unpack
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.task.chart_folders import read_chart
+from ansible_collections.kubeapi.ops.plugins.module_utils._task.files import Files
 from sandbox.programs import program
 from sandbox.versions import HELM_4
 

@@ -13,9 +13,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import successors
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.examples import NAMESPACE as NAMESPACE
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.examples import NAMESPACE as NAMESPACE
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import PREFIX
 from generator import ROOT
 from generator.catalog import puppet_tasks
 from generator.modules import BuiltIn, collect

@@ -4,7 +4,7 @@ import base64
 import contextlib
 import socket
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.examples import LABELS
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.examples import LABELS
 from sandbox import OLDEST
 
 from .cases import NAMESPACE, Case, body, example

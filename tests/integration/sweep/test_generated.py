@@ -6,10 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.crds import operations_of
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.modules import Module, Resources
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.generator.pages import Pages
-from ansible_collections.kubeapi.ops.plugins.module_utils._task.inputs.manifest_sources import documents_of
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.crds import operations_of
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import Module, Resources
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.pages import Pages
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.manifests.task.sources import documents_of
 from sandbox import CURRENT
 from tests.support.generated import AWKWARD, COLLECTION, drivers, install
 

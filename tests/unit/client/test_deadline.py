@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.parallel import each
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.refusals import Unconfirmed, Unreachable
 from ansible_collections.kubeapi.ops.plugins.module_utils._deadline import Deadline, current
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.parallel import each
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.connect import connect
 
 

@@ -44,6 +44,11 @@ def check(tmp_path):
         ("module_utils/_features/lock.py", "from .config import a", "may not import the feature config"),
         ("module_utils/_features/nodes/a.py", "from ..pods.logs import a", "may not import the feature pods"),
         ("module_utils/_features/helm/a.py", "from .. import pods", "may not import the feature pods"),
+        ("module_utils/_task/a.py", "from .._features.pods import logs", "may not import module_utils._features"),
+        ("module_utils/_features/helm/cli/a.py", "from ...._task.task import Task", "only a feature's task.py"),
+        ("module_utils/_features/helm/a.py", "from .task.report import summary", "only a feature's task.py"),
+        ("module_utils/_features/jobs/a.py", "from ansible.module_utils import basic", "below the Ansible boundary"),
+        ("plugin_utils/_internals/a.py", "from .._files import LoaderFiles", "may not import plugin_utils"),
     ],
 )
 def test_an_offence_is_named_with_its_file(check, name, source, problem):
@@ -62,3 +67,8 @@ def test_the_boundary_may_use_ansible_and_every_layer_below(check):
 
 def test_a_feature_may_use_its_own_files_and_those_that_it_builds_on(check):
     assert check("module_utils/_features/helm/deep/a.py", "from .. import b\nfrom ...manifests.batch import c").passed
+
+
+@pytest.mark.parametrize("name", ["jobs/task.py", "operation/build.py"])
+def test_the_task_of_a_feature_may_use_the_runtime_and_ansible(check, name):
+    assert check(f"module_utils/_features/{name}", "from ..._task import task\nimport ansible.module_utils").passed

@@ -26,7 +26,7 @@ from tests.support.forwarding import is_open, owner_of, processes_with
 # A run whose other host is a shell on this machine, with three seconds for the minute. Each line asks for a stand-in.
 RUN = """
 import subprocess, sys, types
-from ansible_collections.kubeapi.ops.plugins.plugin_utils import _ansible_run
+from ansible_collections.kubeapi.ops.plugins.plugin_utils._hooks import ansible_run as _ansible_run
 
 def execute(command, sudoable):
     done = subprocess.run(["sh", "-c", command], capture_output=True, text=True)

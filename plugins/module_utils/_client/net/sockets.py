@@ -16,10 +16,10 @@ from typing import Any, cast
 
 from ..._deadline import current
 from ..._errors import KubeError
+from ..._system.parallel import unless_late
 from ..settings.address import Address
 from ..settings.credentials import basic
 from ..settings.tls import Certificate, Trust, make_context, make_proxy_context
-from .parallel import unless_late
 from .tcp import connect
 
 _LOGIN_ADVICE = "put the right user:password@ in the proxy's URL"

@@ -20,8 +20,8 @@ from ..._errors import KubeError
 from ..._objects.fields import dig
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import CRD, Resource
+from ..._system.shared_memory import recall, remember
 from ..settings.connection import Connection
-from ..settings.shared_memory import recall, remember
 from .refusals import ApiError, NotFound
 
 if TYPE_CHECKING:

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 from ..._errors import InputError
 from ..._formats.text import read_text
+from ..._system.epoch import epoch
 from .address import Address, parse_address
 from .credentials import Identity, Impersonation, clean_token
 from .environment import with_environment
-from .epoch import epoch
 from .kubeconfig import Place, Profile, Section, default_configs, known_contexts, named_configs, select, service_account
 from .proxies import choose_proxy
 from .tls import Certificate, Trust

@@ -18,8 +18,8 @@ from typing import IO, TYPE_CHECKING, Any
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._formats.values import SURROGATE
-from .epoch import epoch
-from .shared_memory import recall, remember
+from ..._system.epoch import epoch
+from ..._system.shared_memory import recall, remember
 from .tls import Certificate
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from typing import NoReturn
 
 from ..._errors import InputError
-from .private_file import private_file
+from ..._system.private_file import private_file
 
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----[A-Za-z0-9+/=\s]+-----END CERTIFICATE-----", re.ASCII)
 # Named in the ssl module from Python 3.10. As for kubectl, an intermediate CA is then enough to trust.

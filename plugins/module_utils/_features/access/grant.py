@@ -7,11 +7,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from ..._formats.yaml_editor import edited
 from ..._objects.fields import Object
 from .entries import Access, held_access
 from .file import PRIVATE, KubeconfigFile, Stored
 from .tokens import Account
+from .yaml_editor import edited
 
 
 @dataclass(frozen=True)

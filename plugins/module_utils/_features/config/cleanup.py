@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 
 from ..._client.api.endpoint import METADATA_ONLY
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Forbidden
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.ownership import protection
+from ..._system.parallel import each
 from ..._verbs.change import Change
 from ..._verbs.delete import delete
 from ..._verbs.request import Request

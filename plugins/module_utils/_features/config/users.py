@@ -15,12 +15,12 @@ from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.schema import schema_of
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Forbidden, NotServed
 from ..._objects.fields import Object
 from ..._objects.groups import is_built_in_group
 from ..._objects.references import referenced_names
 from ..._objects.resource import Resource
+from ..._system.parallel import each
 
 # ReplicaSets and ControllerRevisions also hold the templates that an undo would restore.
 _WORKLOADS = (

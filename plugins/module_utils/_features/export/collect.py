@@ -13,13 +13,13 @@ from enum import Enum, auto
 from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Forbidden
 from ..._errors import InputError, KubeError
 from ..._objects.fields import Object, is_terminating
 from ..._objects.portable import as_manifest
 from ..._objects.resource import NAMESPACES, ObjectKey, Resource
 from ..._objects.secret_data import is_secret
+from ..._system.parallel import each
 from .origin import belongs_in_export, is_event, is_from_a_claim_template, may_be_from_a_claim_template
 
 _STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets", namespaced=True)

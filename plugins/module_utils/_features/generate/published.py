@@ -15,12 +15,12 @@ from typing import Any
 
 from ..._client.api import discovery
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, NotFound, NotServed
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.resource import version_path
+from ..._system.parallel import each
 
 _INDEX = "/openapi/v3"
 _PATIENCE = 10

@@ -11,7 +11,7 @@ from enum import Enum
 from ..._objects.resource import ObjectKey
 from ..._verbs.change import Change
 from ..manifests.ledger import Outcome
-from .records import Release
+from .storage.records import Release
 
 
 class Operation(Enum):

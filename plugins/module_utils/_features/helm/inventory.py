@@ -18,9 +18,9 @@ from ..._objects.resource import ObjectKey
 from ..._verbs.apply import Seen
 from ..manifests.members import Document, Member, members_of
 from ..manifests.survey import survey
-from .records import HELM_MANAGER
-from .rendering import key_of
 from .settings import ReleaseSettings
+from .storage.records import HELM_MANAGER
+from .storage.rendering import key_of
 
 
 class Inventory:

@@ -13,7 +13,7 @@ from typing import Any
 from ..._objects.managers import TakeOver
 from ..._waiting.wanted import BY_THE_RULES, ReadyWhen
 from ..manifests.settings import IgnoredField, Settings
-from .records import HELM_MANAGER
+from .storage.records import HELM_MANAGER
 
 _HELM_PATIENCE = 300
 

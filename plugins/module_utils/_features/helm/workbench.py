@@ -16,11 +16,11 @@ from ..._waiting.progress import Report
 from ..manifests.ledger import Ledger
 from ..manifests.members import Member
 from .account import Account, Operation
+from .cli.program import Helm, HelmError
+from .drift.left_to_others import LeftToOthers
 from .inventory import Inventory
-from .left_to_others import LeftToOthers
-from .program import Helm, HelmError
-from .records import History, Overtaken, Release
 from .settings import ReleaseSettings
+from .storage.records import History, Overtaken, Release
 
 _TRIES = 4
 

@@ -13,7 +13,6 @@ from functools import cached_property
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.watch import View
 from ..._client.net.client import Client
-from ..._client.net.parallel import alongside
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
@@ -22,6 +21,7 @@ from ..._objects.readiness.judge import has_ended
 from ..._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
+from ..._system.parallel import alongside
 from ..._waiting.allowance import Allowance
 from ..._waiting.pod_report import last_lines
 from ..._waiting.pod_secrets import PodSecrets

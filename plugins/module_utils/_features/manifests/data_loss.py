@@ -11,12 +11,12 @@ from contextlib import suppress
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Forbidden
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.volumes import CLAIMS, DATA_KINDS, deletes_its_claims, holds_data, is_scratch_space
+from ..._system.parallel import each
 from ..._verbs.request import Request
 
 

@@ -10,11 +10,11 @@ from collections.abc import Collection, Iterable
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError
 from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.server_owned import is_cluster_made
+from ..._system.parallel import each
 from .definitions import served_by
 from .members import Member
 

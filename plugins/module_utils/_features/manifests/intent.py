@@ -12,10 +12,10 @@ from dataclasses import dataclass
 
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import Forbidden
 from ..._objects.fields import dig
 from ..._objects.resource import CONFIG_MAPS, NAMESPACES
+from ..._system.parallel import each
 from .members import Member
 from .settings import Settings
 

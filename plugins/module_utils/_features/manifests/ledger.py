@@ -11,11 +11,11 @@ from dataclasses import dataclass, replace
 from typing import Callable
 
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import Unreachable
 from ..._errors import KubeError
 from ..._objects.fields import Object
 from ..._objects.resource import ObjectKey
+from ..._system.parallel import each
 from ..._verbs.apply import Seen
 from ..._verbs.change import Action, Change
 from ..._waiting.goals import goals_after

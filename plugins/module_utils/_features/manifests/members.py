@@ -12,7 +12,6 @@ from typing import Any
 
 from ..._client.api import discovery
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError
 from ..._conversion.lineages import old_resource, successors
 from ..._errors import InputError, KubeError
@@ -22,6 +21,7 @@ from ..._objects.groups import can_be_installed
 from ..._objects.helm_annotations import HOOK
 from ..._objects.resource import CRD, CRDS, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
+from ..._system.parallel import each
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
 from ..._verbs.request import Request, Verb
 from ..._verbs.successor import served_successor, upgraded

@@ -14,13 +14,13 @@ from typing import Callable
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Forbidden, NotServed
 from ..._objects.fields import Object, controller_of, dig, is_terminating
 from ..._objects.managed_fields import owners_at, owners_of
 from ..._objects.managers import MANAGER, UNTRACKED
 from ..._objects.ownership import PART_OF, PART_OF_FIELD, protection
 from ..._objects.resource import CRDS, ObjectKey, Resource
+from ..._system.parallel import each
 from ..._verbs.request import Request
 from .applyset import ApplySet, Scope
 from .data_loss import data_losses

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError
 from ..._objects.resource import ObjectKey, Resource
+from ..._system.parallel import each
 from ..._verbs.apply import Seen
 from .members import Member
 

@@ -11,13 +11,13 @@ from typing import Callable
 
 from ..._client.api import discovery
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError, Conflict, Unconfirmed
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._formats.wording import first_few
 from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import PODS, Resource
+from ..._system.parallel import each
 from ..._verbs.change import Action, Change
 from ..._verbs.create import create
 from ..._verbs.delete import delete

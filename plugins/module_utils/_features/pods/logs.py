@@ -14,13 +14,13 @@ from typing import Any
 
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import ApiError
 from ..._deadline import Deadline, current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.readiness.pods import container_names, has_log, status_of
 from ..._objects.resource import PODS
+from ..._system.parallel import each
 from ..._waiting.allowance import OVERTIME, Allowance
 from .choose import Choice, NoPod, choose_container, choose_pod, matching_pods, unusable
 from .container import Container

@@ -10,12 +10,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..._client.net.client import Client
-from ..._client.net.parallel import each
 from ..._client.net.refusals import Forbidden
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.readiness.judge import is_built_in
 from ..._objects.readiness.pending import Pending
 from ..._objects.resource import PODS
+from ..._system.parallel import each
 from ..._verbs.change import Change
 from ..._verbs.patch import patch
 from ..._verbs.request import Request

@@ -4,8 +4,8 @@ import base64
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.comparison import differences
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.rendering import Rendering
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.state.comparison import differences
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.storage.rendering import Rendering
 
 
 def differs(*specs):

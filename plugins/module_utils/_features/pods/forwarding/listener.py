@@ -17,11 +17,11 @@ from functools import partial
 
 from ...._client.net.channel import Channel
 from ...._client.net.client import Client
-from ...._client.net.parallel import alongside, start
 from ...._client.net.sockets import NotConnected, Tether
 from ...._client.settings.connection import Connection
 from ...._deadline import current
 from ...._errors import KubeError
+from ...._system.parallel import alongside, start
 from .route import Route, follow
 from .tunnel import Tunnel
 

@@ -1,0 +1,24 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The objects that the module `k8s_info` and the lookup `k8s` find."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ...._client.api.endpoint import Endpoint
+from ...._client.net.refusals import NotServed
+from ...._errors import InputError
+from ...._objects.fields import Object
+from ...._verbs.read import find_objects
+
+
+def found_objects(endpoint: Endpoint, name: str | None, selectors: Mapping[str, str]) -> list[Object]:
+    """A name beats the selectors, and finds nothing without the namespace that its kind needs."""
+    if name and endpoint.resource.namespaced and endpoint.namespace is None:
+        return []
+    try:
+        return find_objects(endpoint, name or None, {} if name else selectors)
+    except (NotServed, InputError):  # No object has a name that is not valid.
+        return []

@@ -1,0 +1,74 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The resource that kubernetes.core takes a `kind` and an `api_version` to mean."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ...._client.api import discovery
+from ...._client.net.client import Client
+from ...._objects.resource import Resource
+from .failures import begin, failing
+
+# Every supported release serves these, so that they need no discovery. Each is a kind, its plural, and any short name.
+_NAMESPACED = {
+    "v1": "ConfigMap configmaps cm, Secret secrets, Service services svc, ServiceAccount serviceaccounts sa, "
+    "Pod pods po, PersistentVolumeClaim persistentvolumeclaims pvc, Endpoints endpoints ep, Event events ev, "
+    "LimitRange limitranges limits, ResourceQuota resourcequotas quota",
+    "apps/v1": "Deployment deployments deploy, StatefulSet statefulsets sts, DaemonSet daemonsets ds, "
+    "ReplicaSet replicasets rs",
+    "batch/v1": "Job jobs",
+    "networking.k8s.io/v1": "NetworkPolicy networkpolicies netpol",
+    "rbac.authorization.k8s.io/v1": "Role roles, RoleBinding rolebindings",
+}
+_CLUSTER_WIDE = {
+    "v1": "Namespace namespaces ns, Node nodes no, PersistentVolume persistentvolumes pv",
+    "apiextensions.k8s.io/v1": "CustomResourceDefinition customresourcedefinitions crd",
+    "rbac.authorization.k8s.io/v1": "ClusterRole clusterroles, ClusterRoleBinding clusterrolebindings",
+    "storage.k8s.io/v1": "StorageClass storageclasses sc",
+}
+_WELL_KNOWN = {
+    (api_version, name): Resource(api_version, names[0], names[1], table is _NAMESPACED)
+    for table in (_NAMESPACED, _CLUSTER_WIDE)
+    for api_version, kinds in table.items()
+    for names in map(str.split, kinds.split(","))
+    for name in (*names, names[0].lower())
+}
+
+
+def find_resource(client: Client, kind: str, api_version: str) -> Resource:
+    """Raises `discovery.UnknownKind`. A version without a group fits the core group first, and then any other."""
+
+    def fitting(offers: Iterable[discovery.ServedResource]) -> list[Resource]:
+        suffix = f"/{api_version}" if api_version else ""
+        return _called(kind, (offer for offer in offers if offer.resource.api_version.endswith(suffix)))
+
+    if known := _WELL_KNOWN.get((api_version, kind)):
+        return known
+    if (known := _WELL_KNOWN.get((f"apps/{api_version}", kind))) and known.kind == kind:
+        return known
+    with failing("Could not create API client"):
+        if api_version and (exact := discovery.lookup(client, api_version, kind)):
+            return exact
+        if api_version and (found := _called(kind, discovery.resources_in(client, api_version))):
+            return found[0]
+        found = [] if "/" in api_version else fitting(discovery.seen(client)) or fitting(discovery.served(client)[0])
+    # A wider guess would write to or delete objects that kubernetes.core leaves alone.
+    if len(found) == 1 and (found[0].kind == kind or not api_version):
+        return found[0]
+    why = "the server has no such kind; check its spelling, and that its CRD is installed."
+    if found:
+        why = f"set api_version to {' or '.join(resource.api_version for resource in found)}."
+    beginning = f"Failed to find exact match for {api_version}.{kind} by [kind, name, singularName, shortNames]"
+    raise begin(discovery.UnknownKind(why), beginning)
+
+
+def _called(name: str, offers: Iterable[discovery.ServedResource]) -> list[Resource]:
+    whole = [offer for offer in offers if not offer.resource.subresource]
+    return (
+        [offer.resource for offer in whole if offer.resource.kind == name]
+        or [offer.resource for offer in whole if name in offer.names]
+        or [offer.resource for offer in whole if name in offer.short_names]
+    )

@@ -1,0 +1,245 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Finds where a release's objects have left its stored manifest, and puts them back without a new revision."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from threading import Lock
+from typing import Any, Callable
+
+from ...._client.api.discovery import UnknownKind
+from ...._client.net.client import Reply
+from ...._client.net.refusals import ApiError, NoNamespace, NotServed
+from ...._errors import KubeError
+from ...._formats.wording import first_few
+from ...._objects.compare import differences, overlaid
+from ...._objects.fields import Object, dig, is_terminating, version_of, with_metadata
+from ...._objects.managed_fields import entries
+from ...._objects.merge import merge_patch
+from ...._objects.resource import CRD, ObjectKey
+from ...._objects.volumes import holds_data
+from ...._verbs.apply import Seen, manifest_of
+from ...._verbs.change import Action, Change, unchanged
+from ...._verbs.field_conflicts import send_apply
+from ...._verbs.foresee import foreseen
+from ...._verbs.request import Request
+from ...._verbs.write_loop import MERGE_PATCH, Write, update
+from ...manifests.ledger import Ledger, Outcome
+from ...manifests.members import Member
+from ...manifests.order import stages
+from ..settings import DriftMode
+from ..storage.records import HELM_MANAGER, Overtaken, Release
+from ..workbench import Workbench
+from .additions import added_by_hand
+from .left_to_others import warning_about
+from .obstacles import Clearing
+
+_NAMES_SHOWN = 5
+# What the server answers to an apply of a manifest that Helm 3 got through, with an unknown field or a repeated name.
+_REFUSALS = (400, 422, 500)
+
+
+@dataclass(frozen=True)
+class Drift(Change):
+    """What a mend changes, and the names of the fields that differ and stay."""
+
+    kept: Sequence[str] = ()
+    added: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, request: Request, live: Object | None, kept: Sequence[str] = (), added: Sequence[str] = ()) -> Drift:
+        return cls(request, Action.SKIPPED, live, live, {}, [f"data.{key}" for key in kept], added)
+
+
+def check_drift(bench: Workbench, release: Release, members: Sequence[Member]) -> None:
+    mode = bench.settings.drift
+    mender = Mender(bench, release, bench.client.warn)
+    with bench.ledger(members) as ledger:
+        try:
+            if mode is not DriftMode.IGNORE:
+                mender.mend(ledger, members, dry_run=bench.settings.dry_run or mode is DriftMode.REPORT)
+        finally:
+            bench.account.drift = mender.drift(ledger)
+            if mode is not DriftMode.MEND:
+                ledger.outcomes.update({one.key: _untouched(bench, one) for one in members})
+    if mode is DriftMode.REPORT and bench.account.drift:
+        names = first_few([change.request.subject for change in bench.account.drift], _NAMES_SHOWN, ", ")
+        bench.client.warn(f"These objects of {bench.history.subject} have drifted: {names}.")
+
+
+def find_drift(bench: Workbench, release: Release) -> list[Change]:
+    """For a release that is about to be upgraded. An object that could not be mended must not block that."""
+    members, mender = bench.members_of(release), Mender(bench, release, lambda message: None)
+    bench.inventory.look(members)
+    ledger = Ledger(bench.client, members, bench.settings.for_objects, lambda message: None)
+    with suppress(KubeError):
+        ledger.stage(mender.suspects(ledger, members), partial(mender.mend_one, True))
+    return mender.drift(ledger)
+
+
+def _untouched(bench: Workbench, member: Member) -> Outcome:
+    live = bench.inventory.live(member.key)
+    if live is None:
+        return Outcome(member, seen=Seen(None))
+    return Outcome(member, Action.UNCHANGED, unchanged(member.request, live), seen=Seen(live))
+
+
+class Mender:
+    def __init__(self, bench: Workbench, release: Release, warn: Callable[[str], None]) -> None:
+        # The server would repeat on every run its warnings about a manifest that it has long accepted.
+        self._client, self._warn = bench.client.quietly(), warn
+        self._inventory, self._others, self._history = bench.inventory, bench.others, bench.history
+        self._server_side, self._allows_loss = release.is_server_side, bench.settings.allow_data_loss
+        # What has drifted and stays so.
+        self._left: dict[ObjectKey, Drift] = {}
+        self._lock = Lock()
+        self._overtaken: Overtaken | None = None
+
+    def mend(self, ledger: Ledger, members: Sequence[Member], *, dry_run: bool) -> None:
+        for stage in stages(self.suspects(ledger, members)):
+            try:
+                changes = ledger.stage(stage, partial(self.mend_one, dry_run))
+            except KubeError as error:
+                raise self._overtaken or error from None
+            ledger.await_needed([one for one in changes if one.request.resource.kind == CRD and not dry_run])
+
+    def suspects(self, ledger: Ledger, members: Sequence[Member]) -> list[Member]:
+        """The members have been looked at. Most are told from that alone, and cost no request."""
+        suspects = []
+        for member in members:
+            live = self._inventory.live(member.key)
+            if self._is_out_of_reach(member, live):
+                continue
+            if live and not _may_have_drifted(without_nulls(manifest_of(member.request)), live):
+                ledger.did(member, unchanged(member.request, live))
+            else:
+                suspects.append(member)
+        return suspects
+
+    def drift(self, ledger: Ledger) -> list[Change]:
+        found: list[Change] = []
+        for key, outcome in ledger.outcomes.items():
+            left, change = self._left.get(key), outcome.change if outcome.changed else None
+            if left and change:
+                found.append(replace(left, action=change.action, before=change.before, after=change.after))
+            else:
+                found += filter(None, (left, change))
+        return found
+
+    def _confirm(self, dry_run: bool) -> None:
+        """A mend belongs to the revision that is current when it writes."""
+        if dry_run:
+            return
+        with self._lock:
+            try:
+                if not self._overtaken:
+                    self._history.confirm()
+            except Overtaken as error:  # The history has now been read again, and would confirm the next write.
+                self._overtaken = error
+        if self._overtaken:
+            raise self._overtaken
+
+    def _is_out_of_reach(self, member: Member, live: Object | None) -> bool:
+        request, why = member.request, None
+        if member.problem and not isinstance(member.problem, UnknownKind):
+            why = "its API does not answer"
+        elif other := self._inventory.other_release(live):
+            why = f"it now belongs to the release {other}"
+        elif is_terminating(live):
+            why = "it is being deleted"
+        elif _runs_once(request) and self._inventory.seen.get(member.key) == Seen(None):
+            if dig(request.body, "spec", "ttlSecondsAfterFinished") is not None:
+                return True
+            why = "it is gone, and making it again would run it again"
+        elif holds_data(request.resource) and not self._allows_loss and not live and member.key in self._inventory.seen:
+            why = "it is gone, and would come back without its data. Set allow_data_loss to make it anew"
+            self._left[member.key] = Drift.of(request, None)
+        if why:
+            self._warn(f"{request.subject} is left as it is, because {why}.")
+        return bool(why)
+
+    def mend_one(self, dry_run: bool, member: Member, dummy: Seen | None) -> Change:
+        request = replace(member.request, body=without_nulls(manifest_of(member.request)), dry_run=dry_run)
+        if member.problem and not dry_run:
+            raise member.problem
+        seen = self._inventory.seen.get(member.key)
+        unread = [seen.live] if seen else []
+
+        def read() -> Object | None:
+            return unread.pop() if unread else request.endpoint(self._client).find(request.name)
+
+        try:
+            if not member.problem:
+                return update(self._client, request, partial(self._plan, request), read)
+        except (NoNamespace, NotServed):  # An earlier stage would have brought back its namespace or its CRD.
+            if not dry_run:
+                raise
+        return foreseen(request, request.body)
+
+    def _plan(self, request: Request, live: Object | None) -> Write | None:
+        if live is None:
+            return Write(partial(self._create, request), certain=True)
+        body = self._others.in_mend(request, live)
+        rotated = self._others.rotated(request, body, live)
+        added = added_by_hand(live, lambda: self._others.with_theirs(request, request.body, live))
+        if rotated or added:
+            self._left[request.key] = Drift.of(request, live, rotated, added)
+        if rotated:
+            self._warn(warning_about(request, rotated))
+            body = {**body, "data": {**body["data"], **{key: live["data"][key] for key in rotated}}}
+        return Write(partial(self._restore, request, body, live)) if _may_have_drifted(body, live) else None
+
+    def _create(self, request: Request, dry_run: bool) -> Reply:
+        self._confirm(dry_run)
+        endpoint, query = request.endpoint(self._client), request.write_query()
+        if self._server_side:
+            return send_apply(endpoint, request.body, None, query, dry_run, "drift")
+        return endpoint.send("POST", request.name, request.body, {**query, "force": None}, dry_run=dry_run)
+
+    def _restore(self, request: Request, body: Object, live: Object, dry_run: bool) -> Reply:
+        self._confirm(dry_run)
+        endpoint, query = request.endpoint(self._client), request.write_query()
+        try:
+            return send_apply(endpoint, body, live, query, dry_run, "drift")
+        except ApiError as error:
+            if error.status_code not in _REFUSALS or error.passing:
+                raise
+        patch = with_metadata(
+            merge_patch(live, overlaid(live, differences(body, live))), resourceVersion=version_of(live)
+        )
+        query["force"] = None
+        try:
+            return endpoint.send("PATCH", request.name, patch, query, dry_run=dry_run, content_type=MERGE_PATCH)
+        except ApiError as error:
+            if error.status_code != 422:
+                raise
+            if (clearing := Clearing.of(self._client, request, body, live)).obstacles:
+                return clearing.send(dry_run)
+            raise error.advise("delete the object to have it made again, or name the field in ignore_fields") from None
+
+
+def _may_have_drifted(body: Object, live: Object) -> bool:
+    """Equal values are not enough where someone else has written: they may have added to a list that is one value."""
+    has_other_writers = any(
+        one.get("manager") != HELM_MANAGER and one.get("subresource") != "status" for one in entries(live)
+    )
+    return has_other_writers or bool(differences(body, live))
+
+
+def _runs_once(request: Request) -> bool:
+    is_job = (request.resource.group, request.resource.kind) == ("batch", "Job")
+    return is_job or (
+        request.resource.kind == "Pod" and dig(request.body, "spec", "restartPolicy") not in (None, "Always")
+    )
+
+
+def without_nulls(value: Any) -> Any:
+    """In a chart's output, a null stands for a setting that was not given."""
+    if isinstance(value, dict):
+        return {key: without_nulls(item) for key, item in value.items() if item is not None}
+    return [without_nulls(item) for item in value] if isinstance(value, list) else value

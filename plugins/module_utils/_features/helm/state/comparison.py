@@ -1,0 +1,89 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Tells where a chart now renders something else than a release holds.
+
+Each function takes what is stored (`old`), what an upgrade would store (`new`), and a render of the same input under
+other circumstances (`other`). Only what the two renders agree on can be a difference.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, Callable
+
+from ...._errors import InputError
+from ...._objects.compare import equal
+from ...._objects.fields import Object, Path, dig
+from ...._objects.secret_data import folded
+from ..storage.rendering import Rendering, key_of
+from .stable_parts import has_stable_parts
+
+
+def differences(old: Rendering, new: Rendering, other: Rendering, namespace: str) -> dict[Path, Any]:
+    """What is stored at each place that differs. A path begins with the object's kind and name."""
+    found: dict[Path, Any] = {}
+    for are_hooks in (False, True):
+        groups = [one.hooks_for("upgrade") if are_hooks else one.objects for one in (old, new, other)]
+        for kind in sorted({str(obj.get("kind")) for group in groups for obj in group}):
+            olds, news, others = ([_as_stored(obj) for obj in group if obj.get("kind") == kind] for group in groups)
+            for was, now, peer in _matched(olds, news, others, lambda obj: key_of(obj, namespace)):
+                if now or not are_hooks:  # A hook that is no longer rendered would not be undone by an upgrade.
+                    found.update(_differences(was, now, peer, (f"{kind} {key_of(now or was, namespace).name}",)))
+    return found
+
+
+def _as_stored(obj: Object) -> Object:
+    """A chart may write a new password in stringData, and one that it has looked up in data."""
+    with suppress(InputError):
+        return folded(obj)
+    return obj
+
+
+def _matched(
+    old: Sequence[Any], new: Sequence[Any], other: Sequence[Any], identity: Callable[[Any], Hashable]
+) -> Iterator[tuple[Any, Any, Any]]:
+    """By identity where the renders agree on one, and else, as for names that are drawn, by order."""
+    olds, news, others = ({identity(item): item for item in items} for items in (old, new, other))
+    stable = news.keys() & others.keys()
+    yield from ((olds.get(key), news[key], others[key]) for key in news if key in stable)
+    old, new, other = ([item for key, item in items.items() if key not in stable] for items in (olds, news, others))
+    if len(old) == len(new) == len(other):
+        yield from zip(old, new, other)
+    elif len(old) < min(len(new), len(other)):
+        yield None, new[-1], other[-1]
+    elif len(old) > len(new) + len(other) or len(new) == len(other):
+        yield old[-1], None, None
+
+
+def _differences(old: Any, new: Any, other: Any, path: Path) -> Iterator[tuple[Path, Any]]:
+    """A null is no value: Helm 4 drops some that Helm 3 keeps."""
+    values = (old, new, other)
+    if equal(old, new):
+        return
+    if all(isinstance(value, dict) for value in values):
+        for key in {**old, **new}:
+            yield from _differences(old.get(key), new.get(key), other.get(key), (*path, key))
+    elif all(isinstance(value, list) for value in values):
+        if len(old) != len(new) == len(other):
+            yield path, old
+            return
+        items = zip(*values) if len(new) == len(other) else _matched(old, new, other, _identity)
+        for index, (was, now, peer) in enumerate(items):
+            yield from _differences(was, now, peer, (*path, index))
+    elif _counts(old, new, other):
+        yield path, old
+
+
+def _identity(item: Any) -> str:
+    return repr(dig(item, "name") or item)
+
+
+def _counts(old: Any, new: Any, other: Any) -> bool:
+    if equal(new, other):
+        return True
+    if all(isinstance(value, str) for value in (old, new, other)):
+        return not has_stable_parts(old, new, other)
+    # It is new, whatever is drawn inside it.
+    return type(new) is type(other) and (old is None or isinstance(new, (dict, list)))

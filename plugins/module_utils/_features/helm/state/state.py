@@ -1,0 +1,83 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The one state that a release is in, beside what a task wants of it. Working it out writes nothing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from ...._client.api.clock import ServerClock
+from ...._errors import KubeError
+from ...manifests.members import Member
+from ..settings import DriftMode
+from ..storage.records import DEPLOYED
+from ..workbench import Workbench
+from .candidate import Candidate
+
+
+class Status(Enum):
+    # A helm or a task may be at work on it.
+    LOCKED = auto()
+    # It has been locked for so long that whoever did that is taken for dead.
+    STALLED = auto()
+    # Nothing more can be told until the CRDs of crds/ are in place.
+    CRDS_DUE = auto()
+    ABSENT = auto()
+    FAILED = auto()
+    OUT_OF_SYNC = auto()
+    IN_SYNC = auto()
+
+
+class State(NamedTuple):
+    status: Status
+    reason: str
+    # The objects of a release that is in sync.
+    members: Sequence[Member] = ()
+
+
+def determine_state(bench: Workbench, candidate: Candidate, *, has_crds: bool) -> State:
+    if lock := lock_on(bench):
+        return lock
+    release = bench.history.current
+    if release is None:
+        state = State(Status.ABSENT, "the release does not exist")
+    elif release.status != DEPLOYED:
+        state = State(Status.FAILED, f"revision {release.revision} has failed")
+    elif candidate.has_another_chart_than(release):
+        state = State(Status.OUT_OF_SYNC, "the chart differs")
+    else:
+        members = bench.members_of(release)
+        has_lost_a_crd = bench.settings.drift is DriftMode.MEND and any(member.problem for member in members)
+        if not has_crds and (has_lost_a_crd or not candidate.is_input_of(release)):
+            return State(Status.CRDS_DUE, "a render may need the chart's CRDs")
+        if difference := candidate.difference_from(release, members):
+            return State(Status.OUT_OF_SYNC, difference)
+        return State(Status.IN_SYNC, "nothing differs", members)
+    return state if has_crds else State(Status.CRDS_DUE, state.reason)
+
+
+def lock_on(bench: Workbench) -> State | None:
+    """Only its age tells a pending revision whose helm is dead from one whose helm is at work."""
+    latest = bench.history.latest
+    if latest is None or not latest.is_in_progress or (bench.settings.dry_run and bench.account.has_recovered):
+        return None
+    age = max(ServerClock(bench.client).now() - latest.began, 0)
+    reason = f"Revision {latest.revision} of {bench.history.subject} has been {latest.status} for {age:.0f} s"
+    return State(Status.LOCKED if age < bench.settings.recover_after else Status.STALLED, reason)
+
+
+def unlock(bench: Workbench, lock: State) -> None:
+    latest = bench.history.latest
+    if lock.status is Status.LOCKED:
+        raise KubeError(
+            f"{lock.reason}, so another helm may be at work on it, and it is left alone. "
+            f"It is recovered once it is older than recover_after, which is {bench.settings.recover_after:g} s.",
+            reason="Conflict",
+        )
+    if latest and not bench.settings.dry_run:
+        bench.history.mark_failed(latest, f"it was still {latest.status}, and was taken for dead")
+    bench.account.has_recovered = True
+    bench.client.warn(f"{lock.reason}, so it is taken for dead and marked as failed.")

@@ -1,0 +1,93 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""What a chart makes: its objects and its hooks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Callable
+
+from ...._formats.documents import load_objects
+from ...._formats.values import encode
+from ...._objects.compare import equal
+from ...._objects.fields import Object, dig, with_metadata
+from ...._objects.helm_annotations import HOOK
+from ...._objects.masking import secret_values
+from ...._objects.resource import CRD, ObjectKey
+from ...._objects.secret_data import is_secret
+
+_SEPARATOR = re.compile(r"^---[ \t\r]*$\n?", re.MULTILINE)
+_SOURCE = re.compile(r"^# Source: .*\n", re.MULTILINE)
+_CLUSTER_WIDE = (
+    "APIService",
+    "CSIDriver",
+    "ClusterRole",
+    "ClusterRoleBinding",
+    CRD,
+    "IngressClass",
+    "MutatingWebhookConfiguration",
+    "Namespace",
+    "PersistentVolume",
+    "PriorityClass",
+    "RuntimeClass",
+    "StorageClass",
+    "ValidatingAdmissionPolicy",
+    "ValidatingAdmissionPolicyBinding",
+    "ValidatingWebhookConfiguration",
+)
+
+
+@dataclass(frozen=True)
+class Rendering:
+    objects: Sequence[Object] = ()
+    hooks: Sequence[Object] = ()
+
+    def hooks_for(self, *operations: str) -> list[Object]:
+        """Those that run before or after an install, upgrade, rollback or delete."""
+        events = {f"{when}-{operation}" for when in ("pre", "post") for operation in operations}
+        return [hook for hook in self.hooks if events.intersection(events_of(hook))]
+
+    def secrets(self) -> Iterator[str]:
+        for obj in filter(is_secret, (*self.objects, *self.hooks)):
+            yield from secret_values({field: obj.get(field) for field in ("data", "stringData")})
+
+
+def rendering_of(objects: Sequence[Object]) -> Rendering:
+    return Rendering([obj for obj in objects if not events_of(obj)], [obj for obj in objects if events_of(obj)])
+
+
+def events_of(obj: Object) -> list[str]:
+    events = dig(obj, "metadata", "annotations", HOOK)
+    return [event.strip().lower() for event in events.split(",")] if isinstance(events, str) else []
+
+
+def key_of(obj: Object, namespace: str) -> ObjectKey:
+    """Without asking the server, so with a namespace also where its kind has none."""
+    group = str(obj.get("apiVersion")).rpartition("/")[0]
+    name = dig(obj, "metadata", "name") or dig(obj, "metadata", "generateName")
+    return ObjectKey(group, str(obj.get("kind")), str(dig(obj, "metadata", "namespace") or namespace), str(name))
+
+
+def placed_in(objects: Sequence[Object], namespace: str) -> list[Object]:
+    """With no server to ask, a kind that is not known to be cluster-wide gets it too. An apply then drops it."""
+    specs = [obj.get("spec") for obj in objects if obj.get("kind") == CRD]
+    wide = {*_CLUSTER_WIDE, *(dig(spec, "names", "kind") for spec in specs if dig(spec, "scope") == "Cluster")}
+    return [
+        obj if obj.get("kind") in wide or dig(obj, "metadata", "namespace") else with_metadata(obj, namespace=namespace)
+        for obj in objects
+    ]
+
+
+def edited(manifest: str, edit: Callable[[list[Object]], Sequence[Object | None]]) -> str:
+    """`edit` answers for each object, with None to drop it. Documents that stay the same keep their text."""
+    documents = [(text, load_objects(text, "The chart's manifest")) for text in _SEPARATOR.split(manifest) if text]
+    answers = iter(edit([obj for text, objects in documents for obj in objects]))
+    texts: list[str] = []
+    for text, objects in documents:
+        new = [next(answers) for obj in objects]
+        source = "".join(_SOURCE.findall(text)[:1])
+        texts += [text] if equal(new, objects) else [f"{source}{encode(obj).decode()}\n" for obj in new if obj]
+    return "".join(f"---\n{text}" for text in texts)

@@ -1,0 +1,73 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Reads a chart's folder as Helm does: through links, and without what .helmignore names."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from ...._errors import InputError
+from ...._task.files import Files
+from ..charts.archives import Unpacker
+from ..charts.chart import Chart, chart_of, unpack
+from ..charts.helmignore import Rule, rules_of
+from ..charts.repositories import FOLDER
+
+
+def read_chart(path: str, files: Files, unpacker: Unpacker) -> Chart:
+    if not os.path.isdir(path):
+        return unpack(files.read(path), path)
+    contents, ignore_file = {}, os.path.join(path, ".helmignore")
+    rules = rules_of(files.read(ignore_file) if os.path.exists(ignore_file) else b"", ignore_file)
+    for name in _names(path, "", rules, ()):
+        contents[name] = files.read(os.path.join(path, name))
+        try:
+            unpacker.count(len(contents[name]))
+        except InputError as error:
+            raise InputError(f"{error} Name what is no part of it in .helmignore.") from None
+    return chart_of(path, contents)
+
+
+def read_linked(chart: Chart, files: Files, unpacker: Unpacker, within: tuple[str, ...] = ()) -> dict[str, Chart]:
+    """The dependencies that are other folders, which only this machine may have, by their URLs."""
+    if os.path.realpath(chart.source) in within:
+        raise InputError(f"chart: {chart.source} depends on itself.")
+    linked = {}
+    for url in dict.fromkeys(str(one.get("repository")) for one in chart.dependencies or ()):
+        if url.startswith(FOLDER):
+            one = read_chart(os.path.join(chart.source, url.removeprefix(FOLDER)), files, unpacker)
+            inner = read_linked(one, files, unpacker, (*within, os.path.realpath(chart.source)))
+            linked[url] = _with_subcharts(one, list(inner.values())) if inner else one
+    return linked
+
+
+def _with_subcharts(chart: Chart, subcharts: list[Chart]) -> Chart:
+    """Each in the place of what charts/ holds under its name. helm resolves nothing for a dependency."""
+    names = [re.escape(str(one.metadata.get("name"))) for one in subcharts]
+    stale = re.compile(rf"charts/({'|'.join(names)})(/.*|-v?\d.*\.tgz)")
+    kept = {path: content for path, content in chart.files.items() if not stale.fullmatch(path)}
+    return Chart(chart.source, {**kept, **{one.packed_name: one.archive for one in subcharts}})
+
+
+def _names(root: str, prefix: str, rules: list[Rule], above: tuple[str, ...]) -> Iterator[str]:
+    folder = os.path.join(root, prefix)
+    if os.path.realpath(folder) in above:
+        raise InputError(f"chart: {folder} is a link to a folder that holds it.")
+    try:
+        entries = sorted(os.listdir(folder))
+    except OSError as error:
+        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
+    for name in (prefix + entry for entry in entries):
+        path = os.path.join(root, name)
+        is_folder = os.path.isdir(path)
+        if any(rule.ignores(name, is_folder=is_folder) for rule in rules):
+            continue
+        if is_folder:
+            yield from _names(root, f"{name}/", rules, (*above, os.path.realpath(folder)))
+        elif os.path.isfile(path):
+            yield name
+        else:
+            raise InputError(f"chart: {path} is a broken link or a special file: remove it, or name it in .helmignore.")

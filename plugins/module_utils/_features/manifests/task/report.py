@@ -1,0 +1,93 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""How the objects of a k8s_apply show in its result."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Any
+
+from ...._client.api import discovery
+from ...._errors import InputError
+from ...._objects.field_path import Key
+from ...._objects.resource import Resource
+from ...._task.report import presented
+from ...._task.task import Task
+from ...._verbs.diff import render
+from ...._verbs.request import Request
+from ..ledger import Outcome
+from ..settings import Settings
+
+_PARTS = (Key("spec"), Key("data"))
+
+
+def report_outcomes(task: Task, outcomes: Collection[Outcome]) -> None:
+    task.result["objects"] = [_entry(task, outcome) for outcome in outcomes]
+    if task.diff_mode:
+        changed = [one for one in outcomes if one.changed]
+        task.result["diff"] = [
+            render(one.change, one.member.version.restore, task.max_diff_size) for one in changed if one.change
+        ]
+
+
+def warn_about_idle_options(
+    task: Task, settings: Settings, outcomes: Collection[Outcome], has_waves: bool = False
+) -> None:
+    """No errors, since one value may serve many tasks through `module_defaults`."""
+    requests = [outcome.member.request for outcome in outcomes]
+    settings.ready_when.warn_if_idle({request.resource for request in requests}, settings.wait or has_waves, task.warn)
+    resources = {request.resource for request in requests}
+    for kind in {field.kind for field in settings.ignored if field.kind}:
+        if not any(resource.is_called(kind) for resource in resources):
+            _check_idle_kind(task, kind, resources)
+    named = sorted({request.namespace for request in requests if request.namespace})
+    if task.params["namespace"] and named and settings.namespace not in named:
+        task.warn(
+            f"namespace is {settings.namespace}, but every object names its own ({', '.join(named)}), which wins: "
+            "remove metadata.namespace from the objects that are to go there, or set override_namespace."
+        )
+
+
+def warn_about_idle_paths(task: Task, settings: Settings, outcomes: Collection[Outcome]) -> None:
+    """A misspelt path would let the field be reset in silence."""
+    for field in settings.ignored:
+        concerned = (one for one in outcomes if field.concerns(one.member.request))
+        objects = [obj for one in concerned for obj in (one.member.request.body, one.live) if obj]
+        # One list may serve tasks whose objects have no such part at all.
+        is_for_others = field.path.steps[0] in _PARTS and all(field.path.steps[0](obj) == [None] for obj in objects)
+        if objects and not is_for_others and not any(map(field.path.find, objects)):
+            task.warn(f"ignore_fields names {field.path.text}, and none of the objects has such a field.")
+
+
+def _check_idle_kind(task: Task, kind: str, resources: Collection[Resource]) -> None:
+    try:
+        meant = discovery.find_kind(task.client, kind)
+    except discovery.UnknownKind as error:
+        task.warn(f"An entry of ignore_fields does nothing. {error}")
+        return
+    if any((resource.group, resource.kind) == (meant.group, meant.kind) for resource in resources):
+        raise InputError(f"ignore_fields takes a kind or its plural: write {meant.kind} for {kind}.")
+
+
+def identity_of(request: Request) -> dict[str, Any]:
+    resource = request.resource
+    return {
+        "api_version": resource.api_version,
+        "kind": resource.kind,
+        "namespace": request.namespace,
+        "name": request.name,
+    }
+
+
+def _entry(task: Task, outcome: Outcome) -> dict[str, Any]:
+    request, version = outcome.member.request, outcome.member.version
+    entry = {
+        **identity_of(request),
+        "api_version": (version.asked or request.resource).api_version,
+        "action": outcome.action.value,
+        **({"msg": outcome.error.message} if outcome.error else {}),
+    }
+    if task.params["return_objects"]:
+        return {**entry, "object": outcome.live and presented(task, version.restore(outcome.live))}
+    return entry

@@ -1,0 +1,116 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""Refuses a task that gives one prune set different objects in a run, since each time would delete those of the last.
+
+A task runs several times for several hosts, in a loop, and in a looped include. Each time, it first notes its intent
+in a file of the run's own temporary folder, and then reads the other notes. So of two that differ, one sees the other.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import hashlib
+import json
+import os
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, Callable, NamedTuple
+
+from ansible import constants
+from ansible.playbook.task import Task
+from ansible.plugins.action import ActionBase
+
+from ...module_utils._errors import InputError, KubeError
+from .._files import ControllerFiles
+from .prune_loops import foresees_other_objects
+
+# Ansible starts the workers of a task's hosts one after the other.
+_SECONDS_FOR_NEXT_HOST = 0.25
+
+
+class _Note(NamedTuple):
+    host: str
+    # The includes by which it came to the task.
+    route: str
+    names: list[str]
+    objects: str | None
+
+    def clashes_with(self, other: _Note, taken: Collection[tuple[str, str]]) -> bool:
+        """A file that one host includes twice holds two tasks. `taken` has each host with each of its routes."""
+        is_later_step = self.route != other.route and (
+            (self.host, other.route) in taken or (other.host, self.route) in taken
+        )
+        is_reinstall = other.objects is None and other.host == self.host
+        differs = other.objects != self.objects and not set(self.names).isdisjoint(other.names)
+        return differs and not is_later_step and not is_reinstall
+
+
+def refuse_shared_set(
+    action: ActionBase,
+    task_vars: Mapping[str, Any],
+    params: Mapping[str, Any],
+    files: ControllerFiles,
+    ask_intent: Callable[[], dict[str, Any]],
+) -> None:
+    task, host = action._task, str(task_vars["inventory_hostname"])
+    chain = list(_with_includes(task))
+    if len(task_vars["ansible_play_hosts_all"]) < 2 and all(one.loop is None for one in chain):
+        return
+    if task.loop is not None and foresees_other_objects(action, task_vars, params, files):
+        raise _refusal(params["prune"], "the items of this loop")
+    path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{_digest(task.get_play(), [task])}")
+    with _locked(path, fcntl.LOCK_SH) as notes:
+        result = ask_intent()
+        if "intent" not in result:
+            raise KubeError(result.pop("msg", "The module gave no answer."), **result)
+        own = _Note(host, _digest(chain[-1], chain[:-1]), **result["intent"])
+        os.write(notes, json.dumps(own).encode() + b"\n")
+    others = _read(path)
+    if others[0] == own and len(task_vars["ansible_play_batch"]) > 1 and not task.run_once:
+        # The first lets those that are under way have their say, so that mostly not even it prunes.
+        time.sleep(_SECONDS_FOR_NEXT_HOST if len(others) == 1 else 0)
+        with _locked(path, fcntl.LOCK_EX):
+            others = _read(path)
+    taken = {(one.host, one.route) for one in others}
+    if rival := next((one for one in others if own.clashes_with(one, taken)), None):
+        raise _refusal(params["prune"], "the items of a loop" if rival.host == host else f"{host} and {rival.host}")
+
+
+def _refusal(name: str, who: str) -> InputError:
+    return InputError(
+        f"The prune set {name} gets different objects from {who}, so each would delete those of the other: name a set "
+        "for each, or give all objects to one task that runs once, as a list in src, template or definition."
+    )
+
+
+def _with_includes(task: Task) -> Iterator[Task]:
+    """The task, and the includes and imports that led to it."""
+    node = task
+    while node is not None:
+        if isinstance(node, Task):
+            yield node
+        node = node._parent
+
+
+def _digest(outermost: Any, included: list[Task]) -> str:
+    """An include reads its file anew for each host and item, so the tasks in it are the same only by place and text."""
+    places = [(one.get_path(), one.get_ds()) for one in included]  # In a JSON file, all have the same place.
+    text = json.dumps([outermost._uuid, places], skipkeys=True, default=lambda vaulted: None)
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@contextmanager
+def _locked(path: str, mode: int) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600)
+    try:
+        fcntl.lockf(descriptor, mode)  # Unlike flock, it does not pass to the processes that the task forks.
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _read(path: str) -> list[_Note]:
+    with open(path, encoding="utf-8") as file:
+        return [_Note(*json.loads(line)) for line in file if line.endswith("\n")]

@@ -1,0 +1,26 @@
+import os
+
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.shared_memory import recall, remember
+
+
+def test_a_value_outlives_the_fork_that_stored_it():
+    if (child := os.fork()) == 0:
+        remember(b"forked", b"value")
+        os._exit(0)
+    os.waitpid(child, 0)
+    assert recall(b"forked") == b"value"
+
+
+def test_a_value_too_large_to_keep_still_displaces_the_old_one():
+    remember(b"growing", b"small")
+    remember(b"growing", b"x" * 100_000)
+    assert recall(b"growing") is None
+
+
+def test_a_key_never_gets_the_value_of_another():
+    keys = [b"key-%d" % number for number in range(3000)]
+    for key in keys:
+        remember(key, key)
+    found = {key: value for key in keys if (value := recall(key)) is not None}
+    assert 500 < len(found) < len(keys)
+    assert all(key == value for key, value in found.items())

@@ -228,8 +228,8 @@ pods:
 from dataclasses import asdict
 
 from ..module_utils._errors import InputError
+from ..module_utils._features.manifests.applyset import intent_of
 from ..module_utils._features.manifests.batch import Batch
-from ..module_utils._features.manifests.intent import intent_of
 from ..module_utils._features.manifests.members import members_of
 from ..module_utils._features.manifests.settings import Settings
 from ..module_utils._features.manifests.task.options import default_namespace, read_ignored, read_take_over

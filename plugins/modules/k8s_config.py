@@ -171,8 +171,7 @@ kept:
 
 from dataclasses import replace
 
-from ..module_utils._features.config.concealment import concealed
-from ..module_utils._features.config.contents import Config, apply_config, config_resource, hashed_name
+from ..module_utils._features.config.contents import Config, apply_config, concealed, config_resource, hashed_name
 from ..module_utils._features.config.task import ConfigValues, read_values
 from ..module_utils._objects.managers import CONFIG_MANAGER
 from ..module_utils._task.options import NAMESPACE, REMOTE_SRC, Options

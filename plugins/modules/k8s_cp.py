@@ -109,8 +109,14 @@ import os
 
 from ..module_utils._errors import InputError
 from ..module_utils._features.pods.copying.copy import Copy
-from ..module_utils._features.pods.task.choice import CHOICE, choice_rules, chosen_container, foresee_container
-from ..module_utils._features.pods.task.copy_paths import CopyInputs, read_copy
+from ..module_utils._features.pods.task import (
+    CHOICE,
+    CopyInputs,
+    choice_rules,
+    chosen_container,
+    foresee_container,
+    read_copy,
+)
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task

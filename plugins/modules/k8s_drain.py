@@ -107,9 +107,8 @@ causes:
 from ..module_utils._features.nodes.drain import Consent, Drain, cordon
 from ..module_utils._features.nodes.evictions import Evictor, pod_name
 from ..module_utils._objects.resource import NODES
-from ..module_utils._task.foreseen import report_foreseen
 from ..module_utils._task.options import Options
-from ..module_utils._task.report import report_change, report_diff
+from ..module_utils._task.report import report_change, report_diff, report_foreseen
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.request import Request

@@ -111,8 +111,7 @@ from ansible.module_utils.compat.version import LooseVersion
 
 from ..module_utils._errors import KubeError
 from ..module_utils._features.pods.command import Command, Input, Interrupted
-from ..module_utils._features.pods.task.choice import CHOICE, choice_rules, chosen_container
-from ..module_utils._features.pods.task.command_line import read_command
+from ..module_utils._features.pods.task import CHOICE, choice_rules, chosen_container, read_command
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task

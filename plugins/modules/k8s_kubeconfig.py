@@ -94,8 +94,7 @@ from ..module_utils._client.settings.kubeconfig import Place
 from ..module_utils._errors import InputError
 from ..module_utils._features.access.cluster import cluster_for_others
 from ..module_utils._features.access.entries import Access, held_access
-from ..module_utils._features.access.file import PRIVATE, KubeconfigFile
-from ..module_utils._features.access.grant import Update, store, with_token
+from ..module_utils._features.access.file import PRIVATE, KubeconfigFile, Update, store, with_token
 from ..module_utils._features.access.tokens import LONGEST, SHORTEST, Account, Token
 from ..module_utils._formats.yaml_writer import write_yaml
 from ..module_utils._objects.fields import Object

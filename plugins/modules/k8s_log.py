@@ -147,8 +147,7 @@ from ..module_utils._features.pods.logs import (
     require_log,
     started_container,
 )
-from ..module_utils._features.pods.task.choice import CHOICE, choice, choice_rules, foresee_container
-from ..module_utils._features.pods.task.log_query import NUMBERS, read_log_query
+from ..module_utils._features.pods.task import CHOICE, NUMBERS, choice, choice_rules, foresee_container, read_log_query
 from ..module_utils._task.options import Options, query_options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task

@@ -169,9 +169,8 @@ from contextlib import nullcontext
 from ..module_utils._errors import InputError
 from ..module_utils._features.workloads import rollout
 from ..module_utils._objects.readiness.judge import readiness
-from ..module_utils._task.foreseen import report_foreseen
 from ..module_utils._task.options import LOG_LINES, NAME, NAMESPACE, WAIT_TIMEOUT, Options
-from ..module_utils._task.report import presented, report_change, wait_for_changes
+from ..module_utils._task.report import presented, report_change, report_foreseen, wait_for_changes
 from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

@@ -121,9 +121,8 @@ pods:
 from ..module_utils._client.api import discovery
 from ..module_utils._features.workloads.scale import replicas_of, scale, wait_until_scaled
 from ..module_utils._objects.resource import Resource
-from ..module_utils._task.foreseen import report_foreseen
 from ..module_utils._task.options import KIND, NAME, NAMESPACE, WAIT
-from ..module_utils._task.report import presented, report_change
+from ..module_utils._task.report import presented, report_change, report_foreseen
 from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

@@ -67,9 +67,8 @@ from ..module_utils._features.nodes.taints import set_taints
 from ..module_utils._features.nodes.task import parse_taints
 from ..module_utils._objects.fields import dig
 from ..module_utils._objects.resource import NODES
-from ..module_utils._task.foreseen import report_foreseen
 from ..module_utils._task.options import Options
-from ..module_utils._task.report import report_change
+from ..module_utils._task.report import report_change, report_foreseen
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.request import Request

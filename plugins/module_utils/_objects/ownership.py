@@ -8,17 +8,17 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Callable
+from typing import Any, Callable
 
+from .compare import equal, same_quantity
 from .field_path import FieldPath
-from .fields import Object, dig, with_metadata
+from .fields import Object, Path, dig, with_metadata
 from .helm_annotations import RESOURCE_POLICY
 from .ignored_fields import has_injected_bundle, with_ignored, without_injected
 from .managed_fields import Fields, KeyPath, Owner, Owners, as_entries, as_stored, members, owners_of, tree, union
 from .managers import KUBECTL_APPLY, MANAGER, UNDO_MANAGER, TakeOver
 from .merge import empty_places, extras, merged
-from .pairing import canonical
-from .settled import is_settled
+from .pairing import canonical, item_key, key_names
 
 PART_OF = "applyset.kubernetes.io/part-of"
 PART_OF_FIELD = ("f:metadata", "f:labels", f"f:{PART_OF}")
@@ -39,6 +39,7 @@ _NEVER_ADOPTED = (
     ("f:status",),
 )
 _NO_CONTENT = ("apiVersion", "kind", "metadata", "type", "status")
+_IDENTITY = ("name", "namespace")
 
 
 @dataclass(frozen=True)
@@ -167,3 +168,40 @@ class Ownership:
 def _in_set(manifest: Object, its_set: str | None) -> Object:
     labels = {PART_OF: its_set, **(manifest["metadata"].get("labels") or {})}
     return with_metadata(manifest, labels=labels) if its_set else manifest
+
+
+def is_settled(manifest: Object, live: Object, applied: Fields) -> bool:
+    """Tells from the object alone that an apply would do nothing, so that a repeat needs no request.
+
+    Whether the fields that were applied are just the manifest's, and have its values.
+    """
+    asked = {key: value for key, value in manifest.items() if key not in ("apiVersion", "kind", "metadata")}
+    metadata = {key: value for key, value in manifest["metadata"].items() if key not in _IDENTITY}
+    if metadata:
+        asked["metadata"] = metadata
+    return _settled_fields(applied, asked, live, (), live)
+
+
+def _settled(fields: Fields, asked: Any, live: Any, path: Path, root: Object) -> bool:
+    owned = {key: children for key, children in fields.items() if key != "."}
+    if not owned:
+        return equal(asked, live) or same_quantity(root, path, asked, live)
+    if isinstance(asked, list) and isinstance(live, list):
+        return _settled_items(owned, asked, live, path, root)
+    return isinstance(asked, dict) and isinstance(live, dict) and _settled_fields(owned, asked, live, path, root)
+
+
+def _settled_fields(owned: Fields, asked: Object, live: Object, path: Path, root: Object) -> bool:
+    return set(owned) == {f"f:{name}" for name in asked} and all(
+        _settled(owned[f"f:{name}"], value, live.get(name), (*path, name), root) for name, value in asked.items()
+    )
+
+
+def _settled_items(owned: Fields, asked: list[Any], live: list[Any], path: Path, root: Object) -> bool:
+    """The items that the manager owns must be the manifest's, in its order. Others may stand between them."""
+    owned, names = {canonical(key): below for key, below in owned.items()}, key_names(owned)
+    ours = [(key, item) for item in live if (key := item_key(item, names)) in owned]
+    return len(owned) == len(ours) == len(asked) and all(
+        _settled(owned[key], wanted, item, (*path, index), root)
+        for index, (wanted, (key, item)) in enumerate(zip(asked, ours))
+    )

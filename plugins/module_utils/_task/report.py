@@ -6,11 +6,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from .._objects.masking import masked
 from .._verbs.asked_version import AS_ASKED, AskedVersion
-from .._verbs.change import Change
+from .._verbs.change import Action, Change
+from .._verbs.foresee import outline
+from .._verbs.request import Request
 from .task import Task
 
 if TYPE_CHECKING:
@@ -48,3 +51,9 @@ def wait_for_changes(task: Task, changes: Sequence[Change], allowance: Allowance
 
     goals = goals_after(task.client, changes)
     return wait(task.client, goals, allowance or task.params["wait_timeout"], task.progress, task.params["log_lines"])
+
+
+def report_foreseen(task: Task, request: Request, *, changed: bool = True) -> None:
+    """The diff shows what the request's body would set, on an object that check mode has not made."""
+    before, after = outline(replace(request, body=None)), outline(request)
+    report_change(task, Change(request, Action.CONFIGURED if changed else Action.UNCHANGED, before, after, after))

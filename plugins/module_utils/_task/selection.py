@@ -6,16 +6,20 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any, Callable
 
+from .._client.api.endpoint import METADATA_ONLY, Endpoint
+from .._client.net.client import Client
+from .._client.net.refusals import NotFound, Unreachable
 from .._errors import InputError, KubeError
 from .._formats.wording import first_few
 from .._objects.fields import Object
 from .._objects.resource import Resource
+from .._system.parallel import each
 from .._verbs.asked_version import AS_ASKED, AskedVersion
 from .._verbs.change import Action, Change
 from .._verbs.request import CollectionRequest
-from .._verbs.selected import to_each
 from .options import SELECTORS, selectors
 from .report import presented, report_diff
 from .task import Task
@@ -69,3 +73,43 @@ def report_latest(task: Task, objects: Sequence[Object], version: AskedVersion =
     for entry in task.result["objects"]:
         if entry["name"] in latest:
             entry["object"] = presented(task, version.restore(latest[entry["name"]]))
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    changes: list[Change]
+    # By the object's name.
+    errors: dict[str, KubeError]
+
+
+def to_each(client: Client, selection: CollectionRequest, verb: Callable[[Object], Change]) -> Outcomes:
+    """The verb gets an object's metadata. One object's failure does not keep the others from their turn."""
+    endpoint = Endpoint(client, selection.resource.parent, selection.namespace)
+    errors: dict[str, KubeError] = {}
+    outages: list[Unreachable] = []
+
+    def matching() -> list[Object]:
+        return [item["metadata"] for item in endpoint.list(selection.query, accept=METADATA_ONLY)[1]]
+
+    def attempt(metadata: Object) -> Change | None:
+        name = metadata["name"]
+        if outages:  # Each would take as long to find that out.
+            errors[name] = KubeError(f"{selection.resource.describe(selection.namespace, name)} was not tried.")
+            return None
+        try:
+            return verb(metadata)
+        except KubeError as error:
+            errors[name] = error
+            if isinstance(error, Unreachable):
+                outages.append(error)
+            return None
+
+    changes = [change for change in each(attempt, matching()) if change]
+    # One that has gone since the list is no failure. But a 404 can be about another object, such as a binding's role.
+    gone = {name for name, error in errors.items() if isinstance(error, NotFound)}
+    if gone:
+        try:
+            gone -= {metadata["name"] for metadata in matching()}
+        except KubeError:  # The changes must still be told.
+            gone.clear()
+    return Outcomes(changes, {name: errors[name] for name in sorted(errors.keys() - gone)})

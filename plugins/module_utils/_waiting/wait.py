@@ -7,8 +7,11 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from typing import Union
 
+from .._client.api.clock import ServerClock
 from .._client.api.watch import Key, Snapshot
 from .._client.net.client import Client
 from .._deadline import Deadline, current
@@ -19,7 +22,6 @@ from .._objects.readiness.pending import Pending
 from .allowance import OVERTIME, Allowance
 from .diagnosis import diagnose
 from .goals import Goal
-from .grace import Grace
 from .lookout import Group, Lookout
 from .pod_secrets import PodSecrets
 from .progress import Progress, Report
@@ -36,6 +38,7 @@ _TAKEN_AS_READY = (
     "Taken as ready, though nothing shows it: {}. To say what ready means, name a condition or a field "
     "with ready_when on k8s_apply, or with k8s_wait."
 )
+_GRACE_SECONDS = 5
 
 
 class WaitFailed(KubeError):
@@ -169,3 +172,37 @@ def _failure(
     late = [(_subject(goal, obj), why.reason) for goal, obj, why in obstacles]
     message = f"{what} for {_summary(obstacles)}.{clues}"
     return WaitFailed(message, "Failed" if is_final else "Timeout", late, diagnosis.pods)
+
+
+class Grace:
+    """How long a wait gives the objects that do not tell whether they are ready.
+
+    It runs from the last change to such an object, or from when all others were ready: one may be its operator.
+    """
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._end: float | None = None
+        self._has_waited = False
+
+    def postpone(self) -> None:
+        """Some other object is not ready."""
+        self._end, self._has_waited = None, True
+
+    def end(self, objects: Sequence[Object], just_changed: bool) -> float:
+        if self._end is None:
+            age = 0 if just_changed or self._has_waited else self._age(objects)
+            self._end = time.monotonic() + _GRACE_SECONDS - max(age, 0)
+        return self._end
+
+    def _age(self, objects: Sequence[Object]) -> float:
+        """Seconds since the newest write. To take it for 0 costs only the grace."""
+        with suppress(KubeError, ValueError):
+            newest = max(stamp for obj in objects for stamp in _writes(obj["metadata"]))
+            return ServerClock(self._client).now() - datetime.strptime(newest, "%Y-%m-%dT%H:%M:%S%z").timestamp()
+        return 0
+
+
+def _writes(metadata: Object) -> list[str]:
+    entries = [entry for entry in metadata.get("managedFields", ()) if entry.get("subresource") != "status"]
+    return list(filter(None, [metadata.get("creationTimestamp"), *(entry.get("time") for entry in entries)]))

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import copy
 import json
+import math
 import re
 import time
 from collections.abc import Iterator, Mapping
@@ -16,14 +17,13 @@ from typing import Any, Callable, TypeVar
 from urllib.parse import quote, urlencode
 
 from ..._deadline import current
-from ..._errors import InputError
+from ..._errors import InputError, KubeError
 from ..._formats.values import encode
 from ..settings.connection import Connection
 from .channel import Channel
 from .libraries import requests
-from .outages import Outages
 from .redaction import Secrets
-from .refusals import ApiError, Unconfirmed, Unreachable, refusal
+from .refusals import ApiError, NotServed, Unconfirmed, Unreachable, refusal
 from .retry import Backoff
 from .suppositions import Suppositions
 from .unreachable import network_errors, too_late, unreachable
@@ -38,6 +38,7 @@ _NOT_REFRESHED = (
 )
 
 T = TypeVar("T")
+_SECONDS_TO_START = 30
 
 
 @dataclass(frozen=True)
@@ -197,3 +198,24 @@ def request_target(path: str, query: Mapping[str, Any] | None) -> str:
         if value is not None
     }
     return f"{path}?{urlencode(values, doseq=True, quote_via=quote)}" if values else path
+
+
+class Outages:
+    """Tells the failures that a wait should sit out from those that will stay."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+        # Whether any write went without a clear answer.
+        self.has_lost_a_write = False
+
+    def note(self) -> None:
+        """The server is away."""
+        self._last = time.monotonic()
+
+    def explain(self, error: KubeError) -> bool:
+        cause = error.cause if isinstance(error, Unconfirmed) else error
+        if not isinstance(cause, (ApiError, Unreachable)):
+            return False
+        # A server that is starting refuses everyone until it has loaded its accounts, roles and CRDs.
+        may_be_early = isinstance(cause, NotServed) or cause.fields.get("status_code") in (401, 403)
+        return cause.passing or (may_be_early and time.monotonic() < self._last + _SECONDS_TO_START)

@@ -9,7 +9,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..._client.net.retry import Backoff
@@ -19,6 +19,9 @@ from ..._formats.text import read_text
 from ..._objects.fields import Object
 from ..._system import files
 from ..._system.scratch import Janitor
+from .entries import Access, held_access
+from .tokens import Account
+from .yaml_editor import edited
 
 PRIVATE = files.PRIVATE
 _KEYS = {"apiVersion", "kind", "preferences", "clusters", "users", "contexts", "current-context", "extensions"}
@@ -101,3 +104,38 @@ def _created(path: str) -> bool:
 def _remove(path: str) -> None:
     with suppress(FileNotFoundError):
         os.remove(path)
+
+
+@dataclass(frozen=True)
+class Update:
+    before: Stored
+    config: Object
+    access: Access
+
+    @property
+    def is_needed(self) -> bool:
+        return self.config != self.before.config or self.before.mode != PRIVATE
+
+
+def with_token(account: Account, wanted: Access, file: KubeconfigFile, *, dry_run: bool) -> Access:
+    held = held_access(file.read().config, wanted.name)
+    keeps = held.duration == wanted.duration and account.can_keep(held.token)
+    return replace(wanted, token=held.token if keeps else account.issue(wanted.duration, dry_run=dry_run))
+
+
+def store(access: Access, file: KubeconfigFile, *, make_current: bool | None, dry_run: bool) -> Update:
+    """Brings a service account's entries in the file up to date."""
+
+    def planned() -> tuple[Update, str]:
+        before = file.read()
+        update = Update(before, access.written_into(before.config, make_current=make_current), access)
+        return update, before.text if update.config == before.config else edited(before.text, file.path, update.config)
+
+    update = planned()[0]
+    if dry_run or not update.is_needed:
+        return update
+    with file.locked():
+        update, text = planned()  # Another host's task may have written its own entries since.
+        if update.is_needed:
+            file.write(text)
+    return update

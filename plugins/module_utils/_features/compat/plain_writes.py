@@ -1,10 +1,11 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The writes of kubernetes.core. One that surely changes nothing is not sent."""
+"""The writes of kubernetes.core, with its client-side apply. One that surely changes nothing is not sent."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,13 +13,16 @@ from typing import Any
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.refusals import AlreadyExists, ApiError, Conflict, NotFound, is_other_uid
 from ..._errors import InputError
-from ..._objects.fields import Object, dig, without_metadata
+from ..._formats.values import plain
+from ..._objects.compare import equal
+from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.groups import is_built_in_group
 from ..._objects.merge import merge_patch
 from ..._objects.secret_data import folded
-from .three_way import annotated, applied, holds
+from .list_keys import keyed
 
 _STRATEGIC = "strategic-merge"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True)
@@ -119,3 +123,50 @@ class Writer:
         resource = self.endpoint.resource
         if resource.namespaced and self.endpoint.namespace is None:
             raise InputError(f"Namespace is required for {resource.api_version}.{resource.kind}")
+
+
+def annotated(definition: Object) -> Object:
+    record = json.dumps(definition, separators=(",", ":"), sort_keys=True)
+    return with_metadata(
+        definition, annotations={**(dig(definition, "metadata", "annotations") or {}), LAST_APPLIED: record}
+    )
+
+
+def applied(definition: Object, live: Object) -> Object:
+    """The live object with the definition in it, and without what only the last one had."""
+    try:
+        last = json.loads(dig(live, "metadata", "annotations", LAST_APPLIED) or "null")
+    except ValueError:
+        last = None
+    # The server stores 1.0 as 1, yet gives a custom resource a new generation for each patch with 1.0.
+    wanted = plain(annotated(definition), "the definition")
+    merged: Object = _merged(last, wanted, live, definition["kind"])
+    return merged
+
+
+def _merged(last: Any, wanted: Any, live: Any, place: str) -> Any:
+    if isinstance(wanted, dict) and isinstance(live, dict):
+        last = last if isinstance(last, dict) else {}
+        kept = {key: value for key, value in live.items() if last.get(key) is None and key not in wanted}
+        given = {key: value for key, value in wanted.items() if value is not None}
+        return {**kept, **{key: _merged(last.get(key), given[key], live.get(key), f"{place}.{key}") for key in given}}
+    # With no record of a list, none of its items is known to be another's.
+    lists = keyed(place, last, wanted, live) if last else None
+    if lists is None:
+        return wanted
+    old, new, present = lists
+    ours = [_merged(old[key], item, present.get(key), place) if key in old else item for key, item in new.items()]
+    return ours + [item for key, item in present.items() if key not in old and key not in new]
+
+
+def holds(live: Any, patch: Any, place: str = "") -> bool:
+    """Whether a patch surely changes nothing. `place` is the kind for a strategic merge, and empty for a JSON merge."""
+    if isinstance(patch, dict) and isinstance(live, dict):
+        return all(
+            key not in live if value is None else key in live and holds(live[key], value, f"{place}.{key}")
+            for key, value in patch.items()
+        )
+    lists = keyed(place, live, patch)
+    if lists is None:
+        return equal(live, patch)
+    return list(lists[0]) == list(lists[1]) and all(holds(*pair, place) for pair in zip(live, patch))

@@ -9,13 +9,14 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 
 from ..._client.net.client import Client
 from ..._client.net.refusals import ApiError, is_about_immutable_fields
 from ..._errors import InputError
 from ..._objects.fields import Object
+from ..._objects.masking import masked
 from ..._objects.resource import Resource
 from ..._verbs.apply import apply_object
 from ..._verbs.change import Change
@@ -26,6 +27,7 @@ _KEY = re.compile(r"(?!\.$|\.\.)[-._a-zA-Z0-9]{1,253}")
 _GO_ESCAPES = re.compile("[<>&\u2028\u2029]")
 # kubectl keeps vowels, and digits that look like them, out of a hash.
 _HASH_LETTERS = str.maketrans("013ae", "ghkmt")
+_FIELDS = ("data", "binaryData")
 
 
 def gathered(entries: Iterable[tuple[str, str, bytes]]) -> dict[str, str]:
@@ -119,3 +121,36 @@ def _filled(fields: Object) -> Object:
 def _go_json(value: Object, *, sort_keys: bool) -> bytes:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
     return _GO_ESCAPES.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode()
+
+
+def concealed(change: Change, open_keys: Collection[str] = ()) -> Change:
+    """Keeps the values of vaulted files out of what is shown of a ConfigMap.
+
+    The object does not tell where a value came from. So only the keys that the task gives in the open show theirs.
+    """
+    if change.request.resource.kind != "ConfigMap":
+        return change
+
+    def as_secret(obj: Object) -> Object:
+        values = {key: value for field in _FIELDS for key, value in (obj.get(field) or {}).items()}
+        hidden = {key: value for key, value in values.items() if key not in open_keys}
+        return {"kind": "Secret", "metadata": obj.get("metadata"), "data": hidden}
+
+    def shown(obj: Object, other: Object | None = None, mark: str = "") -> Object:
+        secret = masked(as_secret(obj), other and as_secret(other), mark)
+        if not secret["data"]:
+            return obj
+        fields = {
+            field: {key: secret["data"].get(key, value) for key, value in obj[field].items()}
+            for field in _FIELDS
+            if obj.get(field)
+        }
+        return {**obj, **fields, "metadata": secret["metadata"]}  # An annotation may hold a copy.
+
+    before, after = change.before, change.after
+    return replace(
+        change,
+        before=before and shown(before, after, "old value"),
+        after=after and shown(after, before, "new value"),
+        reply=shown(change.reply),
+    )

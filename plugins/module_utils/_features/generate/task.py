@@ -8,7 +8,9 @@ from __future__ import annotations
 import keyword
 import os
 import re
+from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Any, TypedDict
 
@@ -16,18 +18,43 @@ from ..._errors import InputError, KubeError
 from ..._task.files import Files
 from ..._task.task import Task
 from ..manifests.task.sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
-from .collection import render_collection
 from .crds import operations_of
 from .facts import Facts, extract
-from .folder import Edit, Folder
+from .folder import MARK, Edit, Folder
 from .modules import PREFIX, Resources, group_of
 from .pages import Pages
 from .published import published
-from .render import OURS
+from .render import OURS, fragment_class, header, module_source, runtime
 
 _CORE = "core"
 _COLLECTION = re.compile(r"[a-z][a-z0-9_]{1,63}\.[a-z][a-z0-9_]{1,63}")
 _MODULES = "plugins/modules/"
+_GALAXY = """\
+---
+# {notice} To make this file yours, delete this line.
+namespace: "{namespace}"
+name: "{name}"
+version: 1.0.0
+readme: README.md
+description: Modules for the operations of a Kubernetes cluster.
+authors:
+  - The {namespace}.{name} contributors
+license:
+  - GPL-3.0-or-later
+tags:
+  - infrastructure
+  - kubernetes
+repository: https://example.org/{namespace}/{name}
+dependencies:
+  kubeapi.ops: ">=1.1.0"
+"""
+_PAGE = "<!-- {notice} To make this file yours, delete this line. -->\n\n# {title}\n\n{text}\n"
+_README = "Modules for the operations of a Kubernetes cluster. They need `kubeapi.ops`. `ansible-doc -l {}` lists them."
+_CHANGELOG = "The modules follow the schemas that they were generated from."
+_ACTIONS = f"""
+# Ansible imports this package before it forks, so what the modules need is not imported again for each task.
+from ansible_collections.{OURS}.plugins.action import run  # noqa: F401  pylint: disable=unused-import
+"""
 
 
 class Order(TypedDict):
@@ -125,3 +152,30 @@ def _diff(folder: Folder, edit: Edit, limit: int) -> dict[str, Any]:
         before, after = "", f"(Not shown: the file is larger than max_diff_size, {limit} bytes.)\n"
     headers = dict.fromkeys(("before_header", "after_header"), str(folder.path / edit.name))
     return {**headers, "before": before, "after": after}
+
+
+@dataclass(frozen=True)
+class _Rendered:
+    modules: list[str]
+    # Each file's text, by its path in the collection.
+    files: dict[str, str]
+
+
+def render_collection(name: str, pages: Pages) -> _Rendered:
+    namespace, short_name = name.split(".")
+    start = header(name, MARK)
+    files = {
+        "galaxy.yml": _GALAXY.format(notice=MARK, namespace=namespace, name=short_name),
+        "README.md": _PAGE.format(notice=MARK, title=name, text=_README.format(name)),
+        "CHANGELOG.md": _PAGE.format(notice=MARK, title="Changes", text=_CHANGELOG),
+        "plugins/action/__init__.py": start + _ACTIONS,
+    }
+    for fragment, doc in pages.fragments():
+        files[f"plugins/doc_fragments/{fragment}.py"] = f"{start}\n\n{fragment_class({'documentation': doc})}"
+    modules, groups = [], defaultdict(list)
+    for page in pages:
+        files[f"plugins/modules/{page.module.name}.py"] = module_source(page, MARK)
+        modules.append(page.module.name)
+        groups[page.action_group].append(page.module.name)
+    files["meta/runtime.yml"] = runtime(MARK, dict(sorted(groups.items())), modules)
+    return _Rendered(modules, files)

@@ -5,7 +5,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -15,21 +16,25 @@ from ..._client.net.client import Client
 from ..._client.net.refusals import ApiError
 from ..._conversion.lineages import old_resource, successors
 from ..._errors import InputError, KubeError
+from ..._formats.values import Respelled
 from ..._objects.compare import equal
-from ..._objects.fields import Object, dig, without_metadata
+from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.groups import can_be_installed
-from ..._objects.helm_annotations import HOOK
+from ..._objects.helm_annotations import HOOK, RELEASE_NAMESPACE
 from ..._objects.resource import CRD, CRDS, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
 from ..._system.parallel import each
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
 from ..._verbs.request import Request, Verb
 from ..._verbs.successor import served_successor, upgraded
-from .relocation import relocated
 from .settings import Settings
-from .waves import wave_of
 
 _OTHER_HOOKS = ("pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success", "test-failure")
+_RBAC = "rbac.authorization.k8s.io"
+# By the kind of a subject: how the name begins under which RBAC knows one service account, or all of a namespace.
+_ACCOUNTS = {"User": ["system", "serviceaccount"], "Group": ["system", "serviceaccounts"]}
+WAVE = "kubeapi.ops/wave"
+_INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 
 
 @dataclass(frozen=True)
@@ -204,3 +209,43 @@ def _member(client: Client, document: Document, kind: _Kind, settings: Settings)
     except InputError as error:
         raise InputError(f"{document.source}: {error}") from None
     return Member(replace(request, asked=None), AskedVersion(kind.asked), kind.definition, kind.problem, wave)
+
+
+def relocated(body: Object, resource: Resource, old: Collection[str], new: str) -> Object:
+    """Moves a manifest into another namespace, along with the rights that it gives to service accounts.
+
+    `old` holds the namespaces that the task's objects name.
+    """
+    if resource.is_namespace and body["metadata"]["name"] in old:  # Or deleting a copy would delete the original.
+        return with_metadata(body, name=new)
+    if resource.group == _RBAC and isinstance(body.get("subjects"), list):
+        subjects = [_subject(subject, old, new) for subject in body["subjects"]]
+        if not resource.namespaced and subjects != body["subjects"]:
+            # Under the same name, it would take the rights from the old namespace, or from another copy.
+            body = with_metadata(body, name=f"{body['metadata']['name']}:{new}")
+        body = {**body, "subjects": subjects}
+    if resource.namespaced and str(dig(body, "metadata", "annotations", RELEASE_NAMESPACE)) in old:
+        body = with_metadata(body, annotations={**body["metadata"]["annotations"], RELEASE_NAMESPACE: new})
+    return with_metadata(body, namespace=new)
+
+
+def _subject(subject: Any, old: Collection[str], new: str) -> Any:
+    """A malformed one is for the server to refuse."""
+    if not isinstance(subject, dict):
+        return subject
+    kind, parts = str(subject.get("kind")), str(subject.get("name")).split(":")
+    if kind == "ServiceAccount" and str(subject.get("namespace")) in old:
+        return {**subject, "namespace": new}
+    if len(parts) > 2 and parts[:2] == _ACCOUNTS.get(kind) and parts[2] in old:
+        return {**subject, "name": ":".join([*parts[:2], new, *parts[3:]])}
+    return subject
+
+
+def wave_of(obj: Object, subject: str) -> int:
+    """By this annotation a manifest says what must be ready before it."""
+    value = dig(obj, "metadata", "annotations", WAVE)
+    if value is None:
+        return 0
+    if isinstance(value, Respelled) or not _INTEGER.fullmatch(str(value).strip()):  # YAML reads 010 as 8.
+        raise InputError(f'the annotation {WAVE} of {subject} must be an integer in quotes, such as "-1" or "2".')
+    return int(value)

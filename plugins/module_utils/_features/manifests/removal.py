@@ -24,11 +24,10 @@ from ..._verbs.request import Request
 from .applyset import ApplySet
 from .holders import held_member
 from .ledger import Ledger, Outcome
-from .members import Member
+from .members import Member, wave_of
 from .order import comes_first, is_custom, stages, waves
 from .prune import Leftover, Pruner
 from .settings import Settings
-from .waves import wave_of
 
 _POD_OWNERS = ("apps", "batch")
 

@@ -36,7 +36,7 @@ def perform(task: Task, verb: Verb, request: Request | CollectionRequest) -> Non
 
 def foresee_verb(task: Task, verb: Verb, request: Request | CollectionRequest) -> None:
     """The result of a verb whose object, or whose kind, is not there."""
-    from ..._task.foreseen import report_foreseen
+    from ..._task.report import report_foreseen
     from ..._verbs.create import generated_name
     from ..._verbs.foresee import foreseen, outline
 

@@ -9,18 +9,18 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.collection import render_collection
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.crds import operations_of
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import TYPE_KEY, extract
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.field_docs import MAX_FIELDS
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.field_options import (
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import Resources
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.pages import (
     TAKEN,
     WRITE_QUERY,
+    Pages,
     options_for,
 )
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import Resources
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.pages import Pages
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.syntax import to_yaml
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.task import render_collection
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.manifests.members import Document
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.operation.operation import Operation
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import PODS

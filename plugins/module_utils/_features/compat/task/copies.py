@@ -26,7 +26,7 @@ from ...pods.copying.copy import Copy
 from ...pods.copying.local import Local, local_errors
 from ...pods.copying.remote import Remote, pod_path, succeed
 from ...pods.copying.trees import ROOT, Entry, raw
-from ...pods.task.copy_paths import CopyInputs, read_copy
+from ...pods.task import CopyInputs, read_copy
 from .failures import begin, failing
 
 _SET_ID, _OTHERS_WRITE = 0o6000, 0o022

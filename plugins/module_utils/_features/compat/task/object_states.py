@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -13,12 +14,11 @@ from ...._client.api.discovery import UnknownKind
 from ...._client.api.endpoint import Endpoint
 from ...._client.net.refusals import ApiError, Forbidden
 from ...._errors import InputError, KubeError
-from ...._objects.fields import Object, with_metadata
+from ...._objects.fields import Object, dig, with_metadata
 from ...._task.task import Task
 from ..changed_parts import is_changed
 from ..hashed_names import HASHED_KINDS, hashed_name
 from ..hidden_fields import hidden
-from ..label_filter import matches
 from ..plain_writes import Writer
 from .diffs import shown_diff
 from .failures import begin, failing
@@ -28,6 +28,8 @@ from .waits import Waited, await_gone, await_ready
 Result = dict[str, Any]
 
 _RETRIEVING = "Failed to retrieve requested object"
+_COMMA_OUTSIDE_BRACKETS = re.compile(r",(?![^(]*\))")
+_TERM = re.compile(r"(!?)\s*([\w./-]+)(?:\s*(==|=|!=)\s*([\w.-]*)|\s+(in|notin)\s*\(([^()]*)\))?")
 
 
 def reconcile(task: Task, definitions: Sequence[Object]) -> None:
@@ -212,3 +214,24 @@ def _report_wait(writer: Writer, waits: Sequence[Waited], result: Result) -> Non
         error.fields = dict(result)
         name = waits[-1].obj["metadata"]["name"]
         raise begin(error, f'"{writer.endpoint.resource.kind}" "{name}": Timed out waiting on resource')
+
+
+def matches(definition: Object, selectors: Sequence[str]) -> bool:
+    """Whether label selectors match a definition, which no server has seen.
+
+    As in kubernetes.core, a definition without labels matches nothing, not even a negation.
+    """
+    labels = dig(definition, "metadata", "labels")
+    terms = [term.strip() for selector in selectors for term in _COMMA_OUTSIDE_BRACKETS.split(selector)]
+    return isinstance(labels, dict) and all(_fits(labels, term) for term in terms if term)
+
+
+def _fits(labels: Object, term: str) -> bool:
+    parts = _TERM.fullmatch(term)
+    if parts is None:
+        raise InputError(f"label_selectors: {term!r} is no selector, such as app=web, tier in (a, b) or !canary.")
+    negation, key, sign, value, word, values = parts.groups()
+    if not (sign or word):
+        return (key in labels) != bool(negation)
+    is_among = labels.get(key) in ([value] if sign else [one.strip() for one in values.split(",")])
+    return is_among != ((sign or word) in ("!=", "notin"))

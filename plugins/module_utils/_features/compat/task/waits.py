@@ -8,14 +8,17 @@ from __future__ import annotations
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from ...._client.api.endpoint import Endpoint
-from ...._objects.fields import Object
+from ...._objects.fields import Object, dig
+from ...._objects.readiness.built_in import count, surplus, too_few
+from ...._objects.readiness.conditions import describe, dicts, stale
 from ...._objects.readiness.pending import Pending, Rule
 from ...._task.task import Task
 from ...._waiting.goals import Goal, gone
 from ...._waiting.wait import WaitFailed, wait
-from ..ready_rules import ready_rule
 
 
 @dataclass(frozen=True)
@@ -62,3 +65,64 @@ def _await(task: Task, endpoint: Endpoint, obj: Object, rule: Rule, absent: bool
     except WaitFailed as failure:
         return Waited(last, int(time.monotonic() - start), failure)
     return Waited({} if absent else last, int(time.monotonic() - start))
+
+
+def ready_rule(kind: str, condition: Mapping[str, Any] | None = None) -> Rule:
+    """When kubernetes.core takes an object for ready. Only its time limit ends a wait, so no verdict is final.
+
+    `condition` has a type, a status and maybe a reason. Without a type, the kind's rule applies.
+    """
+    if condition and condition.get("type"):
+        return partial(_has_condition, condition)
+    return _RULES.get(kind, lambda obj: None)
+
+
+def _has_condition(wanted: Mapping[str, Any], obj: Object) -> Pending | None:
+    found = next((one for one in dicts(dig(obj, "status", "conditions")) if one.get("type") == wanted["type"]), None)
+    if found is None:
+        return Pending(f"it has no condition {wanted['type']}")
+    fits = str(found.get("status")) == wanted["status"] and wanted.get("reason") in (None, "", found.get("reason"))
+    return None if fits else Pending(describe(found))
+
+
+def _deployment(obj: Object) -> Pending | None:
+    wanted = obj["spec"]["replicas"]
+    to_update = 0 if obj["spec"].get("paused") else wanted
+    counted = too_few(obj, to_update, updatedReplicas="updated") or too_few(obj, wanted, availableReplicas="available")
+    return stale(obj) or counted or surplus(obj, wanted)
+
+
+def _daemon_set(obj: Object) -> Pending | None:
+    wanted = count(obj, "desiredNumberScheduled")
+    return stale(obj) or too_few(obj, wanted, updatedNumberScheduled="updated", numberReady="ready")
+
+
+def _stateful_set(obj: Object) -> Pending | None:
+    wanted, strategy = obj["spec"]["replicas"], obj["spec"].get("updateStrategy")
+    is_rolling = dig(strategy, "type") == "RollingUpdate"
+    to_update = wanted - (dig(strategy, "rollingUpdate", "partition") or 0) if is_rolling else 0
+    counted = too_few(obj, to_update, updatedReplicas="updated") or too_few(obj, wanted, readyReplicas="ready")
+    return stale(obj) or counted or surplus(obj, wanted)
+
+
+def _pod(obj: Object) -> Pending | None:
+    containers = dicts(dig(obj, "status", "containerStatuses"))
+    if not containers:
+        return Pending("its containers have not started")
+    late = [container["name"] for container in containers if not container.get("ready")]
+    return Pending(f"the containers {', '.join(late)} are not ready") if late else None
+
+
+def _cluster_operator(obj: Object) -> Pending | None:
+    wanted = {"Available": "True", "Degraded": "False", "Progressing": "False"}
+    verdicts = (_has_condition({"type": kind, "status": status}, obj) for kind, status in wanted.items())
+    return next(filter(None, verdicts), None)
+
+
+_RULES: dict[str, Rule] = {
+    "Deployment": _deployment,
+    "DaemonSet": _daemon_set,
+    "StatefulSet": _stateful_set,
+    "Pod": _pod,
+    "ClusterOperator": _cluster_operator,
+}

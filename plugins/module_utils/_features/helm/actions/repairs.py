@@ -11,13 +11,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
+from ...._client.api.endpoint import Endpoint
+from ...._client.net.client import Client
 from ...._client.net.refusals import ApiError
-from ...._objects.fields import Object, version_of, with_metadata
+from ...._deadline import current
+from ...._objects.fields import Object, controller_of, dig, version_of, with_metadata
 from ...._objects.managed_fields import show_field
+from ...._objects.readiness.judge import readiness
+from ...._objects.resource import PODS
 from ...._objects.secret_data import is_secret
 from ...._system.parallel import each
 from ...._verbs.apply import Seen, manifest_of
 from ...._verbs.change import Action, Change
+from ...._verbs.delete import delete
 from ...._verbs.request import Request
 from ...._verbs.write_loop import MERGE_PATCH, Write, update
 from ...manifests.ledger import Outcome
@@ -29,6 +35,8 @@ from ..settings import DriftMode
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import edited
 from ..workbench import Workbench
+
+_PAUSE = 0.2
 
 
 class Repairs:
@@ -148,3 +156,32 @@ class Repairs:
         self._bench.history.confirm()
         change = update(self._client, request, plan, partial(endpoint.find, request.name))
         self._bench.inventory.seen[request.key] = Seen(change.after)
+
+
+def may_be_stuck(request: Request, live: Object | None) -> bool:
+    """A StatefulSet replaces no pod while one is not ready. So the pod of a failed revision would stay for good."""
+    is_rolling = dig(live, "spec", "updateStrategy", "type") == "RollingUpdate"
+    has_unready_pods = (dig(live, "status", "readyReplicas") or 0) < (dig(live, "status", "replicas") or 0)
+    return (request.key.group, request.key.kind) == ("apps", "StatefulSet") and is_rolling and has_unready_pods
+
+
+def replace_stuck_pods(client: Client, request: Request, before: Object) -> None:
+    """Waits until the controller has seen a change since `before`: until then it would make the same pod again."""
+    while True:
+        live = request.endpoint(client).get(request.name)
+        if (
+            before["metadata"]["generation"]
+            < live["metadata"]["generation"]
+            == dig(live, "status", "observedGeneration")
+        ):
+            break
+        if not current().sleep(_PAUSE):
+            return
+    failed = dig(before, "status", "updateRevision")
+    if failed in (None, dig(live, "status", "updateRevision")):
+        return
+    for pod in Endpoint(client, PODS, request.namespace).list({"labelSelector": f"controller-revision-hash={failed}"})[
+        1
+    ]:
+        if dig(controller_of(pod), "uid") == live["metadata"]["uid"] and readiness(pod):
+            delete(client, Request(PODS, request.namespace, pod["metadata"]["name"]), pod)

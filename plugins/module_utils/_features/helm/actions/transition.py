@@ -39,9 +39,8 @@ from ..storage.stored_manifests import make_servable
 from ..workbench import Workbench
 from .forecast import Forecast
 from .leaving import Leaving
-from .repairs import Repairs
+from .repairs import Repairs, may_be_stuck, replace_stuck_pods
 from .revision import NewRevision
-from .stateful_sets import may_be_stuck, replace_stuck_pods
 
 _NAMES_SHOWN = 5
 # However short wait_timeout is, helm is not stopped in the middle of its writes before this.

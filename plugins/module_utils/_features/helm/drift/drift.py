@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -19,8 +20,9 @@ from ...._errors import KubeError
 from ...._formats.wording import first_few
 from ...._objects.compare import differences, overlaid
 from ...._objects.fields import Object, dig, is_terminating, version_of, with_metadata
-from ...._objects.managed_fields import entries
-from ...._objects.merge import merge_patch
+from ...._objects.managed_fields import as_stored, entries, owners_of, show_field
+from ...._objects.managers import KUBECTL_APPLY, MANAGER, is_by_people
+from ...._objects.merge import extras, merge_patch
 from ...._objects.resource import CRD, ObjectKey
 from ...._objects.volumes import holds_data
 from ...._verbs.apply import Seen, manifest_of
@@ -35,13 +37,17 @@ from ...manifests.order import stages
 from ..settings import DriftMode
 from ..storage.records import HELM_MANAGER, Overtaken, Release
 from ..workbench import Workbench
-from .additions import added_by_hand
 from .left_to_others import warning_about
 from .obstacles import Clearing
 
 _NAMES_SHOWN = 5
 # What the server answers to an apply of a manifest that Helm 3 got through, with an unknown field or a repeated name.
 _REFUSALS = (400, 422, 500)
+# A browser is Mozilla, and Lens is node-fetch.
+_CONSOLES = re.compile(r"k9s|dashboard|headlamp|Mozilla|node-fetch|curl", re.IGNORECASE)
+_CREATORS = (KUBECTL_APPLY, "kubectl-create", "OpenAPI-Generator", MANAGER)
+# What kubectl notes for itself.
+_NOTES = ("f:kubectl.kubernetes.io/", "f:kubernetes.io/change-cause")
 
 
 @dataclass(frozen=True)
@@ -243,3 +249,23 @@ def without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: without_nulls(item) for key, item in value.items() if item is not None}
     return [without_nulls(item) for item in value] if isinstance(value, list) else value
+
+
+def added_by_hand(live: Object, manifest: Callable[[], Object]) -> list[str]:
+    """The fields that a person has added. They are reported, and stay."""
+    people = {one.get("manager") for one in entries(live) if _is_a_persons(one, live)}
+    if not people:
+        return []
+    return [
+        show_field(path)
+        for path, extra in extras(live, manifest(), as_stored(live, owners_of(live))).items()
+        if extra.owners and people.issuperset(extra.managers)
+        if path[0] != "f:status" and not path[-1].startswith(_NOTES)
+    ]
+
+
+def _is_a_persons(entry: Object, live: Object) -> bool:
+    manager = entry.get("manager", "")
+    # Whoever made an object that the release has adopted owns the server's defaults too.
+    has_made_it = manager in _CREATORS and entry.get("time") == dig(live, "metadata", "creationTimestamp")
+    return manager != HELM_MANAGER and not has_made_it and bool(is_by_people(manager) or _CONSOLES.match(manager))

@@ -5,18 +5,22 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+from ...._client.api import discovery
+from ...._client.net.client import Client
 from ...._deadline import current
 from ...._errors import InputError
 from ...._formats.values import encode
 from ...._objects.compare import equal
 from ...._objects.fields import Object, dig
+from ...._objects.groups import is_built_in_group
 from ...manifests.members import Member
 from ..cli.program import HelmError
 from ..cli.renderer import Renderer
@@ -24,9 +28,7 @@ from ..crds.crds import kinds_defined
 from ..storage.records import Release
 from ..storage.rendering import Rendering, rendering_of
 from ..workbench import Workbench
-from .capabilities import Capabilities
-from .comparison import differences
-from .other_helm import as_other_helm, is_by_other_helm, trimmed
+from .comparison import as_other_helm, differences, is_by_other_helm, trimmed
 from .own_lookups import without_own_objects, written_since
 from .stable_parts import decoded
 from .stored_chart import differs_from_stored, subchart_that_hashes
@@ -235,3 +237,29 @@ def _is_hash(value: object) -> bool:
 def _flags_of(release: Release) -> list[str]:
     """For a render in the way in which it was made."""
     return ["--is-upgrade"] if release.info.get("description") == "Upgrade complete" else []
+
+
+class Capabilities:
+    """What a chart can learn of the cluster through `.Capabilities`."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    @cached_property
+    def kube_version(self) -> str:
+        return str(self._client.request("GET", "/version", doing="read the server's version").value["gitVersion"])
+
+    def api_versions(self, text: bytes) -> list[str]:
+        """As `apps/v1` and as `apps/v1/Deployment`. A chart cannot ask for a group that its text never names."""
+        resources = [offer.resource for offer in discovery.served(self._client)[0]]
+        named = {group for group in {one.group for one in resources} if group.encode() in text}
+        served = [one for one in resources if one.group in named]
+        return sorted({name for one in served for name in (one.api_version, f"{one.api_version}/{one.kind}")})
+
+    def digest(self, text: bytes, own_groups: Collection[str]) -> str:
+        """Of only what a chart with this text can ask, so that other changes to the cluster cost it no render."""
+        facts = [self.kube_version] if b"KubeVersion" in text else []
+        if b"APIVersions" in text:
+            others = {group for group in own_groups if not is_built_in_group(group)}
+            facts += [name for name in self.api_versions(text) if name.partition("/")[0] not in others]
+        return hashlib.sha256("\n".join(facts).encode()).hexdigest()

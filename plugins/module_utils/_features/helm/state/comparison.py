@@ -11,12 +11,16 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, Callable
 
 from ...._errors import InputError
+from ...._formats.values import encode
 from ...._objects.compare import equal
 from ...._objects.fields import Object, Path, dig
 from ...._objects.secret_data import folded
+from ..cli.renderer import Renderer
+from ..storage.records import Release
 from ..storage.rendering import Rendering, key_of
 from .stable_parts import has_stable_parts
 
@@ -87,3 +91,40 @@ def _counts(old: Any, new: Any, other: Any) -> bool:
         return not has_stable_parts(old, new, other)
     # It is new, whatever is drawn inside it.
     return type(new) is type(other) and (old is None or isinstance(new, (dict, list)))
+
+
+def is_by_other_helm(release: Release, renderer: Renderer) -> bool:
+    """Helm 3 and Helm 4 render some input differently, which is no reason to upgrade."""
+    return ("apply_method" in release.record) != (renderer.helm.major > 3)
+
+
+def trimmed(rendering: Rendering) -> Rendering:
+    """Helm 3 trims each document, and so a text at its end."""
+    return Rendering(_trimmed(list(rendering.objects)), _trimmed(list(rendering.hooks)))
+
+
+def as_other_helm(renderer: Renderer) -> Renderer:
+    """Helm 4 drops the nulls among a chart's defaults, which shows in `toYaml`. It keeps those that it is given."""
+    defaults, chart, values = renderer.chart.mapping("values.yaml"), renderer.chart, renderer.values
+    if renderer.helm.major > 3:
+        values = replace(values, texts=(encode(_only_nulls(defaults)), *values.texts))
+    files = {**chart.files, "values.yaml": encode(_without_nulls(defaults))}
+    return replace(renderer, chart=replace(chart, files=files), values=values)
+
+
+def _trimmed(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _trimmed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_trimmed, value))
+    return value.rstrip() if isinstance(value, str) else value
+
+
+def _without_nulls(values: Object) -> Object:
+    kept = {key: value for key, value in values.items() if value is not None}
+    return {key: _without_nulls(value) if isinstance(value, dict) else value for key, value in kept.items()}
+
+
+def _only_nulls(values: Object) -> Object:
+    nested = {key: _only_nulls(value) for key, value in values.items() if isinstance(value, dict)}
+    return {key: nested.get(key) for key, value in values.items() if value is None or nested.get(key)}

@@ -26,7 +26,7 @@ _STORED_NAME = re.compile(r"kubeapi\.ops[-/][\w-]+|applyset(-|\.kubernetes\.io/[
 
 def surface() -> Surface:
     environment = _load("module_utils._client.settings.environment").ENVIRONMENT
-    switch = _load("module_utils._client.net.loans").SWITCH
+    switch = _load("module_utils._client.net.broker_client").SWITCH
     return {
         **{f"module/{path.stem}": _module(path.stem) for path in plugin_files("modules", True)},
         **{

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import Retirement, removal, successors
+from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import ApiRemoval, removal, successors
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
 
 from .modules import BuiltIn
@@ -28,12 +28,12 @@ def availability(module: BuiltIn) -> list[str]:
     return notes
 
 
-def extinction(resource: Resource) -> Retirement | None:
+def extinction(resource: Resource) -> ApiRemoval | None:
     """How the newest version of the resource was removed, if it was."""
     return ending((*successors(resource), resource)[0])
 
 
-def ending(resource: Resource) -> Retirement | None:
+def ending(resource: Resource) -> ApiRemoval | None:
     """How the resource was removed. A payload such as DeploymentRollback can end while its parent goes on."""
     return (resource.payload and removal(*resource.payload)) or removal(resource.api_version, resource.kind)
 

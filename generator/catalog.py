@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import Facts
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import OperationFacts
 
 from . import HERE, GeneratorError
 
@@ -16,7 +16,7 @@ CATALOG = HERE / "catalog"
 _COLUMNS = ("operation", "method", "path", "api_version", "kind", "query", "fields")
 
 
-def save(release: str, operations: Iterable[Facts], folder: Path = CATALOG) -> None:
+def save(release: str, operations: Iterable[OperationFacts], folder: Path = CATALOG) -> None:
     """Add a release. Each has a file of its own, so that a new one can take nothing away from the others."""
     if not re.fullmatch(r"\d+\.\d+\.\d+", release):
         raise GeneratorError(f"{release!r} is not a Kubernetes release such as 1.34.3.")
@@ -30,7 +30,7 @@ def save(release: str, operations: Iterable[Facts], folder: Path = CATALOG) -> N
             table.writerow(cell or "-" for cell in (*row, fields))
 
 
-def load(folder: Path = CATALOG) -> dict[str, list[Facts]]:
+def load(folder: Path = CATALOG) -> dict[str, list[OperationFacts]]:
     """Every release's operations, oldest release first."""
     files = sorted(folder.glob("*.tsv"), key=lambda file: [int(part) for part in file.stem.split(".")])
     return {file.stem: [_parse(row) for row in _rows(file)] for file in files}
@@ -46,7 +46,7 @@ def _rows(file: Path) -> list[dict[str, str]]:
     return [{column: "" if cell == "-" else cell for column, cell in row.items()} for row in rows]
 
 
-def _parse(row: dict[str, str]) -> Facts:
+def _parse(row: dict[str, str]) -> OperationFacts:
     query = tuple(filter(None, row["query"].split(",")))
     fields = dict(field.split(":") for field in row["fields"].split(",") if field)
-    return Facts(row["operation"], row["method"], row["path"], row["api_version"], row["kind"], query, fields)
+    return OperationFacts(row["operation"], row["method"], row["path"], row["api_version"], row["kind"], query, fields)

@@ -14,7 +14,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.exa
     LABELS,
     NAMESPACE,
 )
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import Module
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import GeneratedModule
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.wording import summary
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
@@ -53,7 +53,7 @@ def sample(resource: Resource) -> Sample:
     raise GeneratorError(f"{resource.kind} ({resource.api_version}) is a new kind: add it to generator/samples.yml.")
 
 
-def example(module: Module) -> Fields:
+def example(module: GeneratedModule) -> Fields:
     operation = module.operation
     arguments: Fields = dict(CONNECTION)
     name = None

@@ -6,8 +6,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import Facts
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX, Module, Resources
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import OperationFacts
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import (
+    PREFIX,
+    GeneratedModule,
+    Resources,
+)
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.operation.operation import Operation
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.options import CONNECTION, QUERY
 
@@ -20,7 +24,7 @@ SERVER_GROUP = "server"
 
 
 @dataclass(frozen=True)
-class BuiltIn(Module):
+class BuiltIn(GeneratedModule):
     served_by: tuple[str, ...]
     not_served_by: tuple[str, ...]
 
@@ -29,11 +33,11 @@ class BuiltIn(Module):
         return SERVER_GROUP if self.api_group is None else self.api_group.partition(".")[0] or "core"
 
 
-def collect(releases: Mapping[str, Sequence[Facts]] | None = None) -> list[BuiltIn]:
+def collect(releases: Mapping[str, Sequence[OperationFacts]] | None = None) -> list[BuiltIn]:
     """Every module, by name. Each takes the options of all the releases that have its operation."""
     releases = releases or catalog.load()
     tasks = catalog.puppet_tasks()
-    history: dict[str, dict[str, Facts]] = defaultdict(dict)
+    history: dict[str, dict[str, OperationFacts]] = defaultdict(dict)
     for release, operations in releases.items():
         for facts in operations:
             history[PREFIX + facts.operation][release] = facts
@@ -48,7 +52,7 @@ def collect(releases: Mapping[str, Sequence[Facts]] | None = None) -> list[Built
     return modules
 
 
-def _operation(sources: Sequence[Facts], resources: Resources) -> Operation:
+def _operation(sources: Sequence[OperationFacts], resources: Resources) -> Operation:
     newest = sources[-1]
     operation = resources.operation(newest)
     if operation is None:

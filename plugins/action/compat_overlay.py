@@ -14,7 +14,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 
 from ..module_utils._errors import InputError, KubeError
-from ..module_utils._features.compat.overlay.overlay import Edit, Overlay, real_collection
+from ..module_utils._features.compat.overlay.overlay import Overlay, OverlayEdit, real_collection
 from ..module_utils._formats.values import plain
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.execute import failure
@@ -81,7 +81,7 @@ def _root(path: str) -> Path:
     return root.parent if root.name == "ansible_collections" else root
 
 
-def _diff(edit: Edit) -> dict[str, str]:
+def _diff(edit: OverlayEdit) -> dict[str, str]:
     def shown(content: str | Path | None) -> str:
         return f"a link to {content}\n" if isinstance(content, Path) else content or ""
 

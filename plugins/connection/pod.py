@@ -85,7 +85,7 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
-from ..module_utils._client.net.refusals import Unconfirmed, Unreachable
+from ..module_utils._client.net.api_errors import UnconfirmedWrite, Unreachable
 from ..module_utils._errors import KubeError
 from ..module_utils._features.pods.choose import Choice, running_container
 from ..module_utils._features.pods.command import Command, Input, Interrupted
@@ -163,7 +163,7 @@ class Connection(ConnectionBase):
         try:
             yield Remote(container, pod_path(path), f"copy {direction} {path!r} in {container}")
         except KubeError as error:
-            is_lost = isinstance(error, (Interrupted, Unreachable, Unconfirmed))
+            is_lost = isinstance(error, (Interrupted, Unreachable, UnconfirmedWrite))
             with ansible_errors(container.client, AnsibleConnectionFailure if is_lost else AnsibleError):
                 raise
 

@@ -52,7 +52,7 @@ _value:
 from typing import Any
 
 from ..module_utils._errors import InputError
-from ..module_utils._objects.readiness import judge
+from ..module_utils._objects.readiness import status
 from ..plugin_utils._filters import plain_filter
 
 
@@ -61,12 +61,12 @@ def readiness(obj: Any) -> dict[str, Any]:
     if not isinstance(obj, dict) or not all(isinstance(obj.get(key), str) for key in ("apiVersion", "kind")):
         raise InputError("readiness takes one object that has apiVersion and kind; for a list, use it with map.")
     try:
-        pending = judge.readiness(obj)
+        not_ready = status.readiness(obj)
     except (AttributeError, KeyError, TypeError):  # The rules of built-in kinds count on the server's validation.
         raise InputError(f"readiness takes a {obj['kind']} as the server returns it, and this is none.") from None
-    if pending is None:
+    if not_ready is None:
         return {"ready": True, "reason": "", "final": False}
-    return {"ready": None if pending.unknown else False, "reason": pending.reason, "final": pending.final}
+    return {"ready": None if not_ready.unknown else False, "reason": not_ready.reason, "final": not_ready.final}
 
 
 class FilterModule:

@@ -148,7 +148,7 @@ error:
 """
 
 from ..module_utils._features.compat.task import common_options
-from ..module_utils._features.compat.task.definitions import Sources, definitions, read_sources
+from ..module_utils._features.compat.task.definitions import DefinitionSources, definitions, read_sources
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.object_states import everything, reconcile
 from ..module_utils._task.options import Options
@@ -203,7 +203,7 @@ EXCLUSIVE = [
 ]
 
 
-def run(task: Task, sources: Sources) -> None:
+def run(task: Task, sources: DefinitionSources) -> None:
     params = task.params
     # An empty value counts as given: a variable that came out empty must not widen a deletion.
     is_open = all(params[name] is None for name in ("name", "resource_definition", "src", "template"))

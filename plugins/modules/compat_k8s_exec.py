@@ -80,7 +80,7 @@ import shlex
 from contextlib import suppress
 
 from ..module_utils._client.api.endpoint import Endpoint
-from ..module_utils._client.net.refusals import Forbidden
+from ..module_utils._client.net.api_errors import Forbidden
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing

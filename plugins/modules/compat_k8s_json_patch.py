@@ -73,7 +73,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..module_utils._client.api.endpoint import Endpoint
-from ..module_utils._client.net.refusals import ApiError
+from ..module_utils._client.net.api_errors import ApiError
 from ..module_utils._features.compat.changed_parts import is_changed
 from ..module_utils._features.compat.hidden_fields import hidden
 from ..module_utils._features.compat.task.common_options import HIDDEN_FIELDS, NAMED, WAIT

@@ -66,7 +66,7 @@ log_lines:
 """
 
 from ..module_utils._client.api.endpoint import Endpoint
-from ..module_utils._client.net.refusals import NotFound
+from ..module_utils._client.net.api_errors import NotFound
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.common_options import NAMED
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE

@@ -81,7 +81,7 @@ method:
 from typing import Any
 
 from ..module_utils._features.compat.task import common_options
-from ..module_utils._features.compat.task.definitions import Sources, definitions, read_sources
+from ..module_utils._features.compat.task.definitions import DefinitionSources, definitions, read_sources
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.object_states import reconcile
 from ..module_utils._task.options import Options
@@ -103,7 +103,7 @@ OPTIONS: Options = {
 EXCLUSIVE = [("resource_definition", "src"), ("merge_type", "apply")]
 
 
-def run(task: Task, sources: Sources) -> None:
+def run(task: Task, sources: DefinitionSources) -> None:
     task.params.update(kind="Service", api_version="v1")
     from_options = {
         "metadata": {name: task.params[name] for name in ("name", "namespace")},

@@ -60,7 +60,7 @@ result:
 
 from functools import partial
 
-from ..module_utils._client.net.refusals import NotFound
+from ..module_utils._client.net.api_errors import NotFound
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE, WRITE_QUERY
 from ..module_utils._features.compat.task.failures import failing

@@ -148,7 +148,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..module_utils._features.helm.actions.install import Installer
-from ..module_utils._features.helm.actions.undo import uninstall
+from ..module_utils._features.helm.actions.rollback import uninstall
 from ..module_utils._features.helm.settings import DriftMode
 from ..module_utils._features.helm.storage.labels import checked_labels
 from ..module_utils._features.helm.task.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
@@ -185,14 +185,14 @@ def run(task: Task, inputs: ChartInputs | None) -> None:
     own.update(labels=checked_labels(params["labels"]), wait=params["wait"] or params["rollback_on_failure"])
     with helm_for(task) as helm:
         if inputs is None:
-            bench = on_release(task, helm, namespace, uninstall, **own)
+            context = on_release(task, helm, namespace, uninstall, **own)
         else:
             # A fetch may take long, so the release is read only after it.
             flags = ["--take-ownership"] if params["take_ownership"] else []
             renderer = renderer_for(task, inputs, helm, namespace, *flags)
-            bench = on_release(task, helm, namespace, lambda bench: Installer(bench, renderer).run(), **own)
-            warn_about_idle_paths(task, bench.settings.for_objects, bench.account.outcomes.values())
-    task.result["notes"] = notes_of(bench.account.after)
+            context = on_release(task, helm, namespace, lambda context: Installer(context, renderer).run(), **own)
+            warn_about_idle_paths(task, context.settings.for_objects, context.result.outcomes.values())
+    task.result["notes"] = notes_of(context.result.after)
 
 
 INSTEAD = {

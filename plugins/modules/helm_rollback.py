@@ -66,7 +66,7 @@ pods:
 from functools import partial
 
 from ..module_utils._errors import InputError
-from ..module_utils._features.helm.actions.undo import roll_back
+from ..module_utils._features.helm.actions.rollback import roll_back
 from ..module_utils._features.helm.settings import DriftMode
 from ..module_utils._features.helm.task.releases import ALWAYS, OPERATION, helm_for, on_release
 from ..module_utils._task import options
@@ -85,11 +85,11 @@ def run(task: Task) -> None:
         )
 
 
-def foresee(task: Task) -> None:
+def dry_run(task: Task) -> None:
     task.result.update(changed=True, action="rolled_back")
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee, always=ALWAYS)
+MODULE = Module(OPTIONS, run, if_missing=dry_run, always=ALWAYS)
 
 
 def main() -> None:

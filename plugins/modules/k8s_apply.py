@@ -230,7 +230,7 @@ from dataclasses import asdict
 from ..module_utils._errors import InputError
 from ..module_utils._features.manifests.applyset import intent_of
 from ..module_utils._features.manifests.batch import Batch
-from ..module_utils._features.manifests.members import members_of
+from ..module_utils._features.manifests.objects import manifest_objects
 from ..module_utils._features.manifests.settings import Settings
 from ..module_utils._features.manifests.task.options import default_namespace, read_ignored, read_take_over
 from ..module_utils._features.manifests.task.report import (
@@ -242,7 +242,7 @@ from ..module_utils._features.manifests.task.sources import FOLDERS, SOURCES, So
 from ..module_utils._task import options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
-from ..module_utils._waiting.wanted import ReadyWhen
+from ..module_utils._waiting.conditions import ReadyWhen
 
 OPTIONS: options.Options = {
     **SOURCES,
@@ -300,7 +300,7 @@ def run(task: Task, sources: Sources) -> None:
         waves=True,
         **{name: params[name] for name in AS_THEY_ARE},
     )
-    members = members_of(task.client, documents, settings)
+    members = manifest_objects(task.client, documents, settings)
     if settings.prune and not absent and all(member.is_other_hook for member in members):
         raise InputError(
             f"The input holds no object{' but Helm hooks that are skipped' if members else ''}, "

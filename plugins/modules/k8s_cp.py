@@ -114,7 +114,7 @@ from ..module_utils._features.pods.task import (
     CopyInputs,
     choice_rules,
     chosen_container,
-    foresee_container,
+    predict_container,
     read_copy,
 )
 from ..module_utils._task.options import Options
@@ -150,12 +150,12 @@ def run(task: Task, inputs: CopyInputs) -> None:
         _report(task, copy.paths)
 
 
-def foresee(task: Task, inputs: CopyInputs) -> None:
+def check_mode_result(task: Task, inputs: CopyInputs) -> None:
     params, local_path = task.params, _local_path(task, inputs)
     to_pod = params["state"] == "to_pod"
     if to_pod and params["content"] is None and not os.path.exists(local_path):
         raise InputError(f"local_path: there is no file or directory {local_path!r}.")
-    foresee_container(task, params["pod"])
+    predict_container(task, params["pod"])
     _report(task, [params["remote_path"] if to_pod else local_path])
 
 
@@ -169,7 +169,7 @@ def _report(task: Task, paths: list[str]) -> None:
         task.result["diff"] = {"prepared": "".join(f"copy to {path!r}\n" for path in paths)}
 
 
-MODULE = ModuleWithInputs(OPTIONS, read_copy, run, RULES, foresee)
+MODULE = ModuleWithInputs(OPTIONS, read_copy, run, RULES, check_mode_result)
 
 
 def main() -> None:

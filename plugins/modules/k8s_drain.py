@@ -104,11 +104,11 @@ causes:
   elements: dict
 """
 
-from ..module_utils._features.nodes.drain import Consent, Drain, cordon
+from ..module_utils._features.nodes.drain import Drain, DrainOptions, cordon
 from ..module_utils._features.nodes.evictions import Evictor, pod_name
 from ..module_utils._objects.resource import NODES
 from ..module_utils._task.options import Options
-from ..module_utils._task.report import report_change, report_diff, report_foreseen
+from ..module_utils._task.report import report_change, report_diff, report_predicted
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.request import Request
@@ -133,8 +133,8 @@ def run(task: Task) -> None:
     if params["state"] != "drain":
         report_change(task, cordon(client, request, params["state"] == "cordon"))
         return
-    consent = Consent(params["ignore_daemonsets"], params["force"], params["delete_emptydir_data"])
-    drain = Drain(client, request, params["pod_selector"], consent)
+    options = DrainOptions(params["ignore_daemonsets"], params["force"], params["delete_emptydir_data"])
+    drain = Drain(client, request, params["pod_selector"], options)
     evictor = Evictor(client, params["grace_period_seconds"], params["disable_eviction"], task.check_mode)
     try:
         drain.run(evictor, 0 if task.check_mode else params["wait_timeout"], task.progress, wait=params["wait"])
@@ -146,14 +146,14 @@ def run(task: Task) -> None:
             report_diff(task, [drain.cordoned, *(evictor.changes[name] for name in evicted)])
 
 
-def foresee(task: Task) -> None:
+def check_mode_result(task: Task) -> None:
     state = task.params["state"]
-    report_foreseen(task, Request(NODES, None, task.params["name"], {"spec": {"unschedulable": state != "uncordon"}}))
+    report_predicted(task, Request(NODES, None, task.params["name"], {"spec": {"unschedulable": state != "uncordon"}}))
     if state == "drain":
         task.result.update(evicted=[], ignored=[])
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee)
+MODULE = Module(OPTIONS, run, if_missing=check_mode_result)
 
 
 def main() -> None:

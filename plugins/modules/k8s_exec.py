@@ -115,7 +115,7 @@ from ..module_utils._features.pods.task import CHOICE, choice_rules, chosen_cont
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
-from ..module_utils._waiting.allowance import Allowance
+from ..module_utils._waiting.timeout import WaitTimeout
 
 OPTIONS: Options = {
     **CHOICE,
@@ -136,13 +136,13 @@ def run(task: Task, argv: list[str]) -> None:
             task.result["skipped"] = True
         return
     task.result["rc"] = -1
-    allowance = Allowance(task.params["timeout"] or 0, "timeout")
-    with allowance.deadline():
+    timeout = WaitTimeout(task.params["timeout"] or 0, "timeout")
+    with timeout.deadline():
         container = chosen_container(task)
     stdin = Input.of((task.params["stdin"] or "").encode())
     command = Command(container, argv, f"run {argv[0]!r} in {container}", stdin, task.params["timeout"])
     try:
-        with allowance.deadline():
+        with timeout.deadline():
             code = command.run()
     except Interrupted:
         task.result["changed"] = True

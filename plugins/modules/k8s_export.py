@@ -138,13 +138,13 @@ def run(task: Task) -> None:
     task.result.update(resources=list(export.manifests.values()), unread_kinds=sorted(export.unread))
 
 
-def foresee(task: Task) -> None:
+def check_mode_result(task: Task) -> None:
     task.result.update(resources=[], unread_kinds=[])
     if task.params["dest"]:
         task.result.update(changed=True, files=[], removed_files=[], stale_files=[])
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee, instead={"kind": "it takes a list, in kinds"})
+MODULE = Module(OPTIONS, run, if_missing=check_mode_result, instead={"kind": "it takes a list, in kinds"})
 
 
 def main() -> None:

@@ -86,7 +86,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._features.generate.task import Order, generate, read_order
+from ..module_utils._features.generate.task import GenerateInputs, generate, read_inputs
 from ..module_utils._features.manifests.task.sources import FOLDERS, SOURCES
 from ..module_utils._task.files import Files
 from ..module_utils._task.options import Options
@@ -102,9 +102,9 @@ OPTIONS: Options = {
 }
 
 
-def read(params: Mapping[str, Any], files: Files) -> Order:
+def read(params: Mapping[str, Any], files: Files) -> GenerateInputs:
     """This runs on the controller, where the collection's other modules lie beside this one."""
-    return read_order(params, files, [name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__))])
+    return read_inputs(params, files, [name.removesuffix(".py") for name in os.listdir(os.path.dirname(__file__))])
 
 
 MODULE = ModuleWithInputs(OPTIONS, read, generate)

@@ -146,7 +146,7 @@ pods:
   elements: dict
 """
 
-from ..module_utils._features.jobs.task import foresee_job, read_job, run_job
+from ..module_utils._features.jobs.task import check_mode_result, read_job, run_job
 from ..module_utils._features.manifests.task.sources import SOURCES
 from ..module_utils._task import options
 from ..module_utils._task.shipped import run_module
@@ -169,7 +169,7 @@ MODULE = ModuleWithInputs(
     read_job,
     run_job,
     {"mutually_exclusive": ONE_OF, "required_one_of": ONE_OF},
-    foresee_job,
+    check_mode_result,
     instead={"wait": "it always waits, so start a Job that is not to be awaited with kubeapi.ops.k8s_apply"},
     always={"rc": -1, "log": "", "log_lines": []},
 )

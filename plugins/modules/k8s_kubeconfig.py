@@ -95,7 +95,7 @@ from ..module_utils._errors import InputError
 from ..module_utils._features.access.cluster import cluster_for_others
 from ..module_utils._features.access.entries import Access, held_access
 from ..module_utils._features.access.file import PRIVATE, KubeconfigFile, Update, store, with_token
-from ..module_utils._features.access.tokens import LONGEST, SHORTEST, Account, Token
+from ..module_utils._features.access.tokens import LONGEST, SHORTEST, ServiceAccount, Token
 from ..module_utils._formats.yaml_writer import write_yaml
 from ..module_utils._objects.fields import Object
 from ..module_utils._objects.known_values import MASK
@@ -126,7 +126,7 @@ def run(task: Task) -> None:
     if not SHORTEST <= params["duration"] <= LONGEST:
         raise InputError(f"duration must be from {SHORTEST} to {LONGEST} seconds, as Kubernetes allows no other.")
     file = _file(task)
-    account = Account(task.client, task.namespace, params["service_account"])
+    account = ServiceAccount(task.client, task.namespace, params["service_account"])
     wanted = _wanted(task)
     if file:
         _report(task, with_token(account, wanted, file, dry_run=task.check_mode))
@@ -134,7 +134,7 @@ def run(task: Task) -> None:
         _report(task, replace(wanted, token=account.issue(wanted.duration, dry_run=task.check_mode)))
 
 
-def foresee(task: Task) -> None:
+def check_mode_result(task: Task) -> None:
     _report(task, _wanted(task))
 
 
@@ -182,7 +182,7 @@ def _diff(update: Update) -> dict[str, str]:
     return {"before": shown(old, before.config, before.mode, "old"), "after": shown(new, update.config, PRIVATE, "new")}
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee, instead=INSTEAD)
+MODULE = Module(OPTIONS, run, if_missing=check_mode_result, instead=INSTEAD)
 
 
 def main() -> None:

@@ -98,7 +98,7 @@ from ..module_utils._task.report import report_change
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.request import Request
-from ..module_utils._waiting.allowance import Allowance
+from ..module_utils._waiting.timeout import WaitTimeout
 
 OPTIONS: Options = {
     "name": {"type": "str", "required": True},
@@ -115,9 +115,9 @@ def run(task: Task) -> None:
     params, state = task.params, task.params["state"]
     request = Request(LEASES, task.namespace, params["name"], dry_run=task.check_mode)
     lock = Lock(task.client, request, params["holder"], params["duration"])
-    patience = params["wait_timeout"] if params["wait"] else 0
+    timeout = params["wait_timeout"] if params["wait"] else 0
     if state == "acquired":
-        change = lock.acquire(Allowance(0 if task.check_mode else patience), task.progress)
+        change = lock.acquire(WaitTimeout(0 if task.check_mode else timeout), task.progress)
     else:
         change = lock.renew() if state == "renewed" else lock.release()
     report_change(task, change)
@@ -128,13 +128,13 @@ def run(task: Task) -> None:
     situation = f"The lock {request.subject} is not {params['holder']}'s: {lock.describe(change.after)}"
     if state == "released":
         task.warn(f"{situation}, and it is left alone.")
-    elif task.check_mode and (patience or state == "renewed"):
+    elif task.check_mode and (timeout or state == "renewed"):
         task.result["changed"] = True
         task.warn(f"{situation}. Check mode goes on as if it had been acquired.")
     elif state == "renewed":
         raise KubeError(f"{situation}; stop the work that it guards, or acquire it again.", reason="LockLost")
     else:
-        raise KubeError(f"{situation}; gave up after {patience} s of waiting.", reason="Locked")
+        raise KubeError(f"{situation}; gave up after {timeout} s of waiting.", reason="Locked")
 
 
 MODULE = Module(OPTIONS, run)

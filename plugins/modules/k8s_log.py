@@ -147,11 +147,11 @@ from ..module_utils._features.pods.logs import (
     require_log,
     started_container,
 )
-from ..module_utils._features.pods.task import CHOICE, NUMBERS, choice, choice_rules, foresee_container, read_log_query
+from ..module_utils._features.pods.task import CHOICE, NUMBERS, choice, choice_rules, predict_container, read_log_query
 from ..module_utils._task.options import Options, query_options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
-from ..module_utils._waiting.allowance import Allowance
+from ..module_utils._waiting.timeout import WaitTimeout
 
 _FLAG = {"type": "bool", "default": False}
 
@@ -190,13 +190,13 @@ def run(task: Task, query: dict[str, Any]) -> None:
 
 def _follow(task: Task, query: Mapping[str, Any]) -> None:
     until = re.compile(task.params["until"]) if task.params["until"] else None
-    allowance = Allowance(task.params["timeout"], "timeout")
+    timeout = WaitTimeout(task.params["timeout"], "timeout")
     if task.check_mode:  # No earlier task has made a pod to wait for.
-        with allowance.deadline():
+        with timeout.deadline():
             choose_pod(task.client, choice(task, task.params["name"]))
-    container = started_container(task.client, choice(task, task.params["name"]), allowance)
+    container = started_container(task.client, choice(task, task.params["name"]), timeout)
     task.result.update(pod=container.pod, container=container.name)
-    follower = Follower(container, query, allowance)
+    follower = Follower(container, query, timeout)
     try:
         match = follower.follow(until)
     finally:
@@ -213,8 +213,8 @@ def _report(task: Task, log: str) -> None:
     task.result.update(log=log, log_lines=log.splitlines())
 
 
-def foresee(task: Task, query: dict[str, Any]) -> None:
-    foresee_container(task, task.params["name"])
+def check_mode_result(task: Task, query: dict[str, Any]) -> None:
+    predict_container(task, task.params["name"])
     _report(task, "")
     if task.params["all_containers"]:
         task.result["logs"] = {}
@@ -222,7 +222,7 @@ def foresee(task: Task, query: dict[str, Any]) -> None:
         task.result["match"] = ""
 
 
-MODULE = ModuleWithInputs(OPTIONS, read_log_query, run, RULES, foresee)
+MODULE = ModuleWithInputs(OPTIONS, read_log_query, run, RULES, check_mode_result)
 
 
 def main() -> None:

@@ -108,8 +108,8 @@ from typing import Any
 
 from ..module_utils._errors import InputError
 from ..module_utils._features.pods.choose import Choice
+from ..module_utils._features.pods.forwarding.commands import Forward, Match, StartCommand, StopCommand
 from ..module_utils._features.pods.forwarding.forwarder import Forwarder
-from ..module_utils._features.pods.forwarding.orders import Forward, Match, Start, Stop
 from ..module_utils._features.pods.forwarding.route import find_route
 from ..module_utils._features.pods.forwarding.tunnel import check_listening
 from ..module_utils._system.processes import detach, is_running
@@ -167,8 +167,8 @@ def _start(task: Task, forwarder: Forwarder) -> list[Forward]:
     route = find_route(client, _choice(task), params["port"])
     task.result.update(pod=route.pod, pod_port=route.pod_port)
     check_listening(client, route)
-    order = Start(client.connection, route, params["local_port"] or None, params["lifetime"], task.check_mode)
-    forwards = forwarder.ask(order)
+    command = StartCommand(client.connection, route, params["local_port"] or None, params["lifetime"], task.check_mode)
+    forwards = forwarder.ask(command)
     task.result["local_port"] = forwards[0].local_port or 0
     return forwards
 
@@ -178,7 +178,7 @@ def _stop(task: Task, forwarder: Forwarder) -> list[Forward]:
     match = Match(namespace=params["namespace"], port=params["port"], local_port=params["local_port"])
     if any(params[way] for way in _WAYS):
         match = replace(match, server=task.client.connection.server, choice=_choice(task))
-    forwards = forwarder.ask(Stop(match, task.check_mode))
+    forwards = forwarder.ask(StopCommand(match, task.check_mode))
     task.result["stopped"] = [forward.local_port for forward in forwards]
     return forwards
 
@@ -187,12 +187,12 @@ def _choice(task: Task) -> Choice:
     return Choice(task.namespace, *(task.params[way] for way in _WAYS))
 
 
-def foresee(task: Task, ansible: AnsibleRun) -> None:
+def check_mode_result(task: Task, ansible: AnsibleRun) -> None:
     unknown = {"pod": task.params["pod"] or "", "pod_port": 0, "local_port": task.params["local_port"] or 0}
     task.result.update({**unknown, **task.result}, changed=True)
 
 
-MODULE = ModuleWithInputs(OPTIONS, read, run, RULES, foresee, INSTEAD)
+MODULE = ModuleWithInputs(OPTIONS, read, run, RULES, check_mode_result, INSTEAD)
 
 
 def main() -> None:

@@ -168,15 +168,15 @@ from contextlib import nullcontext
 
 from ..module_utils._errors import InputError
 from ..module_utils._features.workloads import rollout
-from ..module_utils._objects.readiness.judge import readiness
+from ..module_utils._objects.readiness.status import readiness
 from ..module_utils._task.options import LOG_LINES, NAME, NAMESPACE, WAIT_TIMEOUT, Options
-from ..module_utils._task.report import presented, report_change, report_foreseen, wait_for_changes
+from ..module_utils._task.report import presented, report_change, report_predicted, wait_for_changes
 from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.change import Change, unchanged
 from ..module_utils._verbs.request import CollectionRequest, Request
-from ..module_utils._waiting.allowance import Allowance
+from ..module_utils._waiting.timeout import WaitTimeout
 
 
 def look(task: Task, request: Request) -> Change:
@@ -214,19 +214,19 @@ def run(task: Task) -> None:
         _restart_selected(task, waits)
         return
     # A write comes before its wait. Asking for the status is waiting from the start.
-    allowance = Allowance(params["wait_timeout"]) if waits and action == "status" else None
-    with allowance.deadline() if allowance else nullcontext():
+    timeout = WaitTimeout(params["wait_timeout"]) if waits and action == "status" else None
+    with timeout.deadline() if timeout else nullcontext():
         resource = rollout.workload_resource(task.client, params["kind"])
         request = Request(resource, task.namespace, params["name"], dry_run=task.check_mode)
         change = ACTIONS[action](task, request)
     report_change(task, change)
     workload = change.reply
     if waits:
-        workload = wait_for_changes(task, [change], allowance)[0]
+        workload = wait_for_changes(task, [change], timeout)[0]
         task.result["result"] = presented(task, workload)
     if action == "status":
-        pending = readiness(workload)
-        task.result.update(ready=pending is None, waiting_for=pending and pending.reason)
+        not_ready = readiness(workload)
+        task.result.update(ready=not_ready is None, waiting_for=not_ready and not_ready.reason)
     if action == "history":
         task.result["revisions"] = rollout.history(task.client, request, workload, params["revision"])
 
@@ -243,18 +243,18 @@ def _restart_selected(task: Task, waits: bool) -> None:
         report_latest(task, wait_for_changes(task, changes))
 
 
-def foresee(task: Task) -> None:
+def check_mode_result(task: Task) -> None:
     action = task.params["action"]
     resource = rollout.workload_resource(task.client, task.params["kind"])
-    request = Request(resource, task.namespace, task.params["name"], rollout.foreseen_patch(action))
-    report_foreseen(task, request, changed=ACTIONS[action] is not look)
+    request = Request(resource, task.namespace, task.params["name"], rollout.predicted_patch(action))
+    report_predicted(task, request, changed=ACTIONS[action] is not look)
     if action == "status":
         task.result.update(ready=False, waiting_for="it does not exist")
     if action == "history":
         task.result["revisions"] = []
 
 
-MODULE = Module(OPTIONS, run, NAME_OR_SELECTOR, if_missing=foresee)
+MODULE = Module(OPTIONS, run, NAME_OR_SELECTOR, if_missing=check_mode_result)
 
 
 def main() -> None:

@@ -122,7 +122,7 @@ from ..module_utils._client.api import discovery
 from ..module_utils._features.workloads.scale import replicas_of, scale, wait_until_scaled
 from ..module_utils._objects.resource import Resource
 from ..module_utils._task.options import KIND, NAME, NAMESPACE, WAIT
-from ..module_utils._task.report import presented, report_change, report_foreseen
+from ..module_utils._task.report import presented, report_change, report_predicted
 from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
@@ -167,17 +167,19 @@ def _previous(change: Change) -> dict[str, int]:
     return {"previous_replicas": replicas_of(change.before)}
 
 
-def foresee(task: Task) -> None:
+def check_mode_result(task: Task) -> None:
     params = task.params
     if params["label_selector"]:
         task.result.update(changed=True, objects=[], replicas=params["replicas"])
         return
     resource = Resource("", params["kind"], "", True, "scale", ("autoscaling/v1", "Scale"))
-    report_foreseen(task, Request(resource, task.namespace, params["name"], {"spec": {"replicas": params["replicas"]}}))
+    report_predicted(
+        task, Request(resource, task.namespace, params["name"], {"spec": {"replicas": params["replicas"]}})
+    )
     task.result.update(replicas=params["replicas"], previous_replicas=0)
 
 
-MODULE = Module(OPTIONS, run, NAME_OR_SELECTOR, if_missing=foresee)
+MODULE = Module(OPTIONS, run, NAME_OR_SELECTOR, if_missing=check_mode_result)
 
 
 def main() -> None:

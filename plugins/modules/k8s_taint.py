@@ -68,7 +68,7 @@ from ..module_utils._features.nodes.task import parse_taints
 from ..module_utils._objects.fields import dig
 from ..module_utils._objects.resource import NODES
 from ..module_utils._task.options import Options
-from ..module_utils._task.report import report_change, report_foreseen
+from ..module_utils._task.report import report_change, report_predicted
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.request import Request
@@ -89,13 +89,13 @@ def run(task: Task) -> None:
     task.result["taints"] = dig(change.after, "spec", "taints") or []
 
 
-def foresee(task: Task) -> None:
+def check_mode_result(task: Task) -> None:
     taints = parse_taints(task.params["taints"], present=True) if task.params["state"] == "present" else []
-    report_foreseen(task, Request(NODES, None, task.params["name"], {"spec": {"taints": taints}}))
+    report_predicted(task, Request(NODES, None, task.params["name"], {"spec": {"taints": taints}}))
     task.result["taints"] = taints
 
 
-MODULE = Module(OPTIONS, run, if_missing=foresee)
+MODULE = Module(OPTIONS, run, if_missing=check_mode_result)
 
 
 def main() -> None:

@@ -114,10 +114,10 @@ from ..module_utils._task.named_resource import served_resource
 from ..module_utils._task.report import presented
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
-from ..module_utils._waiting import goals
-from ..module_utils._waiting.allowance import Allowance
+from ..module_utils._waiting import targets
+from ..module_utils._waiting.conditions import condition_from
+from ..module_utils._waiting.timeout import WaitTimeout
 from ..module_utils._waiting.wait import WaitFailed, wait
-from ..module_utils._waiting.wanted import wanted_by
 
 OPTIONS: options.Options = {
     **options.KIND,
@@ -141,12 +141,12 @@ def run(task: Task) -> None:
     params, absent = task.params, task.params["state"] == "absent"
     if absent and (params["condition"] or params["field"]):
         raise InputError("state absent does not go with condition or field.")
-    wanted = wanted_by(params)
+    wanted = condition_from(params)
     task.result["resources"] = []
-    timeout, log_lines = (0, 0) if task.check_mode else (params["wait_timeout"], params["log_lines"])
-    allowance = Allowance(timeout)
+    seconds, log_lines = (0, 0) if task.check_mode else (params["wait_timeout"], params["log_lines"])
+    timeout = WaitTimeout(seconds)
     try:
-        with allowance.deadline():
+        with timeout.deadline():
             resource, version = served_resource(task)
     except UnknownKind as error:
         if not absent and not (task.check_mode and error.may_come):
@@ -154,10 +154,10 @@ def run(task: Task) -> None:
         task.warn(error.message)
         return
     namespace = task.namespace if resource.namespaced else None
-    test = goals.gone() if absent else wanted.test(task.client, resource)
-    goal = goals.Goal(resource, namespace, params["name"], test, options.selectors(params), absent)
+    test = targets.gone() if absent else wanted.test(task.client, resource)
+    target = targets.WaitTarget(resource, namespace, params["name"], test, options.selectors(params), absent)
     try:
-        found = wait(task.client, [goal], allowance, task.progress, log_lines)
+        found = wait(task.client, [target], timeout, task.progress, log_lines)
     except WaitFailed as error:
         if not task.check_mode:
             raise

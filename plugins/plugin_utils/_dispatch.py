@@ -81,7 +81,7 @@ class Dispatch(ActionBase):
                 task = Task(dict(params), files.environ, files.base_dir, *modes, self._progress, **settings)
                 task.check_run = check_run
                 result = execute(module, task, inputs)
-                if self._task.loop is None:  # The next task may ask the keeper for a connection before we have ended.
+                if self._task.loop is None:  # The next task may ask the broker for a connection before we have ended.
                     task.hang_up()
                 return result
             tokens = {name: environment[name] for name in SECRET_VARIABLES if name in environment}

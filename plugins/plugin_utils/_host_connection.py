@@ -9,7 +9,7 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from ..module_utils._client.settings.connection import Connection
+from ..module_utils._client.settings.connection import RestConfig
 from ._files import LoaderFiles
 
 _PUBLIC = (
@@ -23,7 +23,7 @@ _PUBLIC = (
 )
 
 
-def host_connection(options: Mapping[str, Any], connection: Connection, files: LoaderFiles) -> dict[str, Any]:
+def host_connection(options: Mapping[str, Any], connection: RestConfig, files: LoaderFiles) -> dict[str, Any]:
     """Paths are made absolute, because a play would look for them beside the playbook."""
 
     def path(value: Any) -> str | None:

@@ -15,8 +15,8 @@ from ansible.plugins.lookup import LookupBase
 
 from ..module_utils._client.api.discovery import UnknownKind
 from ..module_utils._client.api.endpoint import Endpoint
+from ..module_utils._client.net.api_errors import NotFound
 from ..module_utils._client.net.client import Client
-from ..module_utils._client.net.refusals import NotFound
 from ..module_utils._errors import InputError, KubeError, NotThere
 from ..module_utils._formats.values import plain
 from ..module_utils._objects.fields import Object

@@ -4,7 +4,7 @@
 """What nearly every task needs, including what a shipped module imports only on demand.
 
 The memory in which workers share a credential plugin's answer must be mapped before they are forked, too, and the
-way to the keeper of connections must be made.
+way to the connection broker must be made.
 """
 
 from __future__ import annotations
@@ -14,15 +14,15 @@ import encodings.idna  # noqa: F401
 import gc
 
 from ..module_utils import operation  # noqa: F401
-from ..module_utils._client.net.loans import open_door
+from ..module_utils._client.net.broker_client import open_broker
 from ..module_utils._client.settings import exec_plugin, tls  # noqa: F401
 from ..module_utils._formats import option_text  # noqa: F401
 from ..module_utils._verbs import create, delete, diff, patch, read, replace, successor  # noqa: F401
 from . import _dispatch  # noqa: F401
+from ._connection_broker import start_broker
 from ._internals import workers  # noqa: F401
-from ._keeper import start_keeper
 
-open_door(start_keeper)
+open_broker(start_broker)
 tls.warm_up()
 # What is loaded by now lives to the end. Each worker's collector would look through it, and so copy its pages.
 gc.freeze()

@@ -17,7 +17,7 @@ from statistics import median
 
 from ansible.plugins.callback import CallbackBase
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.redaction import Secrets
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.redaction import Redactor
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.documents import load_objects
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
@@ -40,7 +40,7 @@ def masking(count):
     messages = [f'Cannot apply Secret shop/s{n}: the webhook denied "{value}".' for n, value in enumerate(values)]
 
     def work():
-        secrets = Secrets(set)
+        secrets = Redactor(set)
         secrets.note(bodies)
         assert not any("Password" in secrets.mask(message) for message in messages)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from .._objects.fields import Object, Path, clone, dig
-from .rules import Conversion, Default, Edit, Move, Rule, as_list, mappings, merged
+from .rules import Conversion, ConversionRule, CustomRule, Default, Move, as_list, mappings, merged
 
 _PRESERVE = "x-kubernetes-preserve-unknown-fields"
 _INT_OR_STRING = "x-kubernetes-int-or-string"
@@ -197,12 +197,12 @@ def _settle_webhook(node: Object, path: Path, conversion: Conversion) -> None:
             webhook["conversionReviewVersions"] = ["v1beta1"]
 
 
-RULES: tuple[Rule, ...] = (
-    Edit("spec", _upgrade_spec, _downgrade_spec),
-    Edit("", _mark_unapproved),
+RULES: tuple[ConversionRule, ...] = (
+    CustomRule("spec", _upgrade_spec, _downgrade_spec),
+    CustomRule("", _mark_unapproved),
     Default("spec", "scope", "Namespaced"),
     Move("spec/versions/*/additionalPrinterColumns/*", "JSONPath", "jsonPath"),
     Move("spec/conversion", "webhookClientConfig", "webhook/clientConfig"),
     Move("spec/conversion", "conversionReviewVersions", "webhook/conversionReviewVersions"),
-    Edit("spec/conversion", _settle_webhook),
+    CustomRule("spec/conversion", _settle_webhook),
 )

@@ -11,9 +11,9 @@ from typing import Any
 
 from .._objects.fields import Object, Path, clone, dig
 from . import crd
-from .rules import Conversion, Default, Edit, Gone, Move, Rule, as_list, merged
+from .rules import Conversion, ConversionRule, CustomRule, Default, Gone, Move, as_list, merged
 
-Rules = tuple[Rule, ...]
+Rules = tuple[ConversionRule, ...]
 
 
 def _number(value: Any) -> Any:
@@ -36,7 +36,7 @@ def _labels_from_template(workload: Object, path: Path, conversion: Conversion) 
 
 _ONE_AT_A_TIME = {"maxSurge": 1, "maxUnavailable": 1}
 _UNLIMITED = 2**31 - 1
-_FROM_TEMPLATE = (Default("spec", "selector", _selector_from_template), Edit("", _labels_from_template))
+_FROM_TEMPLATE = (Default("spec", "selector", _selector_from_template), CustomRule("", _labels_from_template))
 _ON_DELETE = (
     Default("spec", "updateStrategy", {"type": "OnDelete"}),
     Default("spec/updateStrategy", "type", "OnDelete"),
@@ -73,7 +73,7 @@ def _selector_as_labels(status: Object) -> None:
             status["selector"] = {term[1]: term[2] for term in terms if term}
 
 
-_SCALE = (Edit("status", _selector_as_text, _selector_as_labels),)
+_SCALE = (CustomRule("status", _selector_as_text, _selector_as_labels),)
 
 
 # Ingress
@@ -106,7 +106,7 @@ def _backend(at: str) -> Rules:
 _INGRESS = (
     Move("spec", "backend", "defaultBackend"),
     *_backend("spec/defaultBackend"),
-    Edit("spec/defaultBackend", _clear_other_form),
+    CustomRule("spec/defaultBackend", _clear_other_form),
     *_backend("spec/rules/*/http/paths/*/backend"),
     Default("spec/rules/*/http/paths/*", "pathType", "ImplementationSpecific"),
 )
@@ -124,7 +124,7 @@ def _require_side_effects(webhook: Object, path: Path, conversion: Conversion) -
 
 
 _WEBHOOKS = (
-    Edit("webhooks/*", _require_side_effects),
+    CustomRule("webhooks/*", _require_side_effects),
     Default("webhooks/*", "failurePolicy", "Ignore"),
     Default("webhooks/*", "matchPolicy", "Exact"),
     Default("webhooks/*", "timeoutSeconds", 30),
@@ -135,7 +135,7 @@ _WEBHOOKS = (
 # HorizontalPodAutoscaler
 
 
-def _target_type(at: str, *types: tuple[str, str]) -> Rule:
+def _target_type(at: str, *types: tuple[str, str]) -> ConversionRule:
     """The type of a target follows from the first of the fields that is set."""
 
     def name_type(target: Object, path: Path, conversion: Conversion) -> None:
@@ -146,7 +146,7 @@ def _target_type(at: str, *types: tuple[str, str]) -> Rule:
     def drop_type(target: Object) -> None:
         target.pop("type", None)
 
-    return Edit(f"spec/metrics/*/{at}/target", name_type, drop_type)
+    return CustomRule(f"spec/metrics/*/{at}/target", name_type, drop_type)
 
 
 def _metrics(at: str, side: str) -> Rules:
@@ -185,7 +185,7 @@ def _follow_to_apps(target: Object, path: Path, conversion: Conversion) -> None:
         target["apiVersion"] = "apps/v1"
 
 
-_SCALE_TARGET = Edit("spec/scaleTargetRef", _follow_to_apps)
+_SCALE_TARGET = CustomRule("spec/scaleTargetRef", _follow_to_apps)
 _AUTOSCALER = (
     _SCALE_TARGET,
     *_metrics("spec/metrics/*", "target"),
@@ -272,7 +272,7 @@ def _group_of(api_version: Any) -> Any:
 
 _BINDING = (
     Move("subjects/*", "apiVersion", "apiGroup", _group_of, "{}/v1alpha1".format),
-    Edit("subjects/*", _everyone, _core_version),
+    CustomRule("subjects/*", _everyone, _core_version),
 )
 
 
@@ -305,7 +305,7 @@ def _is_from_node(request: Any) -> bool:
 
 _SIGNING_REQUEST = (
     Default("spec", "usages", ["digital signature", "key encipherment"]),
-    Edit("spec", _choose_signer),
+    CustomRule("spec", _choose_signer),
     Default("status/conditions/*", "status", "True", always=True),
 )
 
@@ -337,7 +337,7 @@ def _downgrade_topology(endpoint: Object) -> None:
         endpoint["topology"] = topology
 
 
-_ENDPOINT_SLICE = (Edit("endpoints/*", _upgrade_topology, _downgrade_topology),)
+_ENDPOINT_SLICE = (CustomRule("endpoints/*", _upgrade_topology, _downgrade_topology),)
 
 
 # PriorityLevelConfiguration
@@ -350,7 +350,7 @@ def _zero_shares(level: Object, path: Path, conversion: Conversion) -> None:
         level["spec"]["limited"]["nominalConcurrencyShares"] = 30
 
 
-_ZERO_SHARES = Edit("", _zero_shares)
+_ZERO_SHARES = CustomRule("", _zero_shares)
 _ASSURED_SHARES = (Move("spec/limited", "assuredConcurrencyShares", "nominalConcurrencyShares"), _ZERO_SHARES)
 
 _GROUPS = (Move("spec", "group", "groups"),)
@@ -392,7 +392,7 @@ RULES: dict[tuple[str, str], Rules] = {
         Move("", "spec/overhead", "overhead"),
         Move("", "spec/scheduling", "scheduling"),
     ),
-    ("policy/v1beta1", "PodDisruptionBudget"): (Edit("spec", _upgrade_budget, _downgrade_budget),),
+    ("policy/v1beta1", "PodDisruptionBudget"): (CustomRule("spec", _upgrade_budget, _downgrade_budget),),
     (f"{_RBAC}/v1alpha1", "ClusterRoleBinding"): _BINDING,
     (f"{_RBAC}/v1alpha1", "RoleBinding"): _BINDING,
 }

@@ -12,7 +12,7 @@ from .._objects.resource import Resource
 
 
 @dataclass(frozen=True)
-class Retirement:
+class ApiRemoval:
     """The release that stopped serving a version, and what takes the place of a kind that ended with it."""
 
     release: str
@@ -170,13 +170,13 @@ def old_resource(api_version: str, kind: str) -> Resource | None:
     return Resource(api_version, kind, lineage.plurals[kind], lineage.namespaced) if lineage else None
 
 
-def removal(api_version: str, kind: str) -> Retirement | None:
+def removal(api_version: str, kind: str) -> ApiRemoval | None:
     """How a kind in a version ended, or None if it has not."""
     key = (api_version, kind)
     lineage = _find(api_version, kind)
     if lineage:
-        return Retirement(lineage.removed[api_version], _REPLACEMENTS.get(key, ""))
-    return Retirement(PAYLOADS[key][0], _REPLACEMENTS.get(key, "")) if key in PAYLOADS else None
+        return ApiRemoval(lineage.removed[api_version], _REPLACEMENTS.get(key, ""))
+    return ApiRemoval(PAYLOADS[key][0], _REPLACEMENTS.get(key, "")) if key in PAYLOADS else None
 
 
 def later_versions(api_version: str, kind: str) -> tuple[str, ...]:

@@ -11,10 +11,10 @@ from typing import Any
 from .._errors import InputError
 from .._objects.fields import Object, Path, dig
 from .._objects.json_patch import pointer_keys, pointer_to
-from .rules import Conversion, Rule, as_list, overlaps, upgrade_in_place
+from .rules import Conversion, ConversionRule, as_list, overlaps, upgrade_in_place
 
 
-def upgrade_step(step: Any, rules: tuple[Rule, ...], api_version: str) -> list[Any]:
+def upgrade_step(step: Any, rules: tuple[ConversionRule, ...], api_version: str) -> list[Any]:
     """The steps that do the same in the new version. Malformed ones are left for the server to refuse."""
     tokens = _tokens(dig(step, "path"))
     if tokens is None:
@@ -51,7 +51,7 @@ def upgrade_step(step: Any, rules: tuple[Rule, ...], api_version: str) -> list[A
     return [upgraded, *implied]
 
 
-def _upgrade_transfer(step: Object, tokens: list[str], rules: tuple[Rule, ...], api_version: str) -> Object:
+def _upgrade_transfer(step: Object, tokens: list[str], rules: tuple[ConversionRule, ...], api_version: str) -> Object:
     """The value is not at hand, so it may travel only between places that hold it in the same form."""
     source = _tokens(step.get("from"))
     if source is None:
@@ -62,11 +62,11 @@ def _upgrade_transfer(step: Object, tokens: list[str], rules: tuple[Rule, ...], 
     return {**step, "from": pointer_to(_follow(source, rules)), "path": pointer_to(_follow(tokens, rules))}
 
 
-def _is_converted(tokens: list[str], rules: tuple[Rule, ...]) -> bool:
+def _is_converted(tokens: list[str], rules: tuple[ConversionRule, ...]) -> bool:
     return any(rule.territory() and overlaps(tokens, rule.territory()) for rule in rules)
 
 
-def _follow(tokens: list[str], rules: tuple[Rule, ...]) -> list[str]:
+def _follow(tokens: list[str], rules: tuple[ConversionRule, ...]) -> list[str]:
     for rule in rules:
         tokens = rule.pointer(tokens)
     return tokens

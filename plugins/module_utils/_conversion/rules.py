@@ -37,7 +37,7 @@ class Conversion:
 
 
 @dataclass(frozen=True)
-class Rule:
+class ConversionRule:
     """A difference inside each mapping at `at`: keys joined by slashes, with * for every item of a list."""
 
     at: str
@@ -62,7 +62,7 @@ def _same(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Move(Rule):
+class Move(ConversionRule):
     """A field that has a new name or place, and perhaps a new form. An `up` that gives None leaves it out."""
 
     old: str
@@ -100,7 +100,7 @@ class Move(Rule):
 
 
 @dataclass(frozen=True)
-class Default(Rule):
+class Default(ConversionRule):
     """What the old version took for an omitted field. A callable `value` gets the mapping and may give None."""
 
     name: str
@@ -127,7 +127,7 @@ class Default(Rule):
 
 
 @dataclass(frozen=True)
-class Gone(Rule):
+class Gone(ConversionRule):
     """A field with no equivalent."""
 
     name: str
@@ -142,7 +142,7 @@ class Gone(Rule):
 
 
 @dataclass(frozen=True)
-class Edit(Rule):
+class CustomRule(ConversionRule):
     """A difference that takes code to tell."""
 
     up: Callable[[Object, Path, Conversion], None] | None = None
@@ -157,13 +157,13 @@ class Edit(Rule):
             self.down(node)
 
 
-def upgrade_in_place(document: Any, rules: tuple[Rule, ...], conversion: Conversion) -> None:
+def upgrade_in_place(document: Any, rules: tuple[ConversionRule, ...], conversion: Conversion) -> None:
     for rule in rules:
         for node, path in mappings(document, split(rule.at)):
             rule.upgrade(node, path, conversion)
 
 
-def downgrade_in_place(document: Object, rules: tuple[Rule, ...]) -> None:
+def downgrade_in_place(document: Object, rules: tuple[ConversionRule, ...]) -> None:
     for rule in reversed(rules):
         for node, _path in mappings(document, split(rule.at)):
             rule.downgrade(node)

@@ -11,9 +11,9 @@ from collections.abc import Callable
 
 from .._client.api import discovery
 from .._client.api.endpoint import Endpoint
-from .._client.api.startup import Incomplete
+from .._client.api.startup import IncompleteDiscovery
+from .._client.net.api_errors import ApiError, Forbidden, NotServed
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError, Forbidden, NotServed
 from .._objects.fields import Object, dig
 from .._objects.resource import Resource
 
@@ -37,7 +37,7 @@ def cluster_info(client: Client) -> Object:
     for read, names in _PARTS.items():
         try:
             facts.update(zip(names, read(client)))
-        except (Forbidden, Incomplete) as error:
+        except (Forbidden, IncompleteDiscovery) as error:
             client.warn(error.message)
             facts.update(dict.fromkeys(names))
     return facts

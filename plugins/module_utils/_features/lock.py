@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Callable
 
 from .._client.api.clock import ServerClock
-from .._client.api.watch import View
+from .._client.api.watch import ListWatch
+from .._client.net.api_errors import AlreadyExists, Conflict, UnconfirmedWrite
 from .._client.net.client import Client, Reply
-from .._client.net.refusals import AlreadyExists, Conflict, Unconfirmed
 from .._deadline import Deadline
 from .._errors import KubeError
 from .._objects.fields import Object, dig, version_of
@@ -21,9 +21,9 @@ from .._objects.resource import Resource
 from .._verbs.change import Action, Change, compared
 from .._verbs.create import create
 from .._verbs.request import Request
-from .._verbs.write_loop import Write, update
-from .._waiting.allowance import Allowance
+from .._verbs.write_loop import PlannedWrite, update
 from .._waiting.progress import Progress, Report
+from .._waiting.timeout import WaitTimeout
 
 LEASES = Resource("coordination.k8s.io/v1", "Lease", "leases", namespaced=True)
 
@@ -48,21 +48,21 @@ class Lock:
     def _clock(self) -> ServerClock:
         return ServerClock(self._client)
 
-    def acquire(self, allowance: Allowance, report: Report) -> Change:
+    def acquire(self, timeout: WaitTimeout, report: Report) -> Change:
         """The Lease in the change has another holder if the time ran out."""
-        with allowance.deadline():
+        with timeout.deadline():
             self._clock.now()  # Only a server that has answered once is waited for.
-            return self._contend(allowance, Progress(report))
+            return self._contend(timeout, Progress(report))
 
-    def _contend(self, allowance: Allowance, progress: Progress) -> Change:
+    def _contend(self, timeout: WaitTimeout, progress: Progress) -> Change:
         refused: Change | None = None
-        lost: Unconfirmed | None = None
+        lost: UnconfirmedWrite | None = None
         while True:
             try:
                 change = self._write(self._taken)
             except KubeError as error:
-                lost = error if isinstance(error, Unconfirmed) else lost
-                if allowance.sit_out(self._client, error):
+                lost = error if isinstance(error, UnconfirmedWrite) else lost
+                if timeout.pause_after(self._client, error):
                     continue
                 if lost or not refused:
                     raise lost or error from None
@@ -71,11 +71,11 @@ class Lock:
             if holder_of(change.after) == self._holder:
                 return compared(self._request, refused.after if refused else None, change.reply) if lost else change
             refused, lost = change, None
-            if not allowance.left:
+            if not timeout.left:
                 return change
             if progress.is_due():
-                progress.report_wait(f"{self._request.subject}: {self.describe(change.reply)}", allowance.seconds)
-            self._await_news(change.reply, min(allowance.left, self._time_left(change.reply), progress.until_next))
+                progress.report_wait(f"{self._request.subject}: {self.describe(change.reply)}", timeout.seconds)
+            self._await_change(change.reply, min(timeout.left, self._time_left(change.reply), progress.until_next))
 
     def renew(self) -> Change:
         """An expired lock that nobody has taken is still its holder's."""
@@ -140,13 +140,13 @@ class Lock:
     def _write(self, decide: Callable[[Object | None], Object | None]) -> Change:
         """`decide` gives the fields of the spec to set, or None to leave the Lease as it is."""
 
-        def plan(lease: Object | None) -> Write | None:
+        def plan(lease: Object | None) -> PlannedWrite | None:
             fields = decide(lease)
             if fields is None and lease is None:
                 raise _NoLease
             if fields is None:
                 return None
-            return Write(
+            return PlannedWrite(
                 lambda dry_run: self._send(lease, fields, dry_run),
                 certain=True,
                 shows_in=lambda now: _shows(now, fields, self._holder),
@@ -168,13 +168,13 @@ class Lock:
         except AlreadyExists as error:
             raise Conflict(error.doing, error.said, error.status_code) from None
 
-    def _await_news(self, lease: Object, seconds: float) -> None:
+    def _await_change(self, lease: Object, seconds: float) -> None:
         name = self._request.name
         versions = {}
         with Deadline(seconds):
-            for news in View(self._endpoint, {"fieldSelector": f"metadata.name={name}"}, [name]).follow():
-                if not isinstance(news, KubeError):
-                    versions.update({key: version_of(found) for key, found in news.items()})
+            for event in ListWatch(self._endpoint, {"fieldSelector": f"metadata.name={name}"}, [name]).follow():
+                if not isinstance(event, KubeError):
+                    versions.update({key: version_of(found) for key, found in event.items()})
                     if list(versions.values()) != [version_of(lease)]:
                         return
 

@@ -33,7 +33,7 @@ def read_json(text: str, source: str) -> list[Any]:
     """One value, or several objects one after another."""
     _refuse_dense(text, source)
     try:
-        return _Reader(text, source).documents()
+        return _JsonReader(text, source).documents()
     except json.JSONDecodeError as error:
         problem = error.msg.removesuffix(" at").removesuffix(" starting")
         problem = f"invalid JSON: {problem[0].lower()}{problem[1:]}"
@@ -55,7 +55,7 @@ def _refuse_dense(text: str, source: str) -> None:
             raise InputError(f"{source} {TOO_DENSE}.")
 
 
-class _Reader:
+class _JsonReader:
     def __init__(self, text: str, source: str) -> None:
         self.text, self.source = text, source
         self.in_object = 0

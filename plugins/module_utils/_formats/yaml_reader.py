@@ -62,7 +62,7 @@ def read_yaml(text: str, source: str, *, lone_keys: bool = True) -> list[Any]:
     if "\ufeff" in text:
         text = _MARK_AFTER_SEPARATOR.sub(r"\1", text)
     try:
-        return _Reader(text, source, lone_keys).documents()
+        return _YamlReader(text, source, lone_keys).documents()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(error, text, source) from None
     except (ValueError, OverflowError):
@@ -87,7 +87,7 @@ def _place(mark: Any) -> tuple[int, int]:
     return mark.line + 1, mark.column + 1
 
 
-class _Reader:
+class _YamlReader:
     def __init__(self, text: str, source: str, lone_keys: bool) -> None:
         self.stands_in = "\\'" in text and not _STAND_IN_TAKEN.search(text)
         if self.stands_in:

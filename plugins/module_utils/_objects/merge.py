@@ -14,7 +14,7 @@ from .managed_fields import Fields, KeyPath, Owner, Owners
 from .pairing import ABSENT, Pair, is_atomic, pairs, rebuilt
 
 
-class Departure(NamedTuple):
+class FieldDiff(NamedTuple):
     """A place where the two differ. One of the values may be absent."""
 
     path: KeyPath
@@ -32,45 +32,45 @@ class Departure(NamedTuple):
         return not self.path[-1].startswith("f:") and any(map(_owns_it_all, self.owners.values()))
 
 
-def departures(live: Any, asked: Any, owners: Owners, path: KeyPath = ()) -> Iterator[Departure]:
+def field_diffs(live: Any, asked: Any, owners: Owners, path: KeyPath = ()) -> Iterator[FieldDiff]:
     """Each as high up as it can stand."""
     inside = None if asked is ABSENT else pairs(live, asked, owners)
     if inside is not None:
         for pair in inside:
-            yield from departures(pair.live, pair.asked, pair.owners, (*path, pair.key))
+            yield from field_diffs(pair.live, pair.asked, pair.owners, (*path, pair.key))
     elif live is ABSENT or asked is ABSENT or not equal(live, asked):
-        yield Departure(path, live, asked, owners)
+        yield FieldDiff(path, live, asked, owners)
 
 
-def extras(live: Object, manifest: Object, owners: Owners) -> dict[KeyPath, Departure]:
+def extras(live: Object, manifest: Object, owners: Owners) -> dict[KeyPath, FieldDiff]:
     """The values that the manifest lacks, taken apart down to single fields and whole items of lists."""
 
-    def apart(extra: Departure) -> Iterator[Departure]:
+    def apart(extra: FieldDiff) -> Iterator[FieldDiff]:
         inside = pairs(extra.live, ABSENT, extra.owners) if extra.owners and not extra.is_owned_item else None
         for pair in inside or ():
-            yield from apart(Departure((*extra.path, pair.key), pair.live, ABSENT, pair.owners))
+            yield from apart(FieldDiff((*extra.path, pair.key), pair.live, ABSENT, pair.owners))
         if not inside:
             yield extra
 
-    lacking = (one for one in departures(live, manifest, owners) if one.asked is ABSENT)
+    lacking = (one for one in field_diffs(live, manifest, owners) if one.asked is ABSENT)
     return {part.path: part for extra in lacking for part in apart(extra)}
 
 
-def empty_places(live: Any, asked: Any, owners: Owners, path: KeyPath = ()) -> Iterator[Departure]:
+def empty_places(live: Any, asked: Any, owners: Owners, path: KeyPath = ()) -> Iterator[FieldDiff]:
     """Where the manifest has a mapping or list with no value in it, and the live object has anything."""
     if _is_hollow(asked):
-        yield Departure(path, live, asked, owners)
+        yield FieldDiff(path, live, asked, owners)
     for pair in pairs(live, asked, owners) or ():
         if isinstance(pair.asked, (dict, list)) and pair.live is not ABSENT:
             yield from empty_places(pair.live, pair.asked, pair.owners, (*path, pair.key))
 
 
-def merged(live: Any, asked: Any, owners: Owners, ours: Collection[Owner], rehearsed: Any = None) -> Any:
+def merged(live: Any, asked: Any, owners: Owners, ours: Collection[Owner], dry_run_result: Any = None) -> Any:
     """The live value with what is asked for, and without the rest of what only `ours` own. A null removes.
 
-    A mapping that was applied empty looks atomic. What a dry run of the apply has `rehearsed` tells whether it is.
+    A mapping that was applied empty looks atomic. What a dry run of the apply has `dry_run_result` tells whether it is.
     """
-    hints = {pair.key: pair.asked for pair in pairs(live, rehearsed, owners) or ()}
+    hints = {pair.key: pair.asked for pair in pairs(live, dry_run_result, owners) or ()}
 
     def part(pair: Pair) -> Any:
         if pair.asked is None and not pair.is_item:
@@ -86,13 +86,13 @@ def merged(live: Any, asked: Any, owners: Owners, ours: Collection[Owner], rehea
 
     inside = pairs(live, asked, owners)
     if inside is None:
-        is_in_doubt = isinstance(asked, dict) and isinstance(rehearsed, dict) and is_atomic(live, owners)
-        return live if asked is ABSENT else rehearsed if is_in_doubt else asked
+        is_in_doubt = isinstance(asked, dict) and isinstance(dry_run_result, dict) and is_atomic(live, owners)
+        return live if asked is ABSENT else dry_run_result if is_in_doubt else asked
     return rebuilt(live, ((pair.key, part(pair)) for pair in inside))
 
 
 def without(value: Any, manifest: Any, owners: Owners, paths: Collection[KeyPath]) -> Any:
-    """A value less some of the departures from a manifest."""
+    """A value less some of the differences from a manifest."""
 
     def part(pair: Pair) -> Any:
         below = [path[1:] for path in paths if path[0] == pair.key]

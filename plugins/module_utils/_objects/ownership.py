@@ -43,7 +43,7 @@ _IDENTITY = ("name", "namespace")
 
 
 @dataclass(frozen=True)
-class Policy:
+class OwnershipPolicy:
     """What a task says about other managers' fields."""
 
     take_over: TakeOver = field(default_factory=TakeOver)
@@ -65,7 +65,7 @@ def has_content(manifest: Object) -> bool:
 
 
 class Ownership:
-    def __init__(self, manifest: Object, live: Object, manager: str, policy: Policy) -> None:
+    def __init__(self, manifest: Object, live: Object, manager: str, policy: OwnershipPolicy) -> None:
         self.live, self.manager, self._policy = live, manager, policy
         self._applier = Owner(manager, "Apply", manifest["apiVersion"])
         found = owners_of(live)
@@ -109,9 +109,9 @@ class Ownership:
         ours = tree(path for path in members(self.owners[self._applier]) if tuple(map(canonical, path)) not in lists)
         return as_entries({**self.owners, self._applier: ours}, self.live)
 
-    def merged(self, rehearsed: Object | None = None) -> Object:
+    def merged(self, dry_run_result: Object | None = None) -> Object:
         """What the apply should make of the object, before the server's defaults."""
-        result: Object = merged(self.live, self.wanted, self.owners, [self._applier], rehearsed)
+        result: Object = merged(self.live, self.wanted, self.owners, [self._applier], dry_run_result)
         return result
 
     @property

@@ -13,7 +13,7 @@ import time
 from contextlib import suppress
 from typing import Callable
 
-from .wind_up import wind_up
+from .shutdown import shut_down
 
 _TICK = 0.1
 
@@ -44,7 +44,7 @@ def has_no_reader() -> bool:
 
 
 def _end() -> None:
-    wind_up()
+    shut_down()
     with suppress(OSError):  # From ansible-core 2.19 a worker leads a group, which needs no /proc.
         os.killpg(os.getpid(), signal.SIGKILL)
     os._exit(1)

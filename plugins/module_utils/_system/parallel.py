@@ -21,10 +21,10 @@ R = TypeVar("R")
 
 # Enough to hide a slow network, and few enough for the server's share for one user.
 _WORKERS = 16
-_SECONDS_TO_WIND_UP = 1
+_SECONDS_TO_END = 1
 
 
-def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """The results, in the order of the items. After an error, the items that have not begun are dropped."""
     if len(items) < 2:
         return [work(item) for item in items]
@@ -42,7 +42,7 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
                     errors[index] = error
 
     try:
-        with alongside([worker] * min(_WORKERS, len(items))) as threads:
+        with in_background([worker] * min(_WORKERS, len(items))) as threads:
             for thread in threads:
                 thread.join()
     finally:
@@ -53,7 +53,7 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 
 @contextmanager
-def alongside(jobs: Iterable[Callable[[], None]]) -> Iterator[list[threading.Thread]]:
+def in_background(jobs: Iterable[Callable[[], None]]) -> Iterator[list[threading.Thread]]:
     """Runs each job in a thread. Leaving the block, by Ctrl-C too, cuts off their requests and allows no more."""
     threads: list[threading.Thread] = []
     try:
@@ -61,7 +61,7 @@ def alongside(jobs: Iterable[Callable[[], None]]) -> Iterator[list[threading.Thr
             threads.extend(map(start, jobs))
             yield threads
     finally:
-        end = time.monotonic() + _SECONDS_TO_WIND_UP
+        end = time.monotonic() + _SECONDS_TO_END
         for thread in threads:
             thread.join(max(end - time.monotonic(), 0))
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .._deadline import current
 from .._errors import InputError
 
-_SECONDS_TO_WIND_UP = 3
+_SECONDS_TO_END = 3
 
 
 class Finished(NamedTuple):
@@ -51,7 +51,7 @@ def run_program(
 def _end(process: subprocess.Popen[bytes]) -> tuple[bytes, bytes]:
     process.terminate()
     try:
-        return process.communicate(timeout=_SECONDS_TO_WIND_UP)
+        return process.communicate(timeout=_SECONDS_TO_END)
     except subprocess.TimeoutExpired:  # A child of its own may hold the pipes for ever.
         process.kill()
         return b"", b""

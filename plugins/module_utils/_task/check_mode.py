@@ -6,16 +6,16 @@
 from __future__ import annotations
 
 from .._client.api.discovery import UnknownKind
-from .._client.net.refusals import Forbidden, NotFound, admission_misses_an_object
+from .._client.net.api_errors import Forbidden, NotFound, admission_misses_an_object
 from .._errors import KubeError, NotThere
 from .task import Inputs, Runnable, Task
 
 
 def go_on_without(error: KubeError, module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
     """Foresee the result if the error is one that an earlier task would have prevented, and else raise it."""
-    if module.foresee is None or not _may_come(error):
+    if module.check_mode_result is None or not _may_come(error):
         raise error
-    module.foresee(task, inputs)
+    module.check_mode_result(task, inputs)
     # With its `reason` and `status_code`, a playbook that asks whether something exists still gets the answer.
     task.result.update(error.fields, msg=error.message)
     task.warn(f"{error.message} Check mode goes on, since an earlier task may make what is missing.")

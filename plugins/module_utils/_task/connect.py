@@ -10,10 +10,10 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Callable
 
-from .._client.net.channel import Channel
+from .._client.net.broker_client import BrokerClient, broker
 from .._client.net.client import Client
-from .._client.net.loans import Door, door
-from .._client.settings.connection import Connection, resolve
+from .._client.net.transport import Transport
+from .._client.settings.connection import RestConfig, resolve
 from .options import CONNECTION
 
 
@@ -23,14 +23,14 @@ def connect(
     return client_for(resolve({name: params.get(name) for name in CONNECTION}, environ, base_dir), environ, warn)
 
 
-def client_for(connection: Connection, environ: Mapping[str, str], warn: Callable[[str], None]) -> Client:
-    return Client(connection, _channel(connection, door(environ), os.getpid()), warn)
+def client_for(connection: RestConfig, environ: Mapping[str, str], warn: Callable[[str], None]) -> Client:
+    return Client(connection, _transport(connection, broker(environ), os.getpid()), warn)
 
 
 @lru_cache(maxsize=16)
-def _channel(connection: Connection, door: Door | None, process: int) -> Channel:
+def _transport(connection: RestConfig, broker: BrokerClient | None, process: int) -> Transport:
     """A task's loop items share a process, and so one TLS connection and one run of a credential plugin.
 
     Workers must not share the socket of an inventory or lookup plugin that ran before they were forked.
     """
-    return Channel(connection, door)
+    return Transport(connection, broker)

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from .._objects.masking import masked
 from .._verbs.asked_version import AS_ASKED, AskedVersion
 from .._verbs.change import Action, Change
-from .._verbs.foresee import outline
+from .._verbs.prediction import outline
 from .._verbs.request import Request
 from .task import Task
 
 if TYPE_CHECKING:
-    from .._waiting.allowance import Allowance
+    from .._waiting.timeout import WaitTimeout
 
 
 def presented(task: Task, obj: dict[str, Any], *, reveal: bool = False) -> dict[str, Any]:
@@ -44,16 +44,16 @@ def report_diff(task: Task, changes: Sequence[Change], version: AskedVersion = A
             task.result["diff"] = diffs[0] if len(changes) == 1 else diffs
 
 
-def wait_for_changes(task: Task, changes: Sequence[Change], allowance: Allowance | None = None) -> list[dict[str, Any]]:
+def wait_for_changes(task: Task, changes: Sequence[Change], timeout: WaitTimeout | None = None) -> list[dict[str, Any]]:
     """Wait until what was written is ready and what was deleted is gone."""
-    from .._waiting.goals import goals_after
+    from .._waiting.targets import targets_after
     from .._waiting.wait import wait
 
-    goals = goals_after(task.client, changes)
-    return wait(task.client, goals, allowance or task.params["wait_timeout"], task.progress, task.params["log_lines"])
+    targets = targets_after(task.client, changes)
+    return wait(task.client, targets, timeout or task.params["wait_timeout"], task.progress, task.params["log_lines"])
 
 
-def report_foreseen(task: Task, request: Request, *, changed: bool = True) -> None:
+def report_predicted(task: Task, request: Request, *, changed: bool = True) -> None:
     """The diff shows what the request's body would set, on an object that check mode has not made."""
     before, after = outline(replace(request, body=None)), outline(request)
     report_change(task, Change(request, Action.CONFIGURED if changed else Action.UNCHANGED, before, after, after))

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Any, Callable
 
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
+from .._client.net.api_errors import NotFound, Unreachable
 from .._client.net.client import Client
-from .._client.net.refusals import NotFound, Unreachable
 from .._errors import InputError, KubeError
 from .._formats.wording import first_few
 from .._objects.fields import Object
 from .._objects.resource import Resource
-from .._system.parallel import each
+from .._system.parallel import parallel_map
 from .._verbs.asked_version import AS_ASKED, AskedVersion
 from .._verbs.change import Action, Change
 from .._verbs.request import CollectionRequest
@@ -55,7 +55,9 @@ def change_selected(
     ]
     entries += [{"name": name, "action": Action.FAILED.value, "msg": error.message} for name, error in errors.items()]
     task.result["objects"] = sorted(entries, key=lambda entry: entry["name"])
-    task.result["changed"] = any(each.changed for each in changes) or any(each.changed for each in errors.values())
+    task.result["changed"] = any(parallel_map.changed for parallel_map in changes) or any(
+        parallel_map.changed for parallel_map in errors.values()
+    )
     report_diff(task, changes, version)
     if errors:
         messages = dict.fromkeys(error.message for error in errors.values())
@@ -104,7 +106,7 @@ def to_each(client: Client, selection: CollectionRequest, verb: Callable[[Object
                 outages.append(error)
             return None
 
-    changes = [change for change in each(attempt, matching()) if change]
+    changes = [change for change in parallel_map(attempt, matching()) if change]
     # One that has gone since the list is no failure. But a 404 can be about another object, such as a binding's role.
     gone = {name for name, error in errors.items() if isinstance(error, NotFound)}
     if gone:

@@ -77,7 +77,7 @@ class Task:
 
     def hang_up(self) -> None:
         if "client" in vars(self):
-            self.client.channel.close()
+            self.client.transport.close()
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -106,7 +106,7 @@ class Runnable(Protocol[Inputs]):
         """Do the work, and fill `task.result`."""
 
     @property
-    def foresee(self) -> Callable[[Task, Inputs], None] | None:
+    def check_mode_result(self) -> Callable[[Task, Inputs], None] | None:
         """In check mode, fill `task.result` after `run` missed something that an earlier task could make."""
 
     @property
@@ -135,7 +135,7 @@ class Module:
     dialect: Dialect | None = None
 
     @property
-    def foresee(self) -> Callable[[Task, None], None] | None:
+    def check_mode_result(self) -> Callable[[Task, None], None] | None:
         if_missing = self.if_missing
         return (lambda task, inputs: if_missing(task)) if if_missing else None
 
@@ -154,7 +154,7 @@ class ModuleWithInputs(Generic[Inputs]):
     read: Callable[[Mapping[str, Any], Files], Inputs]
     run: Callable[[Task, Inputs], None]
     rules: Mapping[str, Any] = field(default_factory=dict)
-    foresee: Callable[[Task, Inputs], None] | None = None
+    check_mode_result: Callable[[Task, Inputs], None] | None = None
     instead: Mapping[str, str] = field(default_factory=dict)
     always: Mapping[str, Any] = field(default_factory=dict)
     dialect: Dialect | None = None

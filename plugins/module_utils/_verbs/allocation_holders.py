@@ -11,8 +11,8 @@ from ipaddress import ip_address
 from typing import Any, NamedTuple
 
 from .._client.api.endpoint import Endpoint
+from .._client.net.api_errors import ApiError
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
 from .._objects.ownership import PART_OF
@@ -22,7 +22,7 @@ from .request import Request
 _IP_ADDRESSES = Resource("networking.k8s.io/v1", "IPAddress", "ipaddresses")
 
 
-class _Search(NamedTuple):
+class _HolderSearch(NamedTuple):
     # The Services, by the port or address that each holds.
     holders: dict[str, Object]
     saw_its_namespace: bool
@@ -73,7 +73,7 @@ def _held_by(request: Request, holder: Object, value: str) -> str:
     return f"{holds}, so choose another, or first delete or change that Service"
 
 
-def _search(client: Client, request: Request, values: Collection[str]) -> _Search:
+def _search(client: Client, request: Request, values: Collection[str]) -> _HolderSearch:
     """As far as the caller may look. Its own namespace comes first, as the likeliest and the cheapest."""
     holders: dict[str, Object] = {}
     seen: list[str | None] = []
@@ -93,7 +93,7 @@ def _search(client: Client, request: Request, values: Collection[str]) -> _Searc
             parent = Endpoint(client, _IP_ADDRESSES).get(address)["spec"]["parentRef"]
             if parent["resource"] == "services":
                 holders[address] = {"metadata": parent}
-    return _Search(holders, bool(seen), None in seen)
+    return _HolderSearch(holders, bool(seen), None in seen)
 
 
 def _is_itself(request: Request, service: Object) -> bool:

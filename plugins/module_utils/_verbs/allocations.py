@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from typing import Callable
 
+from .._client.net.api_errors import ApiError, already_allocated
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError, already_allocated
 from .._client.net.retry import Backoff
 from .change import Change
 from .request import Request

@@ -10,8 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Callable
 
-from .._client.net.client import Client, Reply
-from .._client.net.refusals import (
+from .._client.net.api_errors import (
     AlreadyExists,
     ApiError,
     Conflict,
@@ -21,36 +20,37 @@ from .._client.net.refusals import (
     is_field_of_other_version,
     may_be_apply_only,
 )
+from .._client.net.client import Client, Reply
 from .._errors import KubeError
 from .._objects.compare import replaces_a_value, same_content
 from .._objects.fields import Object, is_terminating, version_of, with_metadata, without_metadata
 from .._objects.managed_fields import applied_fields, members
-from .._objects.ownership import Ownership, Policy
+from .._objects.ownership import Ownership, OwnershipPolicy
 from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
 from .change import Change
 from .field_conflicts import send_apply
-from .foresee import in_missing_namespace
+from .prediction import in_missing_namespace
 from .request import Request
 from .rewrite import Rewrite
-from .write_loop import MERGE_PATCH, Write, read_for_patch, update
+from .write_loop import MERGE_PATCH, PlannedWrite, read_for_patch, update
 
 # Whoever adds the first entry to one of these takes it from a manager that had applied it empty.
 _MAPS_OF_ALL = {("f:metadata", "f:annotations"), ("f:metadata", "f:labels")}
 
 
 @dataclass(frozen=True)
-class Seen:
+class LiveState:
     """What an earlier read has shown of an object: None if it is absent."""
 
     live: Object | None
 
 
 @dataclass(frozen=True)
-class Circumstances:
+class ApplyOptions:
     """What a task on many objects adds to the request for one."""
 
-    policy: Policy = field(default_factory=Policy)
+    policy: OwnershipPolicy = field(default_factory=OwnershipPolicy)
     # The namespaces that a real run would have made by now.
     coming: Collection[str] = ()
     # Raises if the task must not write to this live object.
@@ -58,9 +58,9 @@ class Circumstances:
 
 
 def apply_object(
-    client: Client, request: Request, seen: Seen | None = None, circumstances: Circumstances | None = None
+    client: Client, request: Request, seen: LiveState | None = None, options: ApplyOptions | None = None
 ) -> Change:
-    return replace(_Apply(client, request, circumstances or Circumstances()).run(seen), request=request)
+    return replace(_Apply(client, request, options or ApplyOptions()).run(seen), request=request)
 
 
 def manifest_of(request: Request) -> Object:
@@ -69,32 +69,32 @@ def manifest_of(request: Request) -> Object:
 
 
 class _Apply:
-    def __init__(self, client: Client, request: Request, circumstances: Circumstances) -> None:
-        self._client, self._circumstances = client, circumstances
+    def __init__(self, client: Client, request: Request, options: ApplyOptions) -> None:
+        self._client, self._options = client, options
         self._request = replace(request, body=manifest_of(request))
         self._endpoint, self._query = request.endpoint(client), request.write_query()
         self._manager = self._query["fieldManager"]
         self._has_patched = False
 
-    def run(self, seen: Seen | None) -> Change:
+    def run(self, seen: LiveState | None) -> Change:
         request = self._request
         try:
             change = self._update(self._plan, seen)
         except NoNamespace as error:
-            return in_missing_namespace(self._client, request, request.body, error, self._circumstances.coming)
+            return in_missing_namespace(self._client, request, request.body, error, self._options.coming)
         # An ordinary patch or POST leaves an entry of its own. And an untracked object gets its first only now.
         has_written = not request.dry_run and change.reply is not change.before
         if not has_written or not (self._has_patched or self._ownership(change.reply).adopted):
             return change
         try:
-            settled = self._update(self._plan_adoption, Seen(change.reply))
+            settled = self._update(self._plan_adoption, LiveState(change.reply))
         except KubeError as error:
             error.changed |= change.changed
             raise
         # Each write is judged by itself, since a controller may have written between the two.
         return replace(settled, action=change.action if change.changed else settled.action, before=change.before)
 
-    def _update(self, plan: Callable[[Object | None], Write | None], seen: Seen | None) -> Change:
+    def _update(self, plan: Callable[[Object | None], PlannedWrite | None], seen: LiveState | None) -> Change:
         unread = [seen.live] if seen else []
 
         def read() -> Object | None:
@@ -103,24 +103,24 @@ class _Apply:
         return update(self._client, self._request, plan, read)
 
     def _ownership(self, live: Object) -> Ownership:
-        return Ownership(self._request.body, live, self._manager, self._circumstances.policy)
+        return Ownership(self._request.body, live, self._manager, self._options.policy)
 
-    def _plan(self, live: Object | None) -> Write | None:
+    def _plan(self, live: Object | None) -> PlannedWrite | None:
         if live is None:
-            return Write(self._create, certain=True)
+            return PlannedWrite(self._create, certain=True)
         if is_terminating(live):
             advice = "wait until it is gone, as with state: absent and wait: true"
             raise KubeError(f"Cannot apply {self._request.subject}: it is being deleted; {advice}.", reason="Conflict")
-        self._circumstances.guard(live)
+        self._options.guard(live)
         ownership = self._ownership(live)
         if ownership.is_settled:
             return None
         # Where the difference may be one that the server makes again, a dry run spares the write.
         certain = bool(ownership.adopted) or replaces_a_value(ownership.wanted, live)
-        return Write(partial(self._change, ownership), certain=certain, needed=self._is_needed)
+        return PlannedWrite(partial(self._change, ownership), certain=certain, needed=self._is_needed)
 
-    def _plan_adoption(self, live: Object | None) -> Write | None:
-        return Write(partial(self._settle, self._ownership(live)), certain=True) if live else None
+    def _plan_adoption(self, live: Object | None) -> PlannedWrite | None:
+        return PlannedWrite(partial(self._settle, self._ownership(live)), certain=True) if live else None
 
     def _settle(self, ownership: Ownership, dry_run: bool) -> Reply:
         """The apply gives up the defaults that came with the adopted fields."""
@@ -153,11 +153,11 @@ class _Apply:
             raise Conflict(error.doing, error.said, error.status_code) from None
 
     def _change(self, ownership: Ownership, dry_run: bool) -> Reply:
-        moves_version, rehearsed = False, None
+        moves_version, dry_run_result = False, None
         try:
             if not ownership.adopted and not ownership.empties_a_field:
                 return self._send(ownership, dry_run)
-            rehearsed = self._rehearse(ownership)
+            dry_run_result = self._dry_run(ownership)
             if not dry_run and not ownership.empties_a_field:
                 ownership = self._adopt(ownership)
                 return self._send(ownership, False)
@@ -168,15 +168,15 @@ class _Apply:
             moves_version = is_field_of_other_version(error)
         # Also for the dry run of an adoption, which takes two writes: two dry runs cannot build on each other.
         self._has_patched |= not dry_run
-        return Rewrite(self._client, self._request, ownership, moves_version, rehearsed).send(dry_run)
+        return Rewrite(self._client, self._request, ownership, moves_version, dry_run_result).send(dry_run)
 
-    def _rehearse(self, ownership: Ownership) -> Object | None:
+    def _dry_run(self, ownership: Ownership) -> Object | None:
         """No field changes hands for an apply that the server would refuse, before or after the adopted ones go."""
         try:
-            rehearsed = dict(self._send(ownership, True).value)
+            dry_run_result = dict(self._send(ownership, True).value)
             if not self._request.dry_run and not ownership.empties_a_field:
-                Rewrite(self._client, self._request, ownership, rehearsed=rehearsed).preview()
-            return rehearsed
+                Rewrite(self._client, self._request, ownership, dry_run_result=dry_run_result).preview()
+            return dry_run_result
         except ApiError as error:
             if self._request.dry_run or not is_dry_run_unsupported(error):
                 raise

@@ -11,8 +11,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Callable, TypeVar
 
+from .._client.net.api_errors import ApiError
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError
 from .._objects.compare import equal
 from .request import AnyRequest
 

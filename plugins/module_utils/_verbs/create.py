@@ -10,16 +10,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from .._client.api.endpoint import Endpoint
-from .._client.net.client import Client
-from .._client.net.refusals import (
+from .._client.net.api_errors import (
     AlreadyExists,
     ApiError,
     Conflict,
     Forbidden,
     NoNamespace,
-    Unconfirmed,
+    UnconfirmedWrite,
     is_stale_write,
 )
+from .._client.net.client import Client
 from .._client.net.retry import conflict_backoff
 from .._errors import InputError, KubeError
 from .._formats.wording import first_few
@@ -29,8 +29,8 @@ from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
 from .allocations import allocating
 from .change import Action, Change, unchanged
-from .foresee import in_missing_namespace
 from .posts import post_for
+from .prediction import in_missing_namespace
 from .request import CollectionRequest, Request
 
 # The server's own recipe for generateName.
@@ -75,7 +75,7 @@ def generated_name(request: CollectionRequest) -> str:
 def _post(endpoint: Endpoint, request: Request) -> Change:
     name, body = request.name, _wanted(request, request.body)
     faults, conflicts = endpoint.client.backoff(), conflict_backoff()
-    lost: Unconfirmed | None = None
+    lost: UnconfirmedWrite | None = None
     while True:
         try:
             created = endpoint.send("POST", name, body, request.write_query(), dry_run=request.dry_run).value
@@ -87,7 +87,7 @@ def _post(endpoint: Endpoint, request: Request) -> Change:
         except Conflict:  # Many creators at once, over a quota's usage.
             if not conflicts.pause():
                 raise
-        except Unconfirmed as error:
+        except UnconfirmedWrite as error:
             lost = error
             may_retry = faults.pause(error.cause.retry_after)
             try:
@@ -102,7 +102,7 @@ def _post(endpoint: Endpoint, request: Request) -> Change:
                 raise error.cause from None
 
 
-def _after_collision(endpoint: Endpoint, request: Request, error: ApiError, lost: Unconfirmed | None) -> Change:
+def _after_collision(endpoint: Endpoint, request: Request, error: ApiError, lost: UnconfirmedWrite | None) -> Change:
     live = _find(endpoint, request.name)
     if live:
         return _after_loss(endpoint, request, live) if lost else _accept(endpoint, request, live)

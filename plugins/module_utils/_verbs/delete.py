@@ -10,8 +10,8 @@ from dataclasses import replace
 from typing import Callable
 
 from .._client.api.endpoint import Endpoint
+from .._client.net.api_errors import ApiError, Conflict, Forbidden, NotFound, UnconfirmedWrite, is_denied, is_other_uid
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError, Conflict, Forbidden, NotFound, Unconfirmed, is_denied, is_other_uid
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
 from .change import Action, Change
@@ -56,7 +56,7 @@ def remove(
             if not is_gone and not (action == Action.DELETED and _has_gone(endpoint, request, options)):
                 raise
             return Change(request, action, live, None, {})
-        except Unconfirmed as error:
+        except UnconfirmedWrite as error:
             if not dig(options, "preconditions", "uid"):
                 raise
             action = Action.DELETED
@@ -108,9 +108,11 @@ def _delete_listed(
 ) -> tuple[Object, list[Change]]:
     try:
         reply = endpoint.send("DELETE", None, options, request.query, dry_run=request.dry_run).value
-    except (ApiError, Unconfirmed) as error:
+    except (ApiError, UnconfirmedWrite) as error:
         # Old servers have no collection delete for Services, and none has for namespaces.
-        by_hand = isinstance(error, Unconfirmed) or (error.status_code == 405 and request.resource.kind != "Namespace")
+        by_hand = isinstance(error, UnconfirmedWrite) or (
+            error.status_code == 405 and request.resource.kind != "Namespace"
+        )
         if listed is None or not by_hand:
             raise
         return listed[0], _one_by_one(endpoint, request, listed[1], options)

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 from .._client.api.endpoint import Endpoint
+from .._client.net.api_errors import ApiError, FieldConflict
 from .._client.net.client import Reply
-from .._client.net.refusals import ApiError, FieldConflict
 from .._objects.compare import equal, same_content
 from .._objects.fields import Object, dig, version_of, with_metadata
 from .._objects.managed_fields import owners_of

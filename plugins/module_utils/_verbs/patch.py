@@ -8,8 +8,8 @@ from __future__ import annotations
 from typing import Any
 
 from .._client.api.endpoint import Endpoint
+from .._client.net.api_errors import ApiError
 from .._client.net.client import Client, Reply
-from .._client.net.refusals import ApiError
 from .._errors import InputError
 from .._objects import json_patch
 from .._objects.carry_over import with_condition_times
@@ -20,7 +20,7 @@ from .._objects.secret_data import folded
 from .change import Change
 from .field_conflicts import send_apply
 from .request import Request
-from .write_loop import MERGE_PATCH, Planner, Write, read_for_patch, update
+from .write_loop import MERGE_PATCH, PlannedWrite, Planner, read_for_patch, update
 
 _CONTENT_TYPES = {
     "strategic": "application/strategic-merge-patch+json",
@@ -57,12 +57,12 @@ def _merge_plan(endpoint: Endpoint, request: Request) -> Planner:
         kind = "merge"
         return _send(endpoint, request, kind, body, dry_run)
 
-    def plan(live: Object | None) -> Write | None:
+    def plan(live: Object | None) -> PlannedWrite | None:
         # A strategic patch replaces some mappings whole, such as a disruption budget's selector.
         if live is None or (request.patch_type == "merge" and _is_part_of(asked, live)):
             return None
         body = with_metadata(with_condition_times(asked, live), resourceVersion=version_of(live))
-        return Write(lambda dry_run: send(body, dry_run), certain=_sets_a_new_value(request, asked, live))
+        return PlannedWrite(lambda dry_run: send(body, dry_run), certain=_sets_a_new_value(request, asked, live))
 
     return plan
 
@@ -70,11 +70,11 @@ def _merge_plan(endpoint: Endpoint, request: Request) -> Planner:
 def _apply_plan(endpoint: Endpoint, request: Request) -> Planner:
     asked = with_metadata(folded(request.body), name=request.name)
 
-    def plan(live: Object | None) -> Write | None:
+    def plan(live: Object | None) -> PlannedWrite | None:
         if live is None and request.resource.subresource:
             return None
         query = request.write_query(PATCH_MANAGER)
-        return Write(
+        return PlannedWrite(
             lambda dry_run: send_apply(endpoint, asked, live, query, dry_run, "force"),
             certain=live is None or _sets_a_new_value(request, asked, live),
             needed=lambda live, preview: not same_content(live, preview) or _owners(live) != _owners(preview),
@@ -86,7 +86,7 @@ def _apply_plan(endpoint: Endpoint, request: Request) -> Planner:
 def _json_plan(endpoint: Endpoint, request: Request) -> Planner:
     json_patch.check(request.body)
 
-    def plan(live: Object | None) -> Write | None:
+    def plan(live: Object | None) -> PlannedWrite | None:
         if live is None:
             return None
         try:
@@ -107,7 +107,7 @@ def _json_plan(endpoint: Endpoint, request: Request) -> Planner:
             same_shape = [*map(_length, parts)] == [*map(_length, wanted)]
             return True if same_shape and not certainly_differs({"parts": wanted}, {"parts": parts}) else None
 
-        return Write(
+        return PlannedWrite(
             lambda dry_run: _send(endpoint, request, "json", body, dry_run),
             shows_in=shows_in,
         )

@@ -9,8 +9,15 @@ from contextlib import suppress
 from typing import Callable
 
 from .._client.api.endpoint import Endpoint
+from .._client.net.api_errors import (
+    ApiError,
+    Conflict,
+    Forbidden,
+    UnconfirmedWrite,
+    is_bound_to,
+    is_eviction_version_unknown,
+)
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError, Conflict, Forbidden, Unconfirmed, is_bound_to, is_eviction_version_unknown
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating, with_metadata
 from .._objects.resource import PODS, Resource
@@ -86,7 +93,7 @@ def _bind(client: Client, request: Request) -> Change:
             if not is_bound_to(error, node):
                 raise
             return Change(request, action, None, None, {})
-        except Unconfirmed as error:
+        except UnconfirmedWrite as error:
             action = Action.CONFIGURED
             if not faults.pause(error.cause.retry_after):
                 error.settle(is_bound)

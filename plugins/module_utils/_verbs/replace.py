@@ -16,7 +16,7 @@ from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
 from .change import Change
 from .request import Request
-from .write_loop import Write, read_target, update
+from .write_loop import PlannedWrite, read_target, update
 
 
 def replace_object(client: Client, request: Request) -> Change:
@@ -27,14 +27,14 @@ def replace_object(client: Client, request: Request) -> Change:
     if field and not isinstance(asked.get(field), dict):
         raise InputError(f"{field} is required to replace the {subresource} of {request.subject}; {{}} clears it.")
 
-    def plan(live: Object | None) -> Write | None:
+    def plan(live: Object | None) -> PlannedWrite | None:
         if live is None and subresource:
             return None
         # Whether a PUT makes an absent object is the server's choice: it does for a Lease, not for a ConfigMap.
         body = asked if live is None else with_metadata(put_into(asked, live), resourceVersion=version_of(live))
         if live is not None and same_content(body, live):
             return None
-        return Write(
+        return PlannedWrite(
             lambda dry_run: endpoint.send("PUT", name, body, request.write_query(), dry_run=dry_run),
             certain=live is None or certainly_differs(body, live),
         )

@@ -8,8 +8,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from .._client.net.api_errors import AlreadyExists, ApiError, already_allocated
 from .._client.net.client import Client
-from .._client.net.refusals import AlreadyExists, ApiError, already_allocated
 from .._formats.quantity import parse_quantity
 from .._objects.fields import Object
 from .allocation_holders import refuse_taken

@@ -12,15 +12,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from .._client.net.api_errors import ApiError
 from .._client.net.client import Client, Reply
-from .._client.net.refusals import ApiError
 from .._formats.wording import first_few
 from .._objects.carry_over import carried_over
 from .._objects.compare import equal
 from .._objects.fields import Object, version_of, with_metadata
 from .._objects.managed_fields import as_entries, entries, in_version, owners_of, show_field
 from .._objects.managers import PATCH_MANAGER, UNDO_MANAGER
-from .._objects.merge import Departure, departures, merge_patch, without
+from .._objects.merge import FieldDiff, field_diffs, merge_patch, without
 from .._objects.ownership import Ownership
 from .._objects.pairing import ABSENT
 from .field_conflicts import conflict, earlier_selves
@@ -39,14 +39,14 @@ class Rewrite:
     # Whether to move all managers to the manifest's API version.
     moves_version: bool = False
     # What a dry run of the apply gave, if the server accepted that.
-    rehearsed: Object | None = None
+    dry_run_result: Object | None = None
 
     def preview(self) -> Object:
         """The merged object as the server would store it. Nothing is taken out of its way."""
-        return dict(self._patch(self.ownership.merged(self.rehearsed), dry_run=True, pinned=False).value)
+        return dict(self._patch(self.ownership.merged(self.dry_run_result), dry_run=True, pinned=False).value)
 
     def send(self, dry_run: bool) -> Reply:
-        target = self.ownership.merged(self.rehearsed)
+        target = self.ownership.merged(self.dry_run_result)
         try:
             preview = self._patch(target, dry_run=True)
         except ApiError as error:
@@ -60,11 +60,11 @@ class Rewrite:
     def _cleared(self, target: Object, refusal: ApiError) -> Object:
         """The target without the fields that make it invalid, if those are ours to remove."""
         live, wanted, owners = self.ownership.live, self.ownership.wanted, self.ownership.owners
-        edited = {one.path[:-1] for one in departures(live, wanted, owners) if one.asked is not ABSENT}
+        edited = {one.path[:-1] for one in field_diffs(live, wanted, owners) if one.asked is not ABSENT}
         # A field that has an owner is suspect only beside one that the manifest changes.
         suspects = [
             one
-            for one in self._departures(target)
+            for one in self._field_diffs(target)
             if one.asked is ABSENT and one.path[0] not in _NOT_CONTENT and (not one.owners or one.path[:-1] in edited)
         ]
         free = [one for one in suspects if {*one.managers} <= {PATCH_MANAGER, UNDO_MANAGER}]
@@ -85,7 +85,7 @@ class Rewrite:
             raise refusal.advise(f"{_named(theirs)} is in the way, so set take_over to [{', '.join(managers)}]")
         return self._less(target, in_the_way)
 
-    def _in_the_way(self, target: Object, suspects: list[Departure]) -> list[Departure]:
+    def _in_the_way(self, target: Object, suspects: list[FieldDiff]) -> list[FieldDiff]:
         """As few of the suspects as must go for the server to accept the target. None if that is not enough."""
         preview = self._accepted(self._less(target, suspects)) if suspects else None
         if preview is None:
@@ -97,11 +97,11 @@ class Rewrite:
                 gone = others
         return gone
 
-    def _gone_from(self, obj: Object, fields: list[Departure]) -> list[Departure]:
-        found = {one.path: one.live for one in self._departures(obj)}
+    def _gone_from(self, obj: Object, fields: list[FieldDiff]) -> list[FieldDiff]:
+        found = {one.path: one.live for one in self._field_diffs(obj)}
         return [one for one in fields if one.path not in found or not equal(found[one.path], one.live)]
 
-    def _less(self, target: Object, fields: Sequence[Departure]) -> Object:
+    def _less(self, target: Object, fields: Sequence[FieldDiff]) -> Object:
         rest = without(target, self.ownership.wanted, self.ownership.owners, [one.path for one in fields])
         return carried_over(rest, target)
 
@@ -113,8 +113,8 @@ class Rewrite:
                 raise
         return None
 
-    def _departures(self, obj: Object) -> list[Departure]:
-        return list(departures(obj, self.ownership.wanted, self.ownership.owners))
+    def _field_diffs(self, obj: Object) -> list[FieldDiff]:
+        return list(field_diffs(obj, self.ownership.wanted, self.ownership.owners))
 
     def _check_conflicts(self, preview: Object) -> None:
         """A patch would overwrite another manager's value without a word."""
@@ -122,10 +122,10 @@ class Rewrite:
         if self.request.query.get("force"):
             return
         ours = earlier_selves(ownership.live, ownership.manager)
-        asked = {one.path for one in self._departures(ownership.live) if one.asked is not ABSENT}
+        asked = {one.path for one in self._field_diffs(ownership.live) if one.asked is not ABSENT}
         causes = [
             {"field": show_field(one.path), "reason": "FieldManagerConflict", "message": f'conflict with "{manager}"'}
-            for one in departures(ownership.live, preview, ownership.owners)
+            for one in field_diffs(ownership.live, preview, ownership.owners)
             for manager in one.managers
             if one.path in asked and manager not in ours and not ownership.overrules(manager)
         ]
@@ -142,6 +142,6 @@ class Rewrite:
         return endpoint.send("PATCH", request.name, patch, query, dry_run=dry_run, content_type=MERGE_PATCH)
 
 
-def _named(fields: Sequence[Departure]) -> str:
+def _named(fields: Sequence[FieldDiff]) -> str:
     names = [show_field(one.path) + "".join(f' (of "{manager}")' for manager in one.managers) for one in fields]
     return first_few(names, _FIELDS_SHOWN, ", ")

@@ -8,8 +8,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .._client.api import discovery
+from .._client.net.api_errors import ApiError, NotServed
 from .._client.net.client import Client
-from .._client.net.refusals import ApiError, NotServed
 from .._conversion.lineages import removal, successors
 from .._errors import KubeError
 from .._formats.names import snake_case

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 from typing import Callable, Optional
 
 from .._client.api.endpoint import Endpoint
+from .._client.net.api_errors import ApiError, Conflict, Forbidden, NotFound, UnconfirmedWrite, is_dry_run_unsupported
 from .._client.net.client import Client, Reply
-from .._client.net.refusals import ApiError, Conflict, Forbidden, NotFound, Unconfirmed, is_dry_run_unsupported
 from .._client.net.retry import conflict_backoff
 from .._errors import KubeError
 from .._objects.compare import same_content
@@ -28,7 +28,7 @@ MERGE_PATCH = "application/merge-patch+json"
 
 
 @dataclass(frozen=True)
-class Write:
+class PlannedWrite:
     # Takes whether to make a dry run.
     send: Callable[[bool], Reply]
     # Whether it is known to change the object. If not, a dry run decides, so that a repeat writes nothing.
@@ -38,7 +38,7 @@ class Write:
     shows_in: Callable[[Object], bool | None] | None = None
 
 
-Planner = Callable[[Optional[Object]], Optional[Write]]
+Planner = Callable[[Optional[Object]], Optional[PlannedWrite]]
 
 
 def update(client: Client, request: Request, plan: Planner, read: Callable[[], Object | None]) -> Change:
@@ -48,7 +48,7 @@ def update(client: Client, request: Request, plan: Planner, read: Callable[[], O
 
 def _update(client: Client, request: Request, plan: Planner, read: Callable[[], Object | None]) -> Change:
     conflicts, faults = conflict_backoff(), client.backoff()
-    lost: tuple[Object | None, Write, Unconfirmed] | None = None
+    lost: tuple[Object | None, PlannedWrite, UnconfirmedWrite] | None = None
     gave_up = False
     while True:
         try:
@@ -76,7 +76,7 @@ def _update(client: Client, request: Request, plan: Planner, read: Callable[[], 
         except Conflict:
             if not conflicts.pause():
                 raise
-        except Unconfirmed as error:
+        except UnconfirmedWrite as error:
             lost = (live, write, error)
             gave_up = not faults.pause(error.cause.retry_after)
 
@@ -108,7 +108,7 @@ def missing(endpoint: Endpoint, name: str) -> NotFound:
     return NotFound(endpoint.doing("change", name), "it does not exist", 404)
 
 
-def _is_needed(request: Request, write: Write, live: Object) -> bool:
+def _is_needed(request: Request, write: PlannedWrite, live: Object) -> bool:
     if write.certain or request.dry_run:
         return True
     try:
@@ -119,7 +119,7 @@ def _is_needed(request: Request, write: Write, live: Object) -> bool:
         raise
 
 
-def _was_stored(plan: Planner, live: Object, write: Write, error: Unconfirmed) -> bool:
+def _was_stored(plan: Planner, live: Object, write: PlannedWrite, error: UnconfirmedWrite) -> bool:
     """After a lost reply the object has moved on: by this write, or by someone else's?"""
     if write.shows_in:
         shows = write.shows_in(live)

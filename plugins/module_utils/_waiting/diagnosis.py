@@ -14,8 +14,8 @@ from .._client.net.client import JSON, Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig
 from .._objects.readiness.conditions import explain
-from .._objects.readiness.judge import is_built_in, readiness
 from .._objects.readiness.pods import pod_troubles
+from .._objects.readiness.status import is_built_in, readiness
 from .._objects.resource import PODS, Resource
 from .._objects.selectors import pod_selector
 from .pod_report import pod_report, worst_first

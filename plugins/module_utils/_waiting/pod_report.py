@@ -14,7 +14,7 @@ from .._objects.fields import Object, dig, is_terminating
 from .._objects.readiness.conditions import has
 from .._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from .._objects.resource import PODS
-from .._system.parallel import each
+from .._system.parallel import parallel_map
 from .pod_secrets import PodSecrets
 
 _MOST_CONTAINERS = 10
@@ -40,7 +40,7 @@ def pod_report(client: Client, pods: Sequence[Object], log_lines: int, secrets: 
     containers = sorted(containers, key=lambda pair: -_trouble(*pair))[:_MOST_CONTAINERS]
     entries = [_entry(pod, name) for pod, name in containers]
     if log_lines:
-        logs = each(lambda pair: _log(client, pair[0], pair[1], log_lines), containers)
+        logs = parallel_map(lambda pair: _log(client, pair[0], pair[1], log_lines), containers)
         for entry, log in zip(entries, logs):
             # Masking is slow, so it gets only a margin beyond what is kept.
             shown = log and secrets.mask(log[-2 * _MOST_CHARACTERS :])

@@ -10,8 +10,8 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from .._client.net.api_errors import Forbidden, NotFound
 from .._client.net.client import Client
-from .._client.net.refusals import Forbidden, NotFound
 from .._errors import InputError, KubeError
 from .._objects.fields import Object, dig
 from .._objects.known_values import MASK, is_common
@@ -22,7 +22,7 @@ from .._objects.readiness.pods import container_names, status_of
 from .._objects.references import referenced_names
 from .._objects.resource import SECRETS
 from .._objects.selectors import narrowed
-from .._system.parallel import each
+from .._system.parallel import parallel_map
 
 
 class PodSecrets:
@@ -56,7 +56,7 @@ class PodSecrets:
             for name in referenced_names(pod["spec"], "secret")
         }
         try:
-            found = each(lambda key: self._read(*key), sorted(names))
+            found = parallel_map(lambda key: self._read(*key), sorted(names))
         except KubeError as error:
             self._client.warn(f"What the pods printed is left out, since it may hold a Secret. {error.message}")
             return None

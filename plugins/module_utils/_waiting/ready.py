@@ -11,12 +11,12 @@ from functools import cache
 
 from .._client.api.endpoint import Endpoint
 from .._client.api.schema import declares_status
+from .._client.net.api_errors import Forbidden
 from .._client.net.client import Client
-from .._client.net.refusals import Forbidden
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
-from .._objects.readiness.judge import readiness
-from .._objects.readiness.pending import Pending, Rule
+from .._objects.readiness.not_ready import NotReady, Rule
+from .._objects.readiness.status import readiness
 from .._objects.resource import PODS, Resource
 
 EVENTS = Resource("v1", "Event", "events", namespaced=True)
@@ -31,9 +31,9 @@ def ready(client: Client, resource: Resource) -> Rule:
         return _Claims(client).readiness
     can_report = cache(lambda: declares_status(client, resource))
 
-    def test(obj: Object) -> Pending | None:
-        pending = readiness(obj)
-        return None if pending and pending.unknown and not obj.get("status") and not can_report() else pending
+    def test(obj: Object) -> NotReady | None:
+        not_ready = readiness(obj)
+        return None if not_ready and not_ready.unknown and not obj.get("status") and not can_report() else not_ready
 
     return test
 
@@ -46,16 +46,16 @@ class _Claims:
         self._may_list_classes = True
         self._read: dict[object, tuple[float, list[Object]]] = {}
 
-    def readiness(self, claim: Object) -> Pending | None:
-        pending = readiness(claim)
+    def readiness(self, claim: Object) -> NotReady | None:
+        not_ready = readiness(claim)
         may_idle = dig(claim, "spec", "storageClassName") and not dig(claim, "spec", "volumeName")
-        if not pending or not may_idle or dig(claim, "status", "phase") != "Pending" or is_terminating(claim):
-            return pending
+        if not not_ready or not may_idle or dig(claim, "status", "phase") != "Pending" or is_terminating(claim):
+            return not_ready
         try:
             is_idle = self._binds_late(claim) and not self._is_used(claim)
         except KubeError:
             is_idle = False
-        return None if is_idle else replace(pending, indirect=True)
+        return None if is_idle else replace(not_ready, indirect=True)
 
     def _binds_late(self, claim: Object) -> bool:
         if self._may_list_classes:

@@ -4,8 +4,8 @@
 """Lets a process on a task's host see when the Ansible run ends, however it ends.
 
 On the controller it can watch Ansible's own process. Another host gets a stand-in for that: a shell that counts down a
-minute. A keeper on the controller winds it up again over the task's connection, and ends it when the run has ended. If
-the keeper is lost too, with the controller or the network, the minute runs out.
+minute. A process on the controller restarts that with heartbeats over the task's connection, and ends it with the run.
+If that process is lost too, with the controller or the network, the minute runs out.
 """
 
 from __future__ import annotations
@@ -31,11 +31,11 @@ from ...module_utils._system.processes import detach, is_running
 from ...module_utils._system.shared_memory import recall, remember
 
 _COUNTDOWN = 60
-_SECONDS_BETWEEN_WINDINGS = 10
+_SECONDS_BETWEEN_HEARTBEATS = 10
 _TICK = 0.2
 _NAME = "kubeapi-run"
 # The first is ignored by default, so it does no harm before the shell has set its trap.
-_WIND, _END = "URG", "TERM"
+_HEARTBEAT, _END = "URG", "TERM"
 
 
 def run_id() -> str:
@@ -61,18 +61,18 @@ def pid_on_host(action: ActionBase, task_vars: dict[str, Any]) -> int:
         return ansible
     key = f"stand-in {action._task.delegate_to or task_vars.get('inventory_hostname')}".encode()
     known = recall(key)
-    if known and _signal(action, int(known), _WIND):
+    if known and _signal(action, int(known), _HEARTBEAT):
         return int(known)
     stand_in = _start_stand_in(action)
     action._connection.close()  # Both processes open it again, since they cannot share a socket.
-    detach(lambda: _keep(action, stand_in, ansible))
+    detach(lambda: _send_heartbeats(action, stand_in, ansible))
     remember(key, b"%d" % stand_in)
     return stand_in
 
 
 def _start_stand_in(action: ActionBase) -> int:
     script = (
-        f"trap '' HUP; trap 'left={_COUNTDOWN}' {_WIND}; trap exit {_END}; left={_COUNTDOWN}; cd /; "
+        f"trap '' HUP; trap 'left={_COUNTDOWN}' {_HEARTBEAT}; trap exit {_END}; left={_COUNTDOWN}; cd /; "
         'while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done'
     )
     done = _shell(action, f'sh -c {shlex.quote(script)} {_NAME} </dev/null >/dev/null 2>&1 & echo "{_NAME} $!"')
@@ -92,14 +92,14 @@ def _shell(action: ActionBase, script: str) -> dict[str, Any]:
     return dict(action._low_level_execute_command(f"sh -c {shlex.quote(script)}", sudoable=False))
 
 
-def _keep(action: ActionBase, stand_in: int, ansible: int) -> None:
+def _send_heartbeats(action: ActionBase, stand_in: int, ansible: int) -> None:
     Display().verbosity = 0
     # A connection that hangs must not keep this process, or its ssh, after the stand-in has given up.
     signal.signal(signal.SIGALRM, lambda *args: os.killpg(0, signal.SIGKILL))
     signal.alarm(_COUNTDOWN)
-    while _goes_on(ansible, _SECONDS_BETWEEN_WINDINGS):
+    while _goes_on(ansible, _SECONDS_BETWEEN_HEARTBEATS):
         with suppress(AnsibleError):  # The host may be back in time.
-            if not _signal(action, stand_in, _WIND):
+            if not _signal(action, stand_in, _HEARTBEAT):
                 return
             signal.alarm(_COUNTDOWN)
     _signal(action, stand_in, _END)

@@ -24,7 +24,7 @@ from ansible.plugins.action import ActionBase
 
 from ...module_utils._errors import InputError, KubeError
 from .._files import ControllerFiles
-from .prune_loops import foresees_other_objects
+from .prune_loops import predicts_other_objects
 
 # Ansible starts the workers of a task's hosts one after the other.
 _SECONDS_FOR_NEXT_HOST = 0.25
@@ -58,7 +58,7 @@ def refuse_shared_set(
     chain = list(_with_includes(task))
     if len(task_vars["ansible_play_hosts_all"]) < 2 and all(one.loop is None for one in chain):
         return
-    if task.loop is not None and foresees_other_objects(action, task_vars, params, files):
+    if task.loop is not None and predicts_other_objects(action, task_vars, params, files):
         raise _refusal(params["prune"], "the items of this loop")
     path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{_digest(task.get_play(), [task])}")
     with _locked(path, fcntl.LOCK_SH) as notes:

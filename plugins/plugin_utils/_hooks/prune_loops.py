@@ -40,14 +40,14 @@ class _PruneSet(NamedTuple):
     cluster: Hashable
 
 
-def foresees_other_objects(
+def predicts_other_objects(
     action: ActionBase, task_vars: Mapping[str, Any], params: Mapping[str, Any], files: ControllerFiles
 ) -> bool:
     own = _set_of(params, files.environ, files)
-    return bool(own and _forecast(action._task._uuid, os.getpid()).is_disputed(own, action, task_vars, files))
+    return bool(own and _loop_preview(action._task._uuid, os.getpid()).is_disputed(own, action, task_vars, files))
 
 
-class _Forecast:
+class _LoopPreview:
     def __init__(self) -> None:
         self._loop = running_loop(_MODULE)
         self._by_destination: dict[str, list[int]] = defaultdict(list)
@@ -72,23 +72,23 @@ class _Forecast:
         if here not in self._disputed:
             sharing: dict[_PruneSet, list[int]] = defaultdict(list)
             for index in self._by_destination[here]:
-                if named := _foreseen_set(item(index), files):
+                if named := _predicted_set(item(index), files):
                     sharing[named].append(index)
             self._disputed[here] = {
                 named
                 for named, indexes in sharing.items()
-                if len(indexes) > 1 and _differ(_foreseen_objects(item(index), action, named) for index in indexes)
+                if len(indexes) > 1 and _differ(_predicted_objects(item(index), action, named) for index in indexes)
             }
         return own in self._disputed[here]
 
 
 @cache
-def _forecast(task_id: str, process: int) -> _Forecast:
+def _loop_preview(task_id: str, process: int) -> _LoopPreview:
     """A task's loop items share a process."""
-    return _Forecast()
+    return _LoopPreview()
 
 
-def _foreseen_set(item: Item, files: ControllerFiles) -> _PruneSet | None:
+def _predicted_set(item: Item, files: ControllerFiles) -> _PruneSet | None:
     try:
         if not item.may_run():
             return None
@@ -99,7 +99,7 @@ def _foreseen_set(item: Item, files: ControllerFiles) -> _PruneSet | None:
         return None
 
 
-def _foreseen_objects(item: Item, action: ActionBase, named: _PruneSet) -> Hashable:
+def _predicted_objects(item: Item, action: ActionBase, named: _PruneSet) -> Hashable:
     """None if that cannot be told before the item's turn."""
     try:
         params = validate_options(_CONTENTS, plain(item.arguments(_CONTENTS), "the arguments"))
@@ -109,9 +109,9 @@ def _foreseen_objects(item: Item, action: ActionBase, named: _PruneSet) -> Hasha
         return None
 
 
-def _differ(foreseen: Iterator[Hashable]) -> bool:
-    first = next(foreseen)
-    return first is None or any(other != first for other in foreseen)
+def _differ(predicted: Iterator[Hashable]) -> bool:
+    first = next(predicted)
+    return first is None or any(other != first for other in predicted)
 
 
 def _objects_of(params: Mapping[str, Any], sources: Sources | None, named: _PruneSet) -> Hashable:

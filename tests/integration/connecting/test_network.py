@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.channel import Channel
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.transport import Transport
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import resolve
 from sandbox.certificates import Authority
 from sandbox.processes import Processes, free_ports
@@ -134,7 +134,7 @@ def test_without_files_in_memory_a_key_is_gone_before_connecting(cluster, monkey
         "client_cert": cluster.client_cert,
         "client_key": cluster.client_key,
     }
-    with Channel(resolve(options, {}, "/")).send("GET", "/api/v1/secrets", {}, None, 30) as response:
+    with Transport(resolve(options, {}, "/")).send("GET", "/api/v1/secrets", {}, None, 30) as response:
         assert response.status_code == 200
         assert not list(tmp_path.iterdir())
 
@@ -192,7 +192,7 @@ def test_a_proxy_at_fault_is_named(ansible, cluster, proxies, stranger):
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_a_stream_socket_takes_the_same_way(scheme, cluster, proxies):
-    channel = Channel(resolve({**cluster.connection, "proxy": f"{scheme}://{LOGIN}@{proxies[scheme]}"}, {}, "/"))
+    channel = Transport(resolve({**cluster.connection, "proxy": f"{scheme}://{LOGIN}@{proxies[scheme]}"}, {}, "/"))
     headers = "".join(f"{name}: {value}\r\n" for name, value in channel.headers())
     with channel.open_socket(30) as sock:
         sock.sendall(f"GET /api/v1/secrets HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())

@@ -5,9 +5,9 @@ import secrets
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.channel import Channel
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.api_errors import NotServed
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.client import Client
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.refusals import NotServed
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.transport import Transport
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import resolve
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.convert import downgrade, upgrade
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import LINEAGES, old_resource, successors
@@ -124,7 +124,7 @@ def test_the_current_server_holds_what_the_old_one_held(cluster, old_cluster, na
 def patch_as_old(cluster, obj, patch, patch_type):
     """Whether the patch verb, asked in the object's removed version, changed it."""
     connection = resolve(cluster.connection, {}, ".")
-    client = Client(connection, Channel(connection), warn=print)
+    client = Client(connection, Transport(connection), warn=print)
     request = Request(resource_of(obj), NAMESPACE, obj["metadata"]["name"], patch, patch_type=patch_type)
     try:
         return send_patch(client, request).changed

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.crds import operations_of
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import Module, Resources
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import GeneratedModule, Resources
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.pages import Pages
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.manifests.task.sources import documents_of
 from sandbox import CURRENT
@@ -20,7 +20,7 @@ MODULES = [page.module for page in Pages(COLLECTION, OPERATIONS, Resources(OPERA
 
 
 @dataclass(frozen=True)
-class Written(Module):
+class Written(GeneratedModule):
     file: Path
 
 

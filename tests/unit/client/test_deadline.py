@@ -9,9 +9,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.refusals import Unconfirmed, Unreachable
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.api_errors import UnconfirmedWrite, Unreachable
 from ansible_collections.kubeapi.ops.plugins.module_utils._deadline import Deadline, current
-from ansible_collections.kubeapi.ops.plugins.module_utils._system.parallel import each
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.parallel import parallel_map
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.connect import connect
 
 
@@ -64,7 +64,7 @@ def test_an_inner_deadline_cannot_outlast_the_outer():
 @pytest.mark.parametrize("path", ["/trickle", "/unframed"])
 def test_a_reply_that_was_cut_off_is_no_reply_and_its_connection_is_not_used_again(server, send, path):
     send("/")
-    with Deadline(1), pytest.raises(Unconfirmed, match="ran out"):
+    with Deadline(1), pytest.raises(UnconfirmedWrite, match="ran out"):
         send(path, "POST")
     assert send("/") == "{}"
     assert server.ports[0] == server.ports[1] != server.ports[2]
@@ -110,7 +110,7 @@ def test_an_interrupt_stops_the_threads(server, send):
     threading.Thread(target=interrupt, daemon=True).start()
     try:
         with pytest.raises(KeyboardInterrupt):
-            each(work, range(100))
+            parallel_map(work, range(100))
     finally:
         signal.signal(signal.SIGINT, handler)
     while len(ended) < 16:

@@ -19,7 +19,7 @@ from sandbox.certificates import Authority
 def ends():
     near, far = socket.socketpair()
     with far, closing(websocket.WebSocket(near)) as client:
-        yield websocket.exchange(client, iter(()), math.inf, patience=0.01), far
+        yield websocket.exchange(client, iter(()), math.inf, timeout=0.01), far
 
 
 def test_a_message_in_fragments_keeps_its_channel_and_a_ping_is_answered(ends):
@@ -81,5 +81,5 @@ def test_urllib3s_nested_tls_sends_more_than_a_socket_holds_without_blocking(tmp
             # The header of a long, masked frame takes 14 bytes.
             frame = pool.submit(incoming.read, 14 + len(data))
             frame.add_done_callback(lambda done: server.sendall(b"\x82\x03\x01ok"))
-            assert next(websocket.exchange(client, iter(()), time.monotonic() + 20, patience=20)) == (1, b"ok")
+            assert next(websocket.exchange(client, iter(()), time.monotonic() + 20, timeout=20)) == (1, b"ok")
     assert websocket.websocket.ABNF.mask(frame.result()[10:14], frame.result()[14:]) == data

@@ -15,7 +15,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._objects.managed_field
 )
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.managers import TakeOver, is_installer
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.merge import extras, merge_patch
-from ansible_collections.kubeapi.ops.plugins.module_utils._objects.ownership import Ownership, Policy
+from ansible_collections.kubeapi.ops.plugins.module_utils._objects.ownership import Ownership, OwnershipPolicy
 
 A, B, C = (f'k:{{"name":"{name}"}}' for name in "abc")
 ITEM = {".": {}, "f:name": {}}
@@ -43,7 +43,7 @@ def till(spec, **owners):
 
 
 def applying(spec, live, *ignored, take_over=False):
-    return Ownership(till(spec), live, "kubeapi.ops", Policy(TakeOver(take_over), [*map(field_path, ignored)]))
+    return Ownership(till(spec), live, "kubeapi.ops", OwnershipPolicy(TakeOver(take_over), [*map(field_path, ignored)]))
 
 
 def test_a_union_remembers_that_a_parent_was_a_member():

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.redaction import Secrets
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.redaction import Redactor
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.known_values import KnownValues
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.masking import masked
 
@@ -18,7 +18,7 @@ def secret(metadata=(), **fields):
 
 
 def in_message(noted, text):
-    secrets = Secrets(set)
+    secrets = Redactor(set)
     secrets.note(noted)
     return secrets.mask(text)
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.redaction import Secrets
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.redaction import Redactor
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects import json_patch
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.compare import differences, overlaid, same_content
@@ -88,14 +88,14 @@ def test_masking_leaves_other_kinds_alone(obj):
 @quick
 @given(passwords)
 def test_a_message_loses_a_value_in_every_spelling_and_nothing_else(password):
-    secrets = Secrets(set)
+    secrets = Redactor(set)
     secrets.note(secret(password))
     for spelling in (password, json.dumps(password)[1:-1], base64.b64encode(password.encode()).decode()):
         assert secrets.mask({"msg": [f"denied: <{spelling}>", 7]}) == {"msg": ["denied: <********>", 7]}
 
 
 def test_a_short_value_is_masked_only_where_it_stands_alone():
-    secrets = Secrets(set)
+    secrets = Redactor(set)
     secrets.note(secret("1"))
     assert secrets.mask('got "1" from 10.0.0.1 in v1') == 'got "********" from 10.0.0.1 in v1'
 

@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.address import Address
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import Connection
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import RestConfig
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import KubeError
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.pods.choose import Choice
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.pods.forwarding import forwarder, orders, route
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.pods.forwarding import commands, forwarder, route
 from ansible_collections.kubeapi.ops.plugins.module_utils._system.processes import detach, is_running
 from devtools.checkout import COLLECTIONS
 from tests.support import eventually
@@ -32,7 +32,7 @@ def execute(command, sudoable):
     done = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
     return {"rc": done.returncode, "stdout": done.stdout, "stderr": done.stderr}
 
-_ansible_run._COUNTDOWN, _ansible_run._SECONDS_BETWEEN_WINDINGS = 3, 0.2
+_ansible_run._COUNTDOWN, _ansible_run._SECONDS_BETWEEN_HEARTBEATS = 3, 0.2
 connection = types.SimpleNamespace(transport="ssh", close=lambda: None)
 action = types.SimpleNamespace(_connection=connection, _task=types.SimpleNamespace(delegate_to="far"))
 action._low_level_execute_command = execute
@@ -83,9 +83,9 @@ def forwards(monkeypatch):
 
 
 def start(forwards):
-    nowhere = Connection(Address("https", "cluster.invalid", 443))
+    nowhere = RestConfig(Address("https", "cluster.invalid", 443))
     way = route.Route(Choice("shop", "web"), "80", "shop", "web", 80, was_ready=True)
-    return forwards.ask(orders.Start(nowhere, way, None, None, dry_run=False))[0].local_port
+    return forwards.ask(commands.StartCommand(nowhere, way, None, None, dry_run=False))[0].local_port
 
 
 @pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
@@ -99,7 +99,7 @@ def test_without_abstract_sockets_the_file_is_private_goes_at_the_end_and_is_no_
     os.kill(int(owner_of(port).name), signal.SIGKILL)
     eventually(lambda: not is_open(port))
     assert is_open(start(forwards))
-    forwards.ask(orders.Stop(orders.Match(), dry_run=False))
+    forwards.ask(commands.StopCommand(commands.Match(), dry_run=False))
     eventually(lambda: not door.exists())
 
 

@@ -19,10 +19,19 @@ from typing import Any, Callable, TypeVar
 from ..._errors import InputError, KubeError
 from ..._objects.groups import can_be_installed, is_built_in_group, is_misspelling
 from ..._objects.resource import Resource, version_path
+from ..net.api_errors import ApiError, NotFound, NotServed
 from ..net.client import Client
-from ..net.refusals import ApiError, NotFound, NotServed
 from ..net.retry import Backoff
-from .startup import AGGREGATED, UNPROVEN, Groups, Incomplete, all_groups, established, served_versions, versions_in
+from .startup import (
+    AGGREGATED,
+    UNPROVEN,
+    Groups,
+    IncompleteDiscovery,
+    all_groups,
+    established,
+    served_versions,
+    versions_in,
+)
 
 # Among a client's documents, the groups that are known to be whole.
 _WHOLE = "all groups"
@@ -115,7 +124,7 @@ def deletable(client: Client, *, despite_metrics: bool = False) -> list[Resource
     """One version of each kind whose objects are stored. It fails if an API does not answer."""
     found: dict[tuple[str, str], Resource] = {}
     if not _whole(client, afresh=True).is_proven:
-        raise Incomplete(UNPROVEN)
+        raise IncompleteDiscovery(UNPROVEN)
     known, broken = served(client)
     if broken := [api_version for api_version in broken if not (despite_metrics and _METRICS in api_version)]:
         raise ApiError("discover every kind", f"{', '.join(broken)} did not answer", 503)
@@ -329,7 +338,7 @@ def _all_resources(
         elif is_worth_a_request(api_version.partition("/")[0]):
             try:
                 yield from (offer for offer in resources_in(client, api_version) if not offer.resource.subresource)
-            except Incomplete:
+            except IncompleteDiscovery:
                 raise
             except ApiError:
                 broken.append(api_version)
@@ -354,13 +363,13 @@ def _groups(client: Client) -> dict[str, Any]:
 def _whole(client: Client, *, afresh: bool = False) -> Groups:
     """From here on, the task goes by a list of groups that leaves none out."""
     with _ASKING_FOR_WHOLE:
-        groups: Groups | Incomplete | None = client.documents.get(_WHOLE)
-        if isinstance(groups, Incomplete):  # The task has waited for the server once.
+        groups: Groups | IncompleteDiscovery | None = client.documents.get(_WHOLE)
+        if isinstance(groups, IncompleteDiscovery):  # The task has waited for the server once.
             raise groups
         if groups is None or afresh:
             try:
                 groups = all_groups(client)
-            except Incomplete as error:
+            except IncompleteDiscovery as error:
                 client.documents[_WHOLE] = error
                 raise
             client.documents[_WHOLE] = groups
@@ -396,7 +405,7 @@ def _despite_404(client: Client, api_version: str, request: Callable[[], T], is_
         client.documents.pop(version_path(api_version), None)
     crds = established(client, lambda group: group == api_version.partition("/")[0])
     if any(api_version in served_versions(crd) for crd in crds or ()):
-        raise Incomplete(f"the server answers 404 in {api_version}, though a CRD defines that")
+        raise IncompleteDiscovery(f"the server answers 404 in {api_version}, though a CRD defines that")
     raise refusal
 
 

@@ -14,8 +14,8 @@ from ..._objects.fields import Object
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
 from ..._objects.secret_data import is_secret
+from ..net.api_errors import ApiError, NotFound
 from ..net.client import JSON, Client, Reply
-from ..net.refusals import ApiError, NotFound
 
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _PAGE_SIZE = 1000

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._objects.resource import CRDS, Resource, version_path
+from ..net.api_errors import ApiError
 from ..net.client import Client
-from ..net.refusals import ApiError
 from .discovery import lookup
 
 _TEXT = {"type": "string"}

@@ -21,8 +21,8 @@ from ..._deadline import current
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.resource import CRDS
 from ..net.adapter import one_connection
+from ..net.api_errors import ApiError, NotFound, NotServed, Unreachable
 from ..net.client import Client
-from ..net.refusals import ApiError, NotFound, NotServed, Unreachable
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
 UNPROVEN = "neither /readyz nor the CRDs can be read, which would show that the server has listed all its kinds"
@@ -35,7 +35,7 @@ _NO_SUCH_API = "/apis/none.kubeapi.ops/v1"
 _PAUSE, _SECONDS_TO_SETTLE = 0.2, 1
 
 
-class Incomplete(ApiError):
+class IncompleteDiscovery(ApiError):
     """The server does not serve all its kinds yet, so the absence of one means nothing."""
 
     def __init__(self, said: str) -> None:
@@ -57,7 +57,7 @@ def all_groups(client: Client) -> Groups:
     while True:
         try:
             return _all_groups(client)
-        except Incomplete:
+        except IncompleteDiscovery:
             if time.monotonic() > end or not current().sleep(_PAUSE):
                 raise
 
@@ -108,11 +108,11 @@ def _all_groups(client: Client) -> Groups:
         if has_started is None and dict(versions_in(document)).keys() != earlier.keys():
             has_started = False
     if has_started is False:
-        raise Incomplete("the server is still starting")
+        raise IncompleteDiscovery("the server is still starting")
     groups = {api_version.partition("/")[0] for api_version, version in versions_in(document)}
     unlisted = established(client, lambda group: group not in groups)
     if unlisted:
-        raise Incomplete(f"the server does not list the API of the CRD {unlisted[0]['metadata']['name']}")
+        raise IncompleteDiscovery(f"the server does not list the API of the CRD {unlisted[0]['metadata']['name']}")
     return Groups(document, is_proven=has_started or unlisted is not None)
 
 

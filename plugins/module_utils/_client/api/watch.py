@@ -13,18 +13,18 @@ from typing import Any, Callable, NamedTuple, Optional
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, version_of
-from ..net.refusals import ApiError, Forbidden, Unreachable, refusal
+from ..net.api_errors import ApiError, Forbidden, Unreachable, refusal
 from .endpoint import Endpoint
 
 
-class Key(NamedTuple):
+class NamespacedName(NamedTuple):
     namespace: str
     name: str
 
 
-Snapshot = dict[Key, Object]
+Snapshot = dict[NamespacedName, Object]
 # The objects that have changed, with None for those that are gone.
-News = dict[Key, Optional[Object]]
+WatchEvent = dict[NamespacedName, Optional[Object]]
 
 POLL_SECONDS = 0.5
 _RECONNECT_SECONDS = 0.2
@@ -33,8 +33,8 @@ _LONGEST_WATCH = 30
 _GRACE_SECONDS = 3
 
 
-def key_of(obj: Object) -> Key:
-    return Key(obj["metadata"].get("namespace", ""), obj["metadata"]["name"])
+def key_of(obj: Object) -> NamespacedName:
+    return NamespacedName(obj["metadata"].get("namespace", ""), obj["metadata"]["name"])
 
 
 def events(endpoint: Endpoint, query: Mapping[str, Any], seconds: float) -> Iterator[tuple[str, Object]]:
@@ -58,8 +58,8 @@ def events(endpoint: Endpoint, query: Mapping[str, Any], seconds: float) -> Iter
         yield kind, obj
 
 
-class View:
-    """The objects that match a query. A failure that a restart of the server explains is given as news, not raised.
+class ListWatch:
+    """The objects that match a query. A failure that a restart of the server explains is given as an event.
 
     Without the right to watch it polls, and without the right to list it reads the `names` one by one.
     """
@@ -69,7 +69,7 @@ class View:
         endpoint: Endpoint,
         query: Mapping[str, Any],
         names: Collection[str] = (),
-        matters: Callable[[Key], bool] = lambda key: True,
+        matters: Callable[[NamespacedName], bool] = lambda key: True,
     ) -> None:
         self._endpoint, self._query, self._names, self._matters = endpoint, query, names, matters
         self._may_list = self._may_watch = True
@@ -78,18 +78,18 @@ class View:
         # Of the last list, if a watch can go on from it.
         self._version: str | None = None
 
-    def look(self) -> News | KubeError:
-        """What has changed since the last news."""
+    def look(self) -> WatchEvent | KubeError:
+        """What has changed since the last event."""
         self._version = None
         try:
             found = {key_of(item): item for item in self._read()}
         except (ApiError, Unreachable) as error:
             return self._if_passing(error)
         known, self._known, self._has_looked = self._known, found, True
-        news: News = {key: None for key in known if key not in found}
-        return {**news, **{key: obj for key, obj in found.items() if not _is_same(obj, known.get(key))}}
+        event: WatchEvent = {key: None for key in known if key not in found}
+        return {**event, **{key: obj for key, obj in found.items() if not _is_same(obj, known.get(key))}}
 
-    def follow(self) -> Iterator[News | KubeError]:
+    def follow(self) -> Iterator[WatchEvent | KubeError]:
         """The first look, and then each change until the deadline."""
         while True:
             yield self.look()
@@ -114,7 +114,7 @@ class View:
         self._may_list = False
         return named
 
-    def _watch(self) -> Iterator[News | KubeError]:
+    def _watch(self) -> Iterator[WatchEvent | KubeError]:
         query = {**self._query, "resourceVersion": self._version}
         try:
             for kind, obj in events(self._endpoint, query, min(current().left, _LONGEST_WATCH)):

@@ -13,9 +13,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from .broker_client import BrokerClient, BrokeredSocket
 from .libraries import requests, urllib3
-from .loans import Door, Loan
-from .sockets import Tether, Way, proxy_headers
+from .sockets import DeadlineGuard, DialTarget, proxy_headers
 
 _POOL_SIZE = 32
 # Inside `one_connection`: the connection that each pool has set aside.
@@ -23,36 +23,40 @@ _SET_ASIDE: ContextVar[dict[Any, Any] | None] = ContextVar("set aside", default=
 
 
 @dataclass(frozen=True)
-class Route:
+class PoolConfig:
     """What all connections of one pool share."""
 
-    way: Way
+    target: DialTarget
     # Sent with every request. A name may repeat, which requests has no way to say.
     headers: Sequence[tuple[str, str]] = field(repr=False)
-    door: Door | None = None
+    broker: BrokerClient | None = None
     # Whether a GET that meets a dead connection will be sent again.
     repeats_reads: bool = False
 
     def connect(self, timeout: Any, method: str) -> socket.socket:
         """Its errors reach the sender as they are, unless they are `OSError`s."""
-        if self.door is None:
-            return self.way.dial(timeout)
-        return self.door.connect(self.way, timeout, self.repeats_reads and method == "GET")
+        if self.broker is None:
+            return self.target.dial(timeout)
+        return self.broker.connect(self.target, timeout, self.repeats_reads and method == "GET")
 
 
-def make_route(
-    way: Way, headers: Sequence[tuple[str, str]] = (), door: Door | None = None, *, repeats_reads: bool = False
-) -> Route:
+def pool_config(
+    target: DialTarget,
+    headers: Sequence[tuple[str, str]] = (),
+    broker: BrokerClient | None = None,
+    *,
+    repeats_reads: bool = False,
+) -> PoolConfig:
     # An HTTP proxy takes plain HTTP as whole URLs, and may well refuse a tunnel to it.
-    if (proxy := way.proxy) and "http" in proxy.scheme and way.server.scheme == "http":
-        way, headers = replace(way, tunnel=False), [*headers, *proxy_headers(proxy)]
-    return Route(way, headers, door, repeats_reads)
+    if (proxy := target.proxy) and "http" in proxy.scheme and target.server.scheme == "http":
+        target, headers = replace(target, tunnel=False), [*headers, *proxy_headers(proxy)]
+    return PoolConfig(target, headers, broker, repeats_reads)
 
 
-def make_adapter(route: Route) -> requests.adapters.HTTPAdapter:
+def make_adapter(config: PoolConfig) -> requests.adapters.HTTPAdapter:
     """Send with a Host header, and with `verify=False`: the route verifies the server, so requests needs no CAs."""
     adapter = requests.adapters.HTTPAdapter()
-    adapter.poolmanager = _pool_manager_class()(route)
+    adapter.poolmanager = _pool_manager_class()(config)
     return adapter
 
 
@@ -74,24 +78,24 @@ def _pool_manager_class() -> Any:
     """Defined late, because urllib3 may be missing when this file is imported."""
 
     class RoutedConnection(urllib3.connection.HTTPConnection):
-        def __init__(self, *args: Any, route: Route, **kwargs: Any) -> None:
+        def __init__(self, *args: Any, config: PoolConfig, **kwargs: Any) -> None:
             super().__init__(*args, **kwargs)
-            self._route, self._verb = route, ""
-            self.tether: Tether | None = None
+            self._config, self._verb = config, ""
+            self.guard: DeadlineGuard | None = None
 
         def connect(self) -> None:
-            self.sock = self._route.connect(self.timeout, self._verb)
-            self.tether = Tether(self.sock)
+            self.sock = self._config.connect(self.timeout, self._verb)
+            self.guard = DeadlineGuard(self.sock)
 
         def putrequest(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
             if self.sock:
-                self.tether = Tether(self.sock)
-            if isinstance(self.sock, Loan):
+                self.guard = DeadlineGuard(self.sock)
+            if isinstance(self.sock, BrokeredSocket):
                 self.sock.mark_busy()
-            route, self._verb = self._route, method
-            origin = "" if route.way.tunnel else f"http://{route.way.server.authority}"
+            config, self._verb = self._config, method
+            origin = "" if config.target.tunnel else f"http://{config.target.server.authority}"
             super().putrequest(method, origin + url, *args, **kwargs)
-            for name, value in route.headers:
+            for name, value in config.headers:
                 # http.client writes Latin-1, and the server reads UTF-8.
                 self.putheader(name, value.encode().decode("latin-1"))
 
@@ -103,9 +107,11 @@ def _pool_manager_class() -> Any:
 
         def _put_conn(self, conn: Any) -> None:
             """Every connection comes back through here. One that was cut off is closed, and so never used again."""
-            if conn and conn.tether and not conn.tether.untie():
+            if conn and conn.guard and not conn.guard.release():
                 conn.close()
-            if conn and isinstance(conn.sock, Loan):  # One whose reply was not read to its end has no socket now.
+            if conn and isinstance(
+                conn.sock, BrokeredSocket
+            ):  # One whose reply was not read to its end has no socket now.
                 conn.sock.mark_idle()
             self.give_back(conn)
 
@@ -116,9 +122,11 @@ def _pool_manager_class() -> Any:
                 super()._put_conn(conn)
 
     class OnePool(urllib3.PoolManager):
-        def __init__(self, route: Route) -> None:
+        def __init__(self, config: PoolConfig) -> None:
             super().__init__()
-            self._pool = RoutedPool(route.way.server.host, route.way.server.port, maxsize=_POOL_SIZE, route=route)
+            self._pool = RoutedPool(
+                config.target.server.host, config.target.server.port, maxsize=_POOL_SIZE, config=config
+            )
 
         def connection_from_host(self, *args: Any, **kwargs: Any) -> RoutedPool:
             return self._pool

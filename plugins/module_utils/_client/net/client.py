@@ -19,13 +19,13 @@ from urllib.parse import quote, urlencode
 from ..._deadline import current
 from ..._errors import InputError, KubeError
 from ..._formats.values import encode
-from ..settings.connection import Connection
-from .channel import Channel
+from ..settings.connection import RestConfig
+from .api_errors import ApiError, NotServed, UnconfirmedWrite, Unreachable, refusal
 from .libraries import requests
-from .redaction import Secrets
-from .refusals import ApiError, NotServed, Unconfirmed, Unreachable, refusal
+from .redaction import Redactor
 from .retry import Backoff
 from .suppositions import Suppositions
+from .transport import Transport
 from .unreachable import network_errors, too_late, unreachable
 
 JSON = "application/json"
@@ -53,12 +53,12 @@ class Reply:
 class Client:
     """One task's way to one cluster. Threads may share it."""
 
-    def __init__(self, connection: Connection, channel: Channel, warn: Callable[[str], None]) -> None:
+    def __init__(self, connection: RestConfig, transport: Transport, warn: Callable[[str], None]) -> None:
         self.connection = connection
-        self.channel = channel
+        self.transport = transport
         self.warn = warn
-        self.secrets = Secrets(channel.secrets)
-        self.outages = Outages()
+        self.secrets = Redactor(transport.secrets)
+        self.outages = OutageTracker()
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
         self.suppositions = Suppositions(connection)
@@ -88,7 +88,7 @@ class Client:
         """Send one request. `doing` completes "Cannot ..." in errors.
 
         A GET or a `harmless` request is retried after any passing fault. Any other is retried only if the server
-        surely did not act on it, and otherwise raises `Unconfirmed`.
+        surely did not act on it, and otherwise raises `UnconfirmedWrite`.
         """
         headers = {"Accept": accept}
         data = None
@@ -127,7 +127,7 @@ class Client:
                 may_have_acted = error.sent if isinstance(error, Unreachable) else error.status_code >= 500
                 if may_have_acted and not harmless:
                     self.outages.has_lost_a_write = True
-                    raise Unconfirmed(error) from None
+                    raise UnconfirmedWrite(error) from None
                 if not backoff.pause(error.retry_after):
                     raise
 
@@ -141,7 +141,7 @@ class Client:
         if current().is_over:
             raise too_late(doing, self.connection.server, sent=False)
         with self._network(doing, timeout):
-            response = self.channel.send(method, target, headers, data, timeout)
+            response = self.transport.send(method, target, headers, data, timeout)
         for text in _WARNING.findall(response.headers.get("Warning", "")):
             self.warn(re.sub(r"\\(.)", r"\1", text).encode("latin-1").decode(errors="replace"))
         if response.status_code in (502, 503, 504):
@@ -200,7 +200,7 @@ def request_target(path: str, query: Mapping[str, Any] | None) -> str:
     return f"{path}?{urlencode(values, doseq=True, quote_via=quote)}" if values else path
 
 
-class Outages:
+class OutageTracker:
     """Tells the failures that a wait should sit out from those that will stay."""
 
     def __init__(self) -> None:
@@ -213,7 +213,7 @@ class Outages:
         self._last = time.monotonic()
 
     def explain(self, error: KubeError) -> bool:
-        cause = error.cause if isinstance(error, Unconfirmed) else error
+        cause = error.cause if isinstance(error, UnconfirmedWrite) else error
         if not isinstance(cause, (ApiError, Unreachable)):
             return False
         # A server that is starting refuses everyone until it has loaded its accounts, roles and CRDs.

@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Fetches a manifest or a chart from a URL. It shares nothing with the cluster's channel, nor its credentials."""
+"""Fetches a manifest or a chart from a URL. It shares nothing with the cluster's transport, nor its credentials."""
 
 from __future__ import annotations
 
@@ -16,10 +16,10 @@ from ..._formats.limits import MAX_BYTES, TOO_LARGE
 from ..settings.address import parse_address
 from ..settings.proxies import choose_proxy
 from ..settings.tls import Certificate, Trust, bundled_roots
-from .adapter import make_adapter, make_route
+from .adapter import make_adapter, pool_config
 from .libraries import MISSING, requests
 from .retry import Backoff
-from .sockets import ProxyRefusal, Way
+from .sockets import DialTarget, ProxyRefusal
 from .unreachable import network_errors, root_cause
 
 _REDIRECTS = 10
@@ -35,7 +35,7 @@ def shown_url(url: str) -> str:
 
 
 @dataclass(frozen=True)
-class Wishes:
+class DownloadOptions:
     # Without it, the system's roots count.
     trust: Trust | None = None
     certificate: Certificate | None = None
@@ -44,13 +44,13 @@ class Wishes:
 
 
 def download(
-    url: str, environ: Mapping[str, str], timeout: float, option: str = "src", wishes: Wishes | None = None
+    url: str, environ: Mapping[str, str], timeout: float, option: str = "src", options: DownloadOptions | None = None
 ) -> bytes:
     """A login in the URL follows a redirect only to the same server."""
     try:
         if "requests" in MISSING:
             raise InputError("a URL needs the Python library requests on the machine that fetches it.")
-        return _retried(url, environ, timeout, wishes or Wishes())
+        return _retried(url, environ, timeout, options or DownloadOptions())
     except InputError as error:
         raise InputError(f"{option}: {error}") from None
 
@@ -62,11 +62,11 @@ def system_trust(environ: Mapping[str, str]) -> Trust:
     return Trust(roots_file=roots, roots_directory=roots)
 
 
-def _retried(url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes) -> bytes:
+def _retried(url: str, environ: Mapping[str, str], timeout: float, options: DownloadOptions) -> bytes:
     backoff = Backoff(_RETRIES)
     while True:
         try:
-            status, data = _follow(url, environ, timeout, wishes)
+            status, data = _follow(url, environ, timeout, options)
             if status == 200:
                 return data
             problem, passing = f"the server answered {status}", status == 429 or status >= 500
@@ -81,16 +81,16 @@ def _retried(url: str, environ: Mapping[str, str], timeout: float, wishes: Wishe
             raise InputError(f"cannot fetch {shown_url(url)}: {problem}.")
 
 
-def _follow(url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes) -> tuple[int, bytes]:
+def _follow(url: str, environ: Mapping[str, str], timeout: float, options: DownloadOptions) -> tuple[int, bytes]:
     with requests.Session() as session:
         session.trust_env = False  # No netrc.
         for _redirect in range(_REDIRECTS):
             parts = urlsplit(url)
             if parts.username is not None:
                 session.auth = unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or "")  # type: ignore[assignment]
-            with _get(session, url, environ, timeout, wishes) as response:
+            with _get(session, url, environ, timeout, options) as response:
                 if not response.is_redirect:
-                    return response.status_code, _body(response, url, time.monotonic() + timeout, wishes)
+                    return response.status_code, _body(response, url, time.monotonic() + timeout, options)
                 target = urljoin(url, response.headers["Location"])
             if url.startswith("https:") and not target.startswith("https:"):
                 raise InputError(f"{shown_url(url)} redirects to an address without TLS, which is not followed.")
@@ -101,23 +101,23 @@ def _follow(url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes
 
 
 def _get(
-    session: requests.Session, url: str, environ: Mapping[str, str], timeout: float, wishes: Wishes
+    session: requests.Session, url: str, environ: Mapping[str, str], timeout: float, options: DownloadOptions
 ) -> requests.Response:
     """By the sockets that reach a cluster, so that the same proxies work."""
     parts = urlsplit(url)
     server = parse_address(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}", "the address", ("https", "http"))
-    trust = wishes.trust or system_trust(environ)
-    route = make_route(Way(server, choose_proxy(server, None, environ), trust, wishes.certificate))
-    session.mount(f"{server.scheme}://", make_adapter(route))
-    headers = {"Host": server.authority, **(_FOR_AN_ARCHIVE if wishes.is_archive else {})}
+    trust = options.trust or system_trust(environ)
+    config = pool_config(DialTarget(server, choose_proxy(server, None, environ), trust, options.certificate))
+    session.mount(f"{server.scheme}://", make_adapter(config))
+    headers = {"Host": server.authority, **(_FOR_AN_ARCHIVE if options.is_archive else {})}
     # The route verifies the server.
     return session.get(url, headers=headers, stream=True, timeout=timeout, verify=False, allow_redirects=False)
 
 
-def _body(response: requests.Response, url: str, deadline: float, wishes: Wishes) -> bytes:
+def _body(response: requests.Response, url: str, deadline: float, options: DownloadOptions) -> bytes:
     data = bytearray()
     for chunk in (
-        response.raw.stream(_CHUNK, decode_content=False) if wishes.is_archive else response.iter_content(_CHUNK)
+        response.raw.stream(_CHUNK, decode_content=False) if options.is_archive else response.iter_content(_CHUNK)
     ):
         data += chunk
         if len(data) > MAX_BYTES:

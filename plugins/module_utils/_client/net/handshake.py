@@ -14,9 +14,9 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+from .api_errors import Unreachable
 from .client import Client
-from .refusals import Unreachable
-from .sockets import Tether
+from .sockets import DeadlineGuard
 from .unreachable import network_errors, unreachable
 from .websocket import WebSocket, require_library
 
@@ -31,7 +31,7 @@ def open_websocket(client: Client, target: str, protocol: str, doing: str, *, ha
     """The request itself starts a command. So unless that is `harmless`, it is repeated only if it never arrived."""
     require_library()
     attempt = partial(_attempt, client, target, protocol, doing)
-    return client.retrying(lambda: client.channel.renewing(attempt), harmless)
+    return client.retrying(lambda: client.transport.renewing(attempt), harmless)
 
 
 def _attempt(client: Client, target: str, protocol: str, doing: str) -> WebSocket:
@@ -39,12 +39,12 @@ def _attempt(client: Client, target: str, protocol: str, doing: str) -> WebSocke
     try:
         with ExitStack() as on_failure:
             request = _request(client, target, protocol)
-            sock = client.channel.open_socket(connection.request_timeout)
+            sock = client.transport.open_socket(connection.request_timeout)
             on_failure.callback(sock.close)
-            tether = Tether(sock)
+            guard = DeadlineGuard(sock)
             sock.sendall(request)
             _read_reply(client, sock, protocol, doing)
-            tether.untie()
+            guard.release()
             on_failure.pop_all()
     except network_errors() as error:
         raise unreachable(error, doing, connection.server, connection.request_timeout) from None
@@ -55,7 +55,7 @@ def _request(client: Client, target: str, protocol: str) -> bytes:
     address = client.connection.address
     headers = [
         ("Host", address.authority),
-        *client.channel.headers(),
+        *client.transport.headers(),
         ("Connection", "Upgrade"),
         ("Upgrade", "websocket"),
         ("Sec-WebSocket-Version", "13"),

@@ -13,7 +13,7 @@ from ..._objects.known_values import KnownValues
 from ..._objects.masking import secret_values
 
 
-class Secrets:
+class Redactor:
     def __init__(self, credentials: Callable[[], Iterable[str]]) -> None:
         self._credentials = credentials
         self._unopened: list[Any] = []

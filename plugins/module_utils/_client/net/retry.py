@@ -31,5 +31,5 @@ class Backoff:
 
 
 def conflict_backoff() -> Backoff:
-    """Each round of a race has a winner, so patience here must cover many writers, whatever `retries` says."""
+    """Each round of a race has a winner, so the retries here must cover many writers, whatever `retries` says."""
     return Backoff(60, first=0.01, longest=0.5)

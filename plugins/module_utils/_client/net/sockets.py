@@ -49,7 +49,7 @@ class ProxyRefusal(KubeError):
         super().__init__(f"The proxy {self.problem}.")
 
 
-class Tether:
+class DeadlineGuard:
     """Ties a socket to the current deadline, at which whatever blocks on it returns."""
 
     def __init__(self, sock: Any) -> None:
@@ -61,7 +61,7 @@ class Tether:
         self._is_cut = False
         self._deadline.hold(self._cut)
 
-    def untie(self) -> bool:
+    def release(self) -> bool:
         """Whether the socket is still whole."""
         self._deadline.release(self._cut)
         return not self._is_cut
@@ -74,7 +74,7 @@ class Tether:
 
 
 @dataclass(frozen=True)
-class Way:
+class DialTarget:
     """All that makes one connection differ from another."""
 
     server: Address

@@ -21,8 +21,8 @@ from ..._objects.fields import dig
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import CRD, Resource
 from ..._system.shared_memory import recall, remember
-from ..settings.connection import Connection
-from .refusals import ApiError, NotFound
+from ..settings.connection import RestConfig
+from .api_errors import ApiError, NotFound
 
 if TYPE_CHECKING:
     from .client import Reply
@@ -34,7 +34,7 @@ _CHANGE_THE_API = (CRD, "APIService")
 
 
 class Suppositions:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: RestConfig) -> None:
         self._connection = connection
         # Only for a task that can begin again, and so only until its first write.
         self.are_allowed = False

@@ -10,8 +10,8 @@ import socket
 import ssl
 
 from ..._deadline import current
+from .api_errors import Unreachable
 from .libraries import urllib3
-from .refusals import Unreachable
 from .sockets import NotConnected, ProxyFailure
 
 

@@ -150,11 +150,11 @@ class WebSocket:
 
 
 def exchange(
-    stream: WebSocket, outgoing: Iterator[bytes], deadline: float, patience: float
+    stream: WebSocket, outgoing: Iterator[bytes], deadline: float, timeout: float
 ) -> Iterator[tuple[int, bytes]]:
     """Send the messages, and yield each that comes as its first byte and the rest, until the deadline.
 
-    `patience` is how long a ping may go unanswered.
+    `timeout` is how long a ping may go unanswered.
     """
     message = next(outgoing, None)
     # The server reads no pings while a command leaves its input unread.
@@ -171,7 +171,7 @@ def exchange(
             frame = stream.receive()
             if frame is None:
                 quiet = time.monotonic() - heard
-                if pings and expects_pongs and quiet > QUIET_SECONDS + patience:
+                if pings and expects_pongs and quiet > QUIET_SECONDS + timeout:
                     raise Dropped(f"no sign of life for {quiet:.0f} s")
                 if quiet > QUIET_SECONDS * (pings + 1):
                     pings += 1

@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""A `Connection` written back as a kubeconfig, for programs that read nothing else."""
+"""A `RestConfig` written back as a kubeconfig, for programs that read nothing else."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from .address import Address
-from .connection import Connection
+from .connection import RestConfig
 
 if TYPE_CHECKING:
     from .exec_plugin import ExecPlugin
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NAME = "kubeapi.ops"
 
 
-def as_kubeconfig(connection: Connection) -> dict[str, Any]:
+def as_kubeconfig(connection: RestConfig) -> dict[str, Any]:
     """It holds the credentials. A token file or a plugin stays one, so that a long run can renew its token."""
     cluster, plugin = cluster_entry(connection), connection.identity.plugin
     if plugin and plugin.cluster and (config := json.loads(plugin.cluster)["config"]):
@@ -36,7 +36,7 @@ def as_kubeconfig(connection: Connection) -> dict[str, Any]:
     }
 
 
-def cluster_entry(connection: Connection) -> dict[str, Any]:
+def cluster_entry(connection: RestConfig) -> dict[str, Any]:
     """The server and whom to trust. It holds no secret, and so no proxy, whose URL may have a login."""
     trust = connection.trust
     return _those_set(
@@ -49,7 +49,7 @@ def cluster_entry(connection: Connection) -> dict[str, Any]:
     )
 
 
-def _user_entry(connection: Connection) -> dict[str, Any]:
+def _user_entry(connection: RestConfig) -> dict[str, Any]:
     identity, impersonation = connection.identity, connection.impersonation
     certificate = identity.certificate
     login = identity.login if not identity.token and not identity.token_file else None

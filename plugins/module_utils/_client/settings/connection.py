@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""One `Connection` from the options, the environment, a kubeconfig or a service account, in that order."""
+"""One `RestConfig` from the options, the environment, a kubeconfig or a service account, in that order."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _BASE64_OF_PEM = "LS0tLS1CRUdJTi"
 
 
 @dataclass(frozen=True)
-class Connection:
+class RestConfig:
     address: Address
     namespace: str | None = None
     request_timeout: float = 30
@@ -53,7 +53,7 @@ class Connection:
         return self.address.url
 
 
-def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: str) -> Connection:
+def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: str) -> RestConfig:
     place = Place(os.path.abspath(base_dir), environ.get("HOME"))
     given = Section("The connection", place, with_environment(options, environ))
     profile = _profile(given, environ)
@@ -68,11 +68,11 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
         trust = _trust(given, Section("", place), environ)
         if identity and identity.token and not all(hop.is_loopback for hop in (address, proxy) if hop):
             raise InputError(f"The token would reach {address.url} unencrypted: use https://, or give no token.")
-    return Connection(
+    return RestConfig(
         address=address,
         namespace=profile.namespace,
-        request_timeout=_request_timeout(given.fields.get("request_timeout", Connection.request_timeout)),
-        retries=_retries(given.fields.get("retries", Connection.retries)),
+        request_timeout=_request_timeout(given.fields.get("request_timeout", RestConfig.request_timeout)),
+        retries=_retries(given.fields.get("retries", RestConfig.retries)),
         trust=trust,
         identity=identity or Identity(),
         impersonation=_impersonation(given, profile.user),

@@ -34,7 +34,7 @@ _SHARED_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Issued:
+class ExecCredential:
     token: str = field(repr=False)
     certificate: Certificate | None
     expiry: float
@@ -62,7 +62,7 @@ class ExecPlugin:
         named = (*self.env, *joined, *apart)
         return {value for name, value in named if value and value[0] != "-" and _SECRET_NAME.search(name)}
 
-    def issue(self, server: str, timeout: float, *, anew: bool) -> Issued:
+    def issue(self, server: str, timeout: float, *, anew: bool) -> ExecCredential:
         """The credential that an earlier task was lately given, if the plugin promised that it lasts, or a new one."""
         key = json.dumps([server, *astuple(self)]).encode()
         until, dummy, output = (recall(key) or b"0").partition(b" ")
@@ -74,7 +74,7 @@ class ExecPlugin:
         remember(key, b"%f %s" % (lasts, output))
         return issued
 
-    def _parse(self, output: bytes) -> Issued:
+    def _parse(self, output: bytes) -> ExecCredential:
         try:
             reply = json.loads(output)
         except (ValueError, RecursionError):
@@ -89,7 +89,7 @@ class ExecPlugin:
             raise self._error("printed a status whose values are not text")
         if bool(chain) != bool(key) or not (token or key):
             raise self._error("printed neither a token nor a certificate with its key")
-        return Issued(token, Certificate(chain, key) if key else None, self._expiry(expires))
+        return ExecCredential(token, Certificate(chain, key) if key else None, self._expiry(expires))
 
     def _output(self, timeout: float) -> bytes:
         import signal

@@ -10,14 +10,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..._client.api.endpoint import Endpoint
-from ..._client.net.channel import Channel
+from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import Forbidden
 from ..._client.net.sockets import NotConnected
+from ..._client.net.transport import Transport
 from ..._client.net.unreachable import unreachable
 from ..._client.settings.address import parse_address
 from ..._client.settings.as_kubeconfig import cluster_entry
-from ..._client.settings.connection import Connection
+from ..._client.settings.connection import RestConfig
 from ..._client.settings.credentials import Identity
 from ..._client.settings.tls import Trust, certificates_in
 from ..._errors import InputError
@@ -40,7 +40,7 @@ def cluster_for_others(client: Client, namespace: str, server: str | None) -> Ob
     trust = Trust(
         authorities=authorities and certificates_in(authorities), server_name=None if server else own.trust.server_name
     )
-    return cluster_entry(Connection(address, trust=trust))
+    return cluster_entry(RestConfig(address, trust=trust))
 
 
 def _published_authorities(client: Client, namespace: str) -> str | None:
@@ -68,10 +68,10 @@ def _published_in(client: Client, namespace: str) -> str | None:
     return None
 
 
-def _vouches(authorities: str, own: Connection) -> bool:
+def _vouches(authorities: str, own: RestConfig) -> bool:
     trust = replace(own.trust, verify=True, authorities=authorities)
     try:
-        Channel(replace(own, trust=trust, identity=Identity())).open_socket(own.request_timeout).close()
+        Transport(replace(own, trust=trust, identity=Identity())).open_socket(own.request_timeout).close()
     except NotConnected as error:
         if isinstance(error.__cause__, ssl.SSLCertVerificationError):
             return False

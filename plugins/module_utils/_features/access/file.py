@@ -20,7 +20,7 @@ from ..._objects.fields import Object
 from ..._system import files
 from ..._system.scratch import Janitor
 from .entries import Access, held_access
-from .tokens import Account
+from .tokens import ServiceAccount
 from .yaml_editor import edited
 
 PRIVATE = files.PRIVATE
@@ -117,7 +117,7 @@ class Update:
         return self.config != self.before.config or self.before.mode != PRIVATE
 
 
-def with_token(account: Account, wanted: Access, file: KubeconfigFile, *, dry_run: bool) -> Access:
+def with_token(account: ServiceAccount, wanted: Access, file: KubeconfigFile, *, dry_run: bool) -> Access:
     held = held_access(file.read().config, wanted.name)
     keeps = held.duration == wanted.duration and account.can_keep(held.token)
     return replace(wanted, token=held.token if keeps else account.issue(wanted.duration, dry_run=dry_run))

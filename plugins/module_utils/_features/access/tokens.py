@@ -46,7 +46,7 @@ class Token:
 
 
 @dataclass(frozen=True)
-class Account:
+class ServiceAccount:
     client: Client
     namespace: str
     name: str

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._client.api.endpoint import Endpoint
-from ..._client.net.refusals import AlreadyExists, ApiError, Conflict, NotFound, is_other_uid
+from ..._client.net.api_errors import AlreadyExists, ApiError, Conflict, NotFound, is_other_uid
 from ..._errors import InputError
 from ..._formats.values import plain
 from ..._objects.compare import equal

@@ -8,16 +8,16 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from ..._client.api.endpoint import METADATA_ONLY
+from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Forbidden
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.ownership import protection
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from ..._verbs.change import Change
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
 from .contents import has_its_hash, looks_hashed
-from .users import Search
+from .users import ReferenceSearch
 
 _CONTENT = ("f:data", "f:binaryData", "f:type")
 
@@ -56,7 +56,7 @@ class Cleanup:
         return self._read([item["name"] for item in listed if looks_hashed(self.request.name, item["name"])])
 
     def _read(self, names: list[str]) -> list[Object]:
-        found = each(self.request.endpoint(self.client).find, names)
+        found = parallel_map(self.request.endpoint(self.client).find, names)
         return [live for live in found if live and not is_terminating(live)]
 
     def _is_ours(self, live: Object, *, hashed: bool) -> bool:
@@ -84,7 +84,7 @@ class Cleanup:
             return
         by_name = {live["metadata"]["name"]: live for live in candidates}
         try:
-            users = Search(
+            users = ReferenceSearch(
                 self.client, self.request.resource.kind, str(self.request.namespace), by_name, hashed
             ).users()
         except ApiError as error:

@@ -12,8 +12,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from ..._client.net.api_errors import ApiError, is_about_immutable_fields
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, is_about_immutable_fields
 from ..._errors import InputError
 from ..._objects.fields import Object
 from ..._objects.masking import masked

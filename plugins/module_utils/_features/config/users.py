@@ -14,13 +14,13 @@ from typing import Any
 from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.schema import schema_of
+from ..._client.net.api_errors import ApiError, Forbidden, NotServed
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Forbidden, NotServed
 from ..._objects.fields import Object
 from ..._objects.groups import is_built_in_group
 from ..._objects.references import referenced_names
 from ..._objects.resource import Resource
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 
 # ReplicaSets and ControllerRevisions also hold the templates that an undo would restore.
 _WORKLOADS = (
@@ -40,7 +40,7 @@ _WORDS = {"ConfigMap": ("configmap",), "Secret": ("secret", "credential")}
 
 
 @dataclass(frozen=True)
-class Search:
+class ReferenceSearch:
     client: Client
     kind: str
     namespace: str
@@ -56,7 +56,7 @@ class Search:
         }
         built_in = [stored[key] for key in _BUILT_IN[self.kind] if key in stored]
         custom = [resource for resource in stored.values() if not is_built_in_group(resource.group)]
-        found = [*each(self._uses, built_in), *each(self._custom_uses, custom)]
+        found = [*parallel_map(self._uses, built_in), *parallel_map(self._custom_uses, custom)]
         return {name: user for uses in reversed(found) for use in reversed(uses) for name, user in use.items()}
 
     def _uses(self, resource: Resource) -> list[Object]:

@@ -12,20 +12,20 @@ from enum import Enum, auto
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
+from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Forbidden
 from ..._errors import InputError, KubeError
 from ..._objects.fields import Object, is_terminating
 from ..._objects.portable import as_manifest
 from ..._objects.resource import NAMESPACES, ObjectKey, Resource
 from ..._objects.secret_data import is_secret
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from .origin import belongs_in_export, is_event, is_from_a_claim_template, may_be_from_a_claim_template
 
 _STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets", namespaced=True)
 
 
-class Fate(Enum):
+class StaleReason(Enum):
     """Why an object that an earlier export had is not in this one."""
 
     DELETED = auto()
@@ -57,7 +57,7 @@ class Export:
     def collect(self) -> None:
         self._check_namespace()
         resources = self._resources()
-        answers = each(self._attempt, resources)
+        answers = parallel_map(self._attempt, resources)
         found: dict[str, tuple[ObjectKey, Object]] = {}
         for resource, answer in zip(resources, answers):
             if isinstance(answer, ApiError):
@@ -71,15 +71,15 @@ class Export:
             raise next((one for one in answers if isinstance(one, ApiError)), InputError("No kind is left to export."))
         self.manifests = dict(sorted(found.values(), key=lambda pair: pair[0]))
 
-    def fates(self, keys: Collection[ObjectKey]) -> dict[ObjectKey, Fate]:
+    def fates(self, keys: Collection[ObjectKey]) -> dict[ObjectKey, StaleReason]:
         """Their kinds are read again, and whole: a later export than this one may have written their files."""
-        fates = dict.fromkeys(keys, Fate.UNSELECTED)
+        fates = dict.fromkeys(keys, StaleReason.UNSELECTED)
         for resource in self._listed:
             if asked := [key for key in keys if key[:2] == (resource.group, resource.kind)]:
                 there = [live for live in self._read(resource, {}) if not is_terminating(live)]
-                found = {live["metadata"]["name"]: Fate.LEFT_OUT for live in there}
-                found.update({live["metadata"]["name"]: Fate.UNSELECTED for live in self._taken(there)})
-                fates.update({key: found.get(key.name, Fate.DELETED) for key in asked})
+                found = {live["metadata"]["name"]: StaleReason.LEFT_OUT for live in there}
+                found.update({live["metadata"]["name"]: StaleReason.UNSELECTED for live in self._taken(there)})
+                fates.update({key: found.get(key.name, StaleReason.DELETED) for key in asked})
         return fates
 
     def _check_namespace(self) -> None:

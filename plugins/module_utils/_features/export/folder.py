@@ -39,7 +39,7 @@ _GITIGNORE, _IGNORED = f"{REMOVED}/.gitignore", b"secret_*.yaml\n"
 
 
 @dataclass(frozen=True)
-class Edit:
+class ExportEdit:
     key: ObjectKey
     path: str
     # What the file holds, if that can be read, and what it is to hold. With no `after` it moves to REMOVED.
@@ -60,7 +60,7 @@ def file_name(key: ObjectKey) -> str:
     return stem + _SUFFIX
 
 
-class Folder:
+class ExportFolder:
     def __init__(self, path: str, namespace: str) -> None:
         self.path, self._namespace = path, namespace
 
@@ -76,12 +76,12 @@ class Folder:
             with locked(Path(self.path)):
                 yield
 
-    def writes(self, manifests: Mapping[ObjectKey, Object]) -> list[Edit]:
+    def writes(self, manifests: Mapping[ObjectKey, Object]) -> list[ExportEdit]:
         """It fails if one would land on a file that is not this export's."""
         with self._errors("read"):
             return [edit for key, manifest in manifests.items() if (edit := self._write_for(key, manifest))]
 
-    def others(self, manifests: Mapping[ObjectKey, Object]) -> list[Edit]:
+    def others(self, manifests: Mapping[ObjectKey, Object]) -> list[ExportEdit]:
         """The removal of each file that an export wrote for another object. A copy under another name is not one."""
         with self._errors("read"):
             found = []
@@ -93,7 +93,7 @@ class Folder:
                     held = _parsed(path, read_bytes(path)) if _is_marked(path) else None
                     if held and file_name(_key_of(held)) == name:
                         self._check_namespace(held)
-                        found.append(Edit(_key_of(held), path, held, None))
+                        found.append(ExportEdit(_key_of(held), path, held, None))
             return found
 
     def count(self, manifests: Mapping[ObjectKey, Object]) -> int:
@@ -106,7 +106,7 @@ class Folder:
         if os.path.exists(path) and not os.path.isdir(path):
             raise InputError(f"dest: {path} is no folder, so stale files cannot move there: move it away.")
 
-    def carry_out(self, edits: Sequence[Edit]) -> Iterator[Edit]:
+    def carry_out(self, edits: Sequence[ExportEdit]) -> Iterator[ExportEdit]:
         """Yields each edit once it is made."""
         with FileWriter(self.path) as writer:
             self._clear_drafts(writer)
@@ -143,10 +143,10 @@ class Folder:
             return os.listdir(self.path)
         return []
 
-    def _write_for(self, key: ObjectKey, manifest: Object) -> Edit | None:
+    def _write_for(self, key: ObjectKey, manifest: Object) -> ExportEdit | None:
         path, content = self.path_of(key), f"{_MARK}\n{write_yaml(manifest)}".encode()
         if not os.path.lexists(path):
-            return Edit(key, path, None, manifest, content)
+            return ExportEdit(key, path, None, manifest, content)
         if not _is_marked(path):
             raise InputError(f"dest: {path} is not a file that k8s_export wrote: move it away, or choose another dest.")
         old = read_bytes(path)
@@ -156,7 +156,7 @@ class Folder:
         held = _parsed(path, old)
         if held:
             self._check_namespace(held)
-        return Edit(key, path, held, manifest, content)
+        return ExportEdit(key, path, held, manifest, content)
 
     def _check_namespace(self, held: Object) -> None:
         if (other := _key_of(held).namespace) not in (None, self._namespace):

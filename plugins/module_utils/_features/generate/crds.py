@@ -13,8 +13,8 @@ from ..._conversion.convert import upgrade
 from ..._errors import InputError
 from ..._objects.fields import Object, dig
 from ..._objects.resource import CRD, CRDS
-from ..manifests.members import Document
-from .facts import WRITE_METHODS, Facts, identifier
+from ..manifests.objects import Document
+from .facts import WRITE_METHODS, OperationFacts, identifier
 from .modules import GROUP, KIND, LABEL
 from .schemas import Field, mapping
 
@@ -49,7 +49,7 @@ _ON_A_PART = (
 _SCALE = Field({"properties": {"spec": {"type": "object"}, "status": {"type": "object"}}})
 
 
-def operations_of(documents: Iterable[Document]) -> list[Facts]:
+def operations_of(documents: Iterable[Document]) -> list[OperationFacts]:
     """Other objects are passed over, since projects publish their CRDs together with their operators."""
     seen: dict[str, tuple[str, Object]] = {}
     for document in documents:
@@ -97,16 +97,18 @@ def _checked_spec(document: Document) -> Object:
     return spec
 
 
-def _operations(spec: Object, version: Object) -> Iterator[Facts]:
+def _operations(spec: Object, version: Object) -> Iterator[OperationFacts]:
     api_version, kind, plural = f"{spec['group']}/{version['name']}", spec["names"]["kind"], spec["names"]["plural"]
     own = api_version, kind, Field(mapping(dig(version, "schema", "openAPIV3Schema")))
     api = "".join(_joined(word) for word in (spec["group"].removesuffix(".k8s.io"), version["name"]))
 
-    def facts(verb: str, method: str, query: tuple[str, ...], subject: str, path: str, sent: Any = own) -> Facts:
+    def facts(
+        verb: str, method: str, query: tuple[str, ...], subject: str, path: str, sent: Any = own
+    ) -> OperationFacts:
         name = identifier(verb + api + _joined(subject))
         fields = sent[2].properties if method in WRITE_METHODS else {}
         types = {field: schema.option_type for field, schema in fields.items()}
-        return Facts(name, method, path, sent[0], sent[1], tuple(sorted(query)), types, sent[2])
+        return OperationFacts(name, method, path, sent[0], sent[1], tuple(sorted(query)), types, sent[2])
 
     subject, many = kind, f"/apis/{api_version}/{plural}"
     if spec["scope"] == "Namespaced":

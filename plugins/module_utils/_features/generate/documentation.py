@@ -12,7 +12,7 @@ from typing import Any
 
 from ..._objects.resource import PODS
 from ..operation.operation import Operation
-from .modules import Module
+from .modules import GeneratedModule
 from .option_texts import describe
 from .wording import behaviour, summary
 
@@ -44,7 +44,7 @@ _DIFF_MODE = "Can show what it changes when run with C(--diff)."
 class Page:
     """A module, and what only its own collection can say about it."""
 
-    module: Module
+    module: GeneratedModule
     collection: str
     action_group: str
     example: Doc
@@ -57,7 +57,7 @@ class Page:
 @cache
 def verb_fragment(verb: str) -> Doc:
     """What all the modules of one verb have in common."""
-    module = Module("", Operation(verb, None if verb == "get" else PODS, query=SHARED_QUERY[verb]), "", "")
+    module = GeneratedModule("", Operation(verb, None if verb == "get" else PODS, query=SHARED_QUERY[verb]), "", "")
     specs = {name: spec for name, spec in module.operation.options.items() if name not in ("name", "namespace")}
     writes = verb not in ("get", "list", "read")
     fragment: Doc = {
@@ -95,7 +95,7 @@ def documentation(page: Page) -> Doc:
     }
 
 
-def returns(module: Module) -> Doc:
+def returns(module: GeneratedModule) -> Doc:
     verb, resource = module.operation.verb, module.operation.resource
     if resource is None:
         return {"result": _returned("The server's reply.")}

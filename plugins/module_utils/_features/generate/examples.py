@@ -11,7 +11,7 @@ from typing import Any
 
 from ..._formats.names import snake_case
 from ..._objects.fields import Object, dig
-from .modules import Module
+from .modules import GeneratedModule
 from .schemas import STANDARD_FIELDS, Field, sequence
 from .wording import summary
 
@@ -44,7 +44,7 @@ _FORMATS = {
 }
 
 
-def example(collection: str, module: Module, schema: Field) -> Object:
+def example(collection: str, module: GeneratedModule, schema: Field) -> Object:
     operation, resource = module.operation, module.operation.resource
     arguments: Object = {}
     if resource:
@@ -63,7 +63,7 @@ def example(collection: str, module: Module, schema: Field) -> Object:
     return {**task, "register": "reply"} if module.method == "GET" else task
 
 
-def _body(module: Module, schema: Field) -> Object:
+def _body(module: GeneratedModule, schema: Field) -> Object:
     verb, resource = module.operation.verb, module.operation.resource
     if resource is None or not module.operation.fragments:
         return {}

@@ -21,7 +21,7 @@ _METHODS = ("GET", *WRITE_METHODS, "DELETE")
 
 
 @dataclass(frozen=True)
-class Facts:
+class OperationFacts:
     """One operation. `api_version`, `kind`, `fields` and `schema` are those of the object it sends or returns."""
 
     operation: str
@@ -34,7 +34,7 @@ class Facts:
     schema: Field = field(default_factory=Field, compare=False, repr=False)
 
 
-def extract(document: dict[str, Any]) -> Iterator[Facts]:
+def extract(document: dict[str, Any]) -> Iterator[OperationFacts]:
     """The document's operations, less the streaming ones."""
     nodes = mapping(document.get("definitions") or dig(document, "components", "schemas")).values()
     schemas = {_type_of(name): Field(node, document) for node in nodes for name in sequence(dig(node, TYPE_KEY))}
@@ -49,7 +49,7 @@ def extract(document: dict[str, Any]) -> Iterator[Facts]:
             api_version, kind = _type_of(_scale_of(document, path, operation) or operation.get(TYPE_KEY))
             schema = schemas.get((api_version, kind), Field())
             fields = schema.properties if method in WRITE_METHODS else {}
-            yield Facts(
+            yield OperationFacts(
                 operation=identifier(name),
                 method=method,
                 path=path,

@@ -28,26 +28,26 @@ _MARK_WITHIN = 1000
 
 
 @dataclass(frozen=True)
-class Edit:
+class GeneratedEdit:
     name: str
     before: str | None
     after: str | None
 
 
-class Folder:
+class CollectionFolder:
     def __init__(self, dest: str, collection: str) -> None:
         self._dest = Path(dest)
         self.path = self._dest.joinpath("ansible_collections", *collection.split("."))
         self._refuse_links([RECORD])
         self._read_record()
 
-    def plan(self, files: Mapping[str, str], groups: Iterable[str]) -> list[Edit]:
+    def plan(self, files: Mapping[str, str], groups: Iterable[str]) -> list[GeneratedEdit]:
         """What would make the folder hold `files`. The record comes last."""
         self._wanted = files, list(groups)
         with locked(self.path):
             return self._edits(*self._wanted)
 
-    def write(self, edits: list[Edit]) -> Iterator[Edit]:
+    def write(self, edits: list[GeneratedEdit]) -> Iterator[GeneratedEdit]:
         """Yields each edit once it is made. New files are recorded first, so that a run can be interrupted."""
         make_folder(self.path)
         with locked(self.path), FileWriter(self.path) as writer:
@@ -69,14 +69,14 @@ class Folder:
         # The API groups that it was made for, and the files that may be removed from it.
         self.groups, self._listed = self._parse_record()
 
-    def _edits(self, files: Mapping[str, str], groups: Iterable[str]) -> list[Edit]:
+    def _edits(self, files: Mapping[str, str], groups: Iterable[str]) -> list[GeneratedEdit]:
         self._read_record()
         self._refuse_links([*files, *self._listed])
         edits, foreign = [], []
         for name, text in files.items():
             before = self._read(name)
             if not self._is_foreign(name, before):
-                edits.append(Edit(name, before, text))
+                edits.append(GeneratedEdit(name, before, text))
             elif name not in _OPTIONAL:
                 foreign.append(name)
         if foreign:
@@ -87,8 +87,8 @@ class Folder:
         for name in sorted(self._listed - files.keys()):
             before = self._read(name)
             if not self._is_foreign(name, before):
-                edits.append(Edit(name, before, None))
-        edits.append(Edit(RECORD, self._record, _record(groups, files)))
+                edits.append(GeneratedEdit(name, before, None))
+        edits.append(GeneratedEdit(RECORD, self._record, _record(groups, files)))
         return [edit for edit in edits if edit.before != edit.after]
 
     def _is_foreign(self, name: str, text: str | None) -> bool:

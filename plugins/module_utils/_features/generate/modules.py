@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
 from ..operation.operation import Operation
-from .facts import Facts
+from .facts import OperationFacts
 
 PREFIX = "swagger_k8s_"
 # The names that Kubernetes allows. Nothing else gets into a path or a sentence.
@@ -40,7 +40,7 @@ _VERBS = {
 
 
 @dataclass(frozen=True)
-class Module:
+class GeneratedModule:
     name: str
     operation: Operation
     method: str
@@ -68,7 +68,7 @@ def group_of(path: str) -> str | None:
 class Resources:
     """What one operation does not tell: the kind that a subresource belongs to, and whether a kind has namespaces."""
 
-    def __init__(self, operations: Iterable[Facts]) -> None:
+    def __init__(self, operations: Iterable[OperationFacts]) -> None:
         self._kinds: dict[tuple[str, str], str] = {}
         self._namespaced: set[tuple[str, str]] = set()
         for facts in operations:
@@ -79,7 +79,7 @@ class Resources:
                 if path["namespace"]:
                     self._namespaced.add(key)
 
-    def operation(self, facts: Facts) -> Operation | None:
+    def operation(self, facts: OperationFacts) -> Operation | None:
         """Still without a query and fragments. None if no module can do it."""
         path = _PATH.fullmatch(facts.path)
         if not (path and facts.kind):

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from string import Template
 
-from .modules import Module
+from .modules import GeneratedModule
 
 # The key is an option's name, or `name VERB` or `name KIND` where it means something else there.
 # In a text, $kind and $api_version are those of the body, and $owner is the kind that the path names.
@@ -101,7 +101,7 @@ _IGNORED = "Has no effect. Accepted for the sake of the Puppet task."
 _REFUSED = "A parameter of the Puppet task that is refused, because it would not narrow the delete."
 
 
-def describe(module: Module, option: str) -> str:
+def describe(module: GeneratedModule, option: str) -> str:
     operation = module.operation
     if option in operation.ignored:
         if (operation.verb, option) == ("delete", "metadata"):
@@ -110,7 +110,7 @@ def describe(module: Module, option: str) -> str:
     return worded(_TEXTS, module, option)
 
 
-def worded(texts: Mapping[str, str], module: Module, option: str) -> str:
+def worded(texts: Mapping[str, str], module: GeneratedModule, option: str) -> str:
     """Empty if `texts` has none for the option."""
     resource = module.operation.resource
     if resource is None:  # Such an operation has only ignored options.

@@ -18,9 +18,9 @@ from ..._task.options import QUERY
 from ..operation.operation import Operation
 from .documentation import SHARED_QUERY, Doc, Page
 from .examples import example
-from .facts import WRITE_METHODS, Facts, identifier
+from .facts import WRITE_METHODS, OperationFacts, identifier
 from .field_docs import fields_fragment
-from .modules import PREFIX, Module, Resources
+from .modules import PREFIX, GeneratedModule, Resources
 from .option_texts import describe
 from .schemas import STANDARD_FIELDS, Field
 
@@ -47,7 +47,7 @@ _ALWAYS_THEIR_OWN = (*STANDARD_FIELDS, "spec", "status")
 
 
 class Pages:
-    def __init__(self, collection: str, operations: Sequence[Facts], resources: Resources, warn: Warn) -> None:
+    def __init__(self, collection: str, operations: Sequence[OperationFacts], resources: Resources, warn: Warn) -> None:
         self._collection = collection
         self._modules = _named(list(_modules(operations, resources, warn)), warn)
 
@@ -75,7 +75,9 @@ class Pages:
             yield name, fields_fragment(schema, own, [field for field in schema.properties if field not in options])
 
 
-def _modules(operations: Sequence[Facts], resources: Resources, warn: Warn) -> Iterator[tuple[Module, Field]]:
+def _modules(
+    operations: Sequence[OperationFacts], resources: Resources, warn: Warn
+) -> Iterator[tuple[GeneratedModule, Field]]:
     odd: list[str] = []
     parameters: set[str] = set()
     for facts in operations:
@@ -88,7 +90,7 @@ def _modules(operations: Sequence[Facts], resources: Resources, warn: Warn) -> I
             parameters.update(identifier(name) for name in facts.query if name not in known)
             query = {*SHARED_QUERY[operation.verb], *(name for name in facts.query if name in known)}
             operation = _with_fields(replace(operation, query=tuple(sorted(query))), facts)
-        yield Module(PREFIX + facts.operation, operation, facts.method, facts.path), facts.schema
+        yield GeneratedModule(PREFIX + facts.operation, operation, facts.method, facts.path), facts.schema
     if odd:
         warn(f"No module can do these operations, whose paths or kinds are unusual: {first_few(odd, _SHOWN, ', ')}.")
     if parameters:
@@ -96,7 +98,7 @@ def _modules(operations: Sequence[Facts], resources: Resources, warn: Warn) -> I
         warn(f"These query parameters are new to this release of kubeapi.ops, and get no option: {shown}.")
 
 
-def _with_fields(operation: Operation, facts: Facts) -> Operation:
+def _with_fields(operation: Operation, facts: OperationFacts) -> Operation:
     if facts.method not in WRITE_METHODS:
         return operation
     types = {**facts.fields, **STANDARD_FIELDS}
@@ -110,7 +112,7 @@ def _with_fields(operation: Operation, facts: Facts) -> Operation:
     )
 
 
-def _named(modules: list[tuple[Module, Field]], warn: Warn) -> list[tuple[Module, Field]]:
+def _named(modules: list[tuple[GeneratedModule, Field]], warn: Warn) -> list[tuple[GeneratedModule, Field]]:
     """Operations that share an id all get a suffix, so that a name never passes from one kind to another."""
     claims = Counter(module.name for module, schema in modules)
     if shared := sorted(name for name, count in claims.items() if count > 1):
@@ -128,13 +130,13 @@ def _suffixed(name: str, identity: str) -> str:
     return f"{name[: _LONGEST_NAME - 9]}_{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
 
-def _own_fields(module: Module, schema: Field) -> list[str]:
+def _own_fields(module: GeneratedModule, schema: Field) -> list[str]:
     """Those that the kind's schema describes. A Scale has no CRD that could."""
     fields = () if module.built_in_kind == "Scale" else module.operation.fragments
     return [field for field in fields if field in schema.properties and field not in STANDARD_FIELDS]
 
 
-def _fragment_name(module: Module) -> str:
+def _fragment_name(module: GeneratedModule) -> str:
     resource = module.operation.resource
     if resource is None or not module.operation.fragments or module.built_in_kind == "Scale":
         return ""

@@ -14,16 +14,16 @@ from functools import partial
 from typing import Any
 
 from ..._client.api import discovery
+from ..._client.net.api_errors import ApiError, NotFound, NotServed
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, NotFound, NotServed
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.resource import version_path
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 
 _INDEX = "/openapi/v3"
-_PATIENCE = 10
+_TIMEOUT = 10
 _PAUSE = 0.25
 _DOCUMENT = re.compile(r"\.?\w[-\w.]*(/\w[-\w.]*)*", re.ASCII)
 _API = re.compile(r"(?:api|apis/(?P<group>[^/]+))(?:/(?P<version>[^/]+))?")
@@ -51,17 +51,17 @@ def published(client: Client, groups: Collection[str] | None) -> Published:
         return groups is None or _group(api_version) in groups
 
     documents: list[Object] = []
-    lagging, end = list(filter(is_wanted, plurals)), time.monotonic() + _PATIENCE
+    lagging, end = list(filter(is_wanted, plurals)), time.monotonic() + _TIMEOUT
     while True:
         index = _index(client)  # Each time, since it lags as the documents do.
-        fetched = dict(zip(lagging, each(partial(_document_so_far, client), list(map(version_path, lagging)))))
+        fetched = dict(zip(lagging, parallel_map(partial(_document_so_far, client), list(map(version_path, lagging)))))
         lagging = [version for version in fetched if plurals[version] - set(map(_plural, _paths(fetched[version])))]
         documents += [_only(fetched[version], plurals[version]) for version in fetched if version not in lagging]
         if not lagging or time.monotonic() > end or not current().sleep(_PAUSE):
             break
     skipped = {f"apis/{_group(api_version)}" for api_version in (*broken, *lagging)}
     others = [f"/{name}" for name in index if _is_about_no_version(name, groups) and name not in skipped]
-    documents = [*each(partial(_document, client), others), *documents]
+    documents = [*parallel_map(partial(_document, client), others), *documents]
     return Published(documents, set(map(_group, [*plurals, *broken])), [*filter(is_wanted, broken), *lagging])
 
 

@@ -19,8 +19,8 @@ from ..._task.files import Files
 from ..._task.task import Task
 from ..manifests.task.sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
 from .crds import operations_of
-from .facts import Facts, extract
-from .folder import MARK, Edit, Folder
+from .facts import OperationFacts, extract
+from .folder import MARK, CollectionFolder, GeneratedEdit
 from .modules import PREFIX, Resources, group_of
 from .pages import Pages
 from .published import published
@@ -57,13 +57,13 @@ from ansible_collections.{OURS}.plugins.action import run  # noqa: F401  pylint:
 """
 
 
-class Order(TypedDict):
+class GenerateInputs(TypedDict):
     # None for the cluster.
     sources: Sources | None
     built_in: list[str]
 
 
-def read_order(params: Mapping[str, Any], files: Files, built_in: list[str]) -> Order:
+def read_inputs(params: Mapping[str, Any], files: Files, built_in: list[str]) -> GenerateInputs:
     name = params["collection"]
     if not _COLLECTION.fullmatch(name) or any(map(keyword.iskeyword, name.split("."))):
         raise InputError(
@@ -81,17 +81,17 @@ def read_order(params: Mapping[str, Any], files: Files, built_in: list[str]) -> 
     return {"sources": sources, "built_in": built_in}
 
 
-def generate(task: Task, order: Order) -> None:
+def generate(task: Task, order: GenerateInputs) -> None:
     dest = os.path.abspath(os.path.join(task.base_dir, os.path.expanduser(task.params["dest"])))
     # As Ansible reads an entry of its collections path.
     dest = os.path.dirname(dest) if os.path.basename(dest) == "ansible_collections" else dest
     try:
-        _generate(task, order, Folder(dest, task.params["collection"]))
+        _generate(task, order, CollectionFolder(dest, task.params["collection"]))
     except OSError as error:
         raise KubeError(f"Cannot write the collection in {dest}: {error}.") from None
 
 
-def _generate(task: Task, order: Order, folder: Folder) -> None:
+def _generate(task: Task, order: GenerateInputs, folder: CollectionFolder) -> None:
     name, given = task.params["collection"], task.params["groups"]
     asked = given and {"" if group.strip() == _CORE else group.strip() for group in given}
     if order["sources"] is None:
@@ -122,7 +122,9 @@ def _generate(task: Task, order: Order, folder: Folder) -> None:
             task.result.setdefault("diff", []).append(_diff(folder, edit, task.max_diff_size))
 
 
-def _from_cluster(task: Task, asked: Collection[str] | None, folder: Folder) -> tuple[list[Facts], set[str]]:
+def _from_cluster(
+    task: Task, asked: Collection[str] | None, folder: CollectionFolder
+) -> tuple[list[OperationFacts], set[str]]:
     found = published(task.client, asked)
     for api_version in found.undescribed:
         said = f"The server does not describe {api_version}"
@@ -132,7 +134,7 @@ def _from_cluster(task: Task, asked: Collection[str] | None, folder: Folder) -> 
     return [facts for document in found.documents for facts in extract(document)], found.groups
 
 
-def _check_groups(task: Task, absent: set[str], offered: set[str], folder: Folder) -> None:
+def _check_groups(task: Task, absent: set[str], offered: set[str], folder: CollectionFolder) -> None:
     """A group that the collection was made for has gone. Any other is misspelt, or not installed yet."""
     holder = "src" if task.params["src"] else "The server"
     for group in sorted(absent):
@@ -146,7 +148,7 @@ def _check_groups(task: Task, absent: set[str], offered: set[str], folder: Folde
             raise InputError(f"{said}; " + (f"did you mean {near[0]}?" if near else "is its CRD missing?"))
 
 
-def _diff(folder: Folder, edit: Edit, limit: int) -> dict[str, Any]:
+def _diff(folder: CollectionFolder, edit: GeneratedEdit, limit: int) -> dict[str, Any]:
     before, after = edit.before or "", edit.after or ""
     if 0 < limit < max(len(before), len(after)):
         before, after = "", f"(Not shown: the file is larger than max_diff_size, {limit} bytes.)\n"

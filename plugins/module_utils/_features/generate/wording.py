@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from .modules import Module
+from .modules import GeneratedModule
 
 _SUMMARIES = {
     "create": "Create {one}",
@@ -59,7 +59,7 @@ _SERVER_PATHS = {
 }
 
 
-def summary(module: Module, name: str | None = None) -> str:
+def summary(module: GeneratedModule, name: str | None = None) -> str:
     """What the module does, to any object or to the one called `name`."""
     operation, resource = module.operation, module.operation.resource
     if resource is None:
@@ -73,7 +73,7 @@ def summary(module: Module, name: str | None = None) -> str:
     return _SUMMARIES[operation.verb].format(one=one, kind=resource.kind) + scope
 
 
-def behaviour(module: Module) -> str:
+def behaviour(module: GeneratedModule) -> str:
     operation = module.operation
     if action := _action(module):
         return action[1]
@@ -88,7 +88,7 @@ def a(kind: str) -> str:
     return f"an {kind}" if kind[0] in vowel_sounds else f"a {kind}"
 
 
-def _action(module: Module) -> tuple[str, str] | None:
+def _action(module: GeneratedModule) -> tuple[str, str] | None:
     verb, resource = module.operation.verb, module.operation.resource
     if verb != "create" or resource is None:
         return None
@@ -96,7 +96,7 @@ def _action(module: Module) -> tuple[str, str] | None:
     return _ACTIONS.get(module.built_in_kind, other)
 
 
-def _path_summary(module: Module) -> str:
+def _path_summary(module: GeneratedModule) -> str:
     if module.path in _SERVER_PATHS:
         return _SERVER_PATHS[module.path]
     if module.api_group is None:

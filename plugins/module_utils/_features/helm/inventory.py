@@ -15,9 +15,9 @@ from ..._objects.fields import Object, dig, with_metadata
 from ..._objects.helm_annotations import RELEASE_NAME, RELEASE_NAMESPACE, RESOURCE_POLICY
 from ..._objects.managed_fields import owners_of
 from ..._objects.resource import ObjectKey
-from ..._verbs.apply import Seen
-from ..manifests.members import Document, Member, members_of
-from ..manifests.survey import survey
+from ..._verbs.apply import LiveState
+from ..manifests.live import fetch_live
+from ..manifests.objects import Document, ManifestObject, manifest_objects
 from .settings import ReleaseSettings
 from .storage.records import HELM_MANAGER
 from .storage.rendering import key_of
@@ -27,17 +27,17 @@ class Inventory:
     def __init__(self, client: Client, settings: ReleaseSettings) -> None:
         self._client, self._settings = client.quietly(), settings
         # The objects that could be read, as they were last seen.
-        self.seen: dict[ObjectKey, Seen] = {}
+        self.seen: dict[ObjectKey, LiveState] = {}
         # As they were before helm first ran.
-        self.at_start: dict[ObjectKey, Seen] = {}
+        self.at_start: dict[ObjectKey, LiveState] = {}
 
-    def members(self, objects: Sequence[Object], *, is_stored: bool = False) -> list[Member]:
+    def members(self, objects: Sequence[Object], *, is_stored: bool = False) -> list[ManifestObject]:
         """Of a stored manifest, what cannot be an object is left out: it must not block the upgrade that mends it."""
         latest = {key_of(obj, self._settings.namespace): obj for obj in objects}
         documents = [Document(f"The chart's {key.kind} {key.name}", obj) for key, obj in latest.items()]
         try:
             # As in check mode, a kind without its CRD is then a member's problem, and no error.
-            found = members_of(self._client, documents, replace(self._settings.for_objects, dry_run=True))
+            found = manifest_objects(self._client, documents, replace(self._settings.for_objects, dry_run=True))
         except InputError:
             if not is_stored:
                 raise
@@ -46,7 +46,7 @@ class Inventory:
             return [member for obj in latest.values() for member in self.members([obj], is_stored=True)]
         return [replace(one, request=replace(one.request, dry_run=self._settings.dry_run)) for one in found]
 
-    def marked(self, member: Member) -> Member:
+    def marked(self, member: ManifestObject) -> ManifestObject:
         """With the marks that helm adds when it writes. The stored manifest lacks them."""
         body = member.request.body
         labels = {**(body["metadata"].get("labels") or {}), "app.kubernetes.io/managed-by": "Helm"}
@@ -56,15 +56,15 @@ class Inventory:
         )
         return replace(member, request=replace(member.request, body=body))
 
-    def look(self, members: Iterable[Member]) -> None:
+    def look(self, members: Iterable[ManifestObject]) -> None:
         """At those that have not been seen yet."""
         unseen = {member.key: member for member in members if member.key not in self.seen}
-        self.seen.update({key: Seen(None) for key, one in unseen.items() if isinstance(one.problem, UnknownKind)})
-        self.seen.update(survey(self._client, [member for member in unseen.values() if not member.problem]))
+        self.seen.update({key: LiveState(None) for key, one in unseen.items() if isinstance(one.problem, UnknownKind)})
+        self.seen.update(fetch_live(self._client, [member for member in unseen.values() if not member.problem]))
 
-    def look_again(self, members: Sequence[Member]) -> None:
+    def look_again(self, members: Sequence[ManifestObject]) -> None:
         """After helm has run. What was not looked for before has a name that was drawn, and so was not there."""
-        self.at_start = {**{member.key: Seen(None) for member in members}, **self.seen, **self.at_start}
+        self.at_start = {**{member.key: LiveState(None) for member in members}, **self.seen, **self.at_start}
         self.seen = {}
         self.look(members)
 

@@ -11,11 +11,11 @@ from enum import Enum
 from typing import Any
 
 from ..._objects.managers import TakeOver
-from ..._waiting.wanted import BY_THE_RULES, ReadyWhen
+from ..._waiting.conditions import BY_THE_RULES, ReadyWhen
 from ..manifests.settings import IgnoredField, Settings
 from .storage.records import HELM_MANAGER
 
-_HELM_PATIENCE = 300
+_HELM_TIMEOUT = 300
 
 
 class DriftMode(Enum):
@@ -48,9 +48,9 @@ class ReleaseSettings:
     take_ownership: bool = False
 
     @property
-    def patience(self) -> float:
+    def helm_timeout(self) -> float:
         """No time to wait asks for one look at the objects. Hooks cannot do with that."""
-        return self.wait_timeout or _HELM_PATIENCE
+        return self.wait_timeout or _HELM_TIMEOUT
 
     @property
     def for_objects(self) -> Settings:

@@ -11,20 +11,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..._client.api.endpoint import Endpoint
-from ..._client.api.watch import View
+from ..._client.api.watch import ListWatch
 from ..._client.net.client import Client
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.readiness.conditions import explain, has, number
-from ..._objects.readiness.judge import has_ended
 from ..._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
+from ..._objects.readiness.status import has_ended
 from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
-from ..._system.parallel import alongside
-from ..._waiting.allowance import Allowance
+from ..._system.parallel import in_background
 from ..._waiting.pod_report import last_lines
 from ..._waiting.pod_secrets import PodSecrets
+from ..._waiting.timeout import WaitTimeout
 from ..pods.choose import DEFAULT_CONTAINER
 from ..pods.container import Container
 from ..pods.logs import Follower, read_log
@@ -47,7 +47,7 @@ class Output:
     cause: str = ""
 
 
-class Reader:
+class LogReader:
     def __init__(self, client: Client, job: Object, container: str | None, tail_lines: int | None) -> None:
         self._client, self._job, self._container, self._tail_lines = client, job, container, tail_lines
         self._pods = Endpoint(client, PODS, job["metadata"]["namespace"])
@@ -69,11 +69,11 @@ class Reader:
         return PodSecrets(self._client, self.pods)
 
     @contextmanager
-    def following(self, allowance: Allowance) -> Iterator[None]:
+    def following(self, timeout: WaitTimeout) -> Iterator[None]:
         """A Job that fails deletes the pods that still run. Where that is likely, the log is read as it comes."""
         spec = self._job["spec"]
         may_lose_pods = "activeDeadlineSeconds" in spec or spec["template"]["spec"]["restartPolicy"] == "OnFailure"
-        with alongside([self._watch, lambda: self._follow(allowance)] if may_lose_pods else []):
+        with in_background([self._watch, lambda: self._follow(timeout)] if may_lose_pods else []):
             yield
 
     def read(self, job: Object) -> Output:
@@ -117,11 +117,11 @@ class Reader:
 
     def _watch(self) -> None:
         with suppress(KubeError):  # `read` meets it again, and tells.
-            for news in View(self._pods, self._query).follow():
-                if not isinstance(news, KubeError):
-                    self._seen.update({key.name: pod for key, pod in news.items() if pod})
+            for event in ListWatch(self._pods, self._query).follow():
+                if not isinstance(event, KubeError):
+                    self._seen.update({key.name: pod for key, pod in event.items() if pod})
 
-    def _follow(self, allowance: Allowance) -> None:
+    def _follow(self, timeout: WaitTimeout) -> None:
         """Each run of the container that speaks for the newest pod. One that says nothing does not replace the last."""
         runs = set()
         while current().sleep(_PAUSE):
@@ -133,7 +133,7 @@ class Reader:
             if not has_log(pod, name) or run in runs:
                 continue
             runs.add(run)
-            follower = Follower(self._in(pod, name), self._log_query, allowance)
+            follower = Follower(self._in(pod, name), self._log_query, timeout)
             with suppress(KubeError):
                 follower.follow(None)
             if follower.lines and not follower.lines[0].startswith(_NO_LOG):

@@ -11,28 +11,28 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import partial
 
+from ..._client.net.api_errors import ApiError, Conflict
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Conflict
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig, is_terminating, version_of, with_metadata
 from ..._objects.readiness.conditions import has
-from ..._objects.readiness.judge import has_ended, readiness
-from ..._objects.readiness.pending import Pending, Rule
+from ..._objects.readiness.not_ready import NotReady, Rule
+from ..._objects.readiness.status import has_ended, readiness
 from ..._verbs.coercion import coercing
 from ..._verbs.create import create
 from ..._verbs.delete import delete
 from ..._verbs.replacement import check_creation
 from ..._verbs.request import Request
-from ..._waiting.allowance import Allowance
-from ..._waiting.goals import Goal, gone
 from ..._waiting.progress import Report
+from ..._waiting.targets import WaitTarget, gone
+from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import wait
 from . import ttl
 from .definition import JOBS, is_run_of
 from .stuck import has_begun, is_paused, is_stuck
 
 
-class Start(Enum):
+class JobStart(Enum):
     STARTED = "started"
     JOINED = "joined"
     # It had ended before the task began.
@@ -46,7 +46,7 @@ class Runner:
     client: Client
     request: Request
     rerun: str
-    allowance: Allowance
+    timeout: WaitTimeout
     report: Report
     log_lines: int
     # The names of the Jobs that must end before this one may start.
@@ -57,36 +57,36 @@ class Runner:
     # The Job whose end is awaited.
     last_seen: Object | None = field(default=None, init=False)
 
-    def start(self) -> tuple[Start, Object]:
+    def start(self) -> tuple[JobStart, Object]:
         live = first = self._find()
         while True:
             if live is None:
                 if made := self._create():
-                    return Start.STARTED, made
+                    return JobStart.STARTED, made
             elif is_terminating(live):
                 self._await_gone(live)
             elif is_run_of(self.request.body, live) and not self._is_over(live, first):
-                return Start.JOINED, live
+                return JobStart.JOINED, live
             elif not has_ended(live):
                 self._outlast(live)
             elif is_run_of(self.request.body, live) and not self._is_due_again(live):
-                return Start.FOUND, live
+                return JobStart.FOUND, live
             else:
                 self._make_room(live)
             if self.request.dry_run and live:
-                return Start.STARTED, self._foresee(live)
+                return JobStart.STARTED, self._dry_run(live)
             live = self._find()
 
     def await_end(self, job: Object) -> Object:
         uid = job["metadata"]["uid"]
 
-        def test(live: Object) -> Pending | None:
+        def test(live: Object) -> NotReady | None:
             if live["metadata"]["uid"] != uid:
-                return Pending("it was replaced", final=True)
+                return NotReady("it was replaced", final=True)
             self.last_seen = live
             return _unended(live)
 
-        return self._wait([Goal(JOBS, self.request.namespace, self.request.name, test, existed=True)])[0]
+        return self._wait([WaitTarget(JOBS, self.request.namespace, self.request.name, test, existed=True)])[0]
 
     def _is_over(self, live: Object, first: Object | None) -> bool:
         """A run that another task has started since this one began is this one's too, however soon it ended."""
@@ -128,10 +128,10 @@ class Runner:
         if self.deleted is live and has_begun(live):
             self.client.warn(f"{self.request.subject} was paused halfway, and the new definition has replaced it.")
 
-    def _at_work(self, uid: str, job: Object) -> Pending | None:
+    def _at_work(self, uid: str, job: Object) -> NotReady | None:
         """Its pods may turn out to be stuck while the Job itself stays as it is."""
-        pending = _unended(job) if job["metadata"]["uid"] == uid else None
-        return replace(pending, indirect=True) if pending and not is_stuck(self.client, job) else None
+        not_ready = _unended(job) if job["metadata"]["uid"] == uid else None
+        return replace(not_ready, indirect=True) if not_ready and not is_stuck(self.client, job) else None
 
     def _delete(self, live: Object, options: Object) -> None:
         if delete(self.client, replace(self.request, body=options), live).changed:
@@ -140,7 +140,7 @@ class Runner:
     def _check(self) -> None:
         coercing(self.client, self.request, lambda client, request: check_creation(client, request, request.body))
 
-    def _foresee(self, live: Object) -> Object:
+    def _dry_run(self, live: Object) -> Object:
         """Only under a free name does a dry run show the defaults, without which the diff would have them removed."""
         self._check()
         body = self.request.body
@@ -151,24 +151,26 @@ class Runner:
         return self.created
 
     def _await_gone(self, live: Object) -> None:
-        self._wait([Goal(JOBS, self.request.namespace, self.request.name, gone(live["metadata"]["uid"]), absent=True)])
+        self._wait(
+            [WaitTarget(JOBS, self.request.namespace, self.request.name, gone(live["metadata"]["uid"]), absent=True)]
+        )
 
     def _await_ends(self, names: Sequence[str], test: Rule) -> None:
         try:
-            self._wait([Goal(JOBS, self.request.namespace, name, test, absent=True) for name in names])
+            self._wait([WaitTarget(JOBS, self.request.namespace, name, test, absent=True) for name in names])
         except KubeError as error:
             error.message += " That is an earlier run, which must end before this one starts: let it end, or delete it."
             raise
 
-    def _wait(self, goals: Sequence[Goal]) -> list[Object]:
-        return [] if self.request.dry_run else wait(self.client, goals, self.allowance, self.report, self.log_lines)
+    def _wait(self, targets: Sequence[WaitTarget]) -> list[Object]:
+        return [] if self.request.dry_run else wait(self.client, targets, self.timeout, self.report, self.log_lines)
 
 
-def _unended(job: Object) -> Pending | None:
+def _unended(job: Object) -> NotReady | None:
     """A Job that is bound to fail has not ended while its pods are still stopping."""
     if has_ended(job):
         return None
     if is_paused(job) and not job["spec"].get("suspend"):
-        return Pending("its parallelism is 0")
-    pending = readiness(job)
-    return Pending(pending.reason if pending else "it is suspended")
+        return NotReady("its parallelism is 0")
+    not_ready = readiness(job)
+    return NotReady(not_ready.reason if not_ready else "it is suspended")

@@ -6,12 +6,12 @@
 from __future__ import annotations
 
 from ..._client.api.endpoint import Endpoint
+from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import Forbidden
 from ..._objects.fields import Object, dig
 from ..._objects.readiness.conditions import explain, has, number
-from ..._objects.readiness.judge import has_ended
 from ..._objects.readiness.pods import container_names, has_log, state_of
+from ..._objects.readiness.status import has_ended
 from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
 from ..._waiting.ready import EVENTS

@@ -13,20 +13,20 @@ from ..._errors import InputError, KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.portable import as_manifest
 from ..._objects.readiness.conditions import explain, has
-from ..._objects.readiness.judge import has_ended
+from ..._objects.readiness.status import has_ended
 from ..._objects.resource import segment
 from ..._task.files import Files
 from ..._task.report import presented, report_diff
 from ..._task.task import Task
 from ..._verbs.change import Action, Change
 from ..._verbs.request import Request
-from ..._waiting.allowance import Allowance
 from ..._waiting.pod_report import pod_report
+from ..._waiting.timeout import WaitTimeout
 from ..manifests.task.sources import Sources, documents_of, read_sources
 from . import ttl
 from .definition import CRON_JOBS, JOBS, from_cron_job, from_manifest, rivals_of
-from .output import UNKNOWN, Output, Reader
-from .runner import Runner, Start
+from .output import UNKNOWN, LogReader, Output
+from .runner import JobStart, Runner
 from .stuck import is_paused, is_queued
 
 
@@ -40,25 +40,25 @@ def read_job(params: Mapping[str, Any], files: Files) -> Sources:
 
 
 def run_job(task: Task, sources: Sources) -> None:
-    allowance = Allowance(task.params["wait_timeout"])
-    with allowance.deadline():
-        runner = _runner(task, sources, allowance)
+    timeout = WaitTimeout(task.params["wait_timeout"])
+    with timeout.deadline():
+        runner = _runner(task, sources, timeout)
         try:
             start, job = runner.start()
         finally:
             _report_writes(task, runner)
         task.result.update(name=runner.request.name, action=start.value, result=presented(task, job))
-        if task.check_mode and start is not Start.FOUND:
+        if task.check_mode and start is not JobStart.FOUND:
             task.result["rc"] = 0
             return
         _see_through(task, runner, start, job)
 
 
-def foresee_job(task: Task, sources: Sources) -> None:
-    task.result.update(changed=True, rc=0, action=Start.STARTED.value)
+def check_mode_result(task: Task, sources: Sources) -> None:
+    task.result.update(changed=True, rc=0, action=JobStart.STARTED.value)
 
 
-def _runner(task: Task, sources: Sources, allowance: Allowance) -> Runner:
+def _runner(task: Task, sources: Sources, timeout: WaitTimeout) -> Runner:
     params, rivals = task.params, []
     if params["from_cronjob"]:
         cron_job = Endpoint(task.client, CRON_JOBS, task.namespace).get(params["from_cronjob"])
@@ -75,7 +75,7 @@ def _runner(task: Task, sources: Sources, allowance: Allowance) -> Runner:
         task.warn(f"namespace is {params['namespace']}, but the Job names its own ({namespace}), which wins.")
     request = Request(JOBS, namespace, job["metadata"]["name"], job, dry_run=task.check_mode)
     _check_container(params["container"], job)
-    return Runner(task.client, request, params["rerun"], allowance, task.progress, params["log_lines"], rivals)
+    return Runner(task.client, request, params["rerun"], timeout, task.progress, params["log_lines"], rivals)
 
 
 def _check_container(name: str | None, job: Object) -> None:
@@ -93,13 +93,13 @@ def _report_writes(task: Task, runner: Runner) -> None:
             report_diff(task, [Change(runner.request, Action.CREATED, before, after, {})])
 
 
-def _see_through(task: Task, runner: Runner, start: Start, job: Object) -> None:
+def _see_through(task: Task, runner: Runner, start: JobStart, job: Object) -> None:
     jobs = runner.request.endpoint(task.client)
-    reader = Reader(task.client, job, task.params["container"], task.params["tail_lines"])
+    reader = LogReader(task.client, job, task.params["container"], task.params["tail_lines"])
     try:
         if not has_ended(job):
-            ttl.hold(jobs, job, is_joined=start is Start.JOINED)
-            with reader.following(runner.allowance):
+            ttl.hold(jobs, job, is_joined=start is JobStart.JOINED)
+            with reader.following(runner.timeout):
                 job = runner.await_end(job)
     except KubeError as error:
         job = runner.last_seen or job
@@ -115,7 +115,7 @@ def _see_through(task: Task, runner: Runner, start: Start, job: Object) -> None:
     if failed := has(job, "Failed"):
         cause = output.cause and f" ({output.cause})"
         ended = "" if output.rc == UNKNOWN else f" Its pod {output.pod} ended with exit code {output.rc}{cause}."
-        earlier = " That was an earlier run, and rerun is never." if start is Start.FOUND else ""
+        earlier = " That was an earlier run, and rerun is never." if start is JobStart.FOUND else ""
         raise KubeError(f"{runner.request.subject} failed: {explain(failed)}.{ended}{earlier}", reason="Failed")
 
 

@@ -11,7 +11,7 @@ from __future__ import annotations
 from typing import Callable
 
 from ..._client.api.endpoint import Endpoint
-from ..._client.net.refusals import Conflict, NotFound
+from ..._client.net.api_errors import Conflict, NotFound
 from ..._client.net.retry import conflict_backoff
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig, version_of, with_metadata

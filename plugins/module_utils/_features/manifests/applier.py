@@ -12,22 +12,22 @@ from functools import partial
 from typing import Callable
 
 from ..._client.api.discovery import UnknownKind
+from ..._client.net.api_errors import ApiError, Forbidden, NotFound, NotServed, is_about_immutable_fields, missing_names
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Forbidden, NotFound, NotServed, is_about_immutable_fields, missing_names
 from ..._client.net.retry import Backoff
 from ..._objects.compare import differences
 from ..._objects.fields import Object, dig, show_path
 from ..._objects.ownership import PART_OF
 from ..._objects.resource import CRD
-from ..._verbs.apply import Circumstances, Seen, apply_object
+from ..._verbs.apply import ApplyOptions, LiveState, apply_object
 from ..._verbs.change import Action, Change, unchanged
 from ..._verbs.coercion import coercing
 from ..._verbs.create import create
-from ..._verbs.foresee import foreseen
+from ..._verbs.prediction import predicted
 from ..._verbs.request import Request
 from .applyset import ApplySet
 from .field_warnings import warn_about_fields
-from .members import Member
+from .objects import ManifestObject
 from .recreate import recreate
 from .settings import Settings
 
@@ -49,20 +49,20 @@ class Applier:
                 change.request.name
             )
 
-    def apply(self, member: Member, seen: Seen | None) -> Change:
+    def apply(self, member: ManifestObject, seen: LiveState | None) -> Change:
         change = self._apply_member(member, seen)
         if self._set:
             self._set.announce(change, self._settings.field_manager)
         return change
 
-    def _apply_member(self, member: Member, seen: Seen | None) -> Change:
+    def _apply_member(self, member: ManifestObject, seen: LiveState | None) -> Change:
         request = member.request
         if isinstance(member.problem, UnknownKind):  # Only check mode gets here with one.
             kind = f"{request.resource.kind} in {request.resource.api_version}"
             self._client.warn(
                 f"The server has no {kind} yet, so check mode supposes that an earlier task adds its CRD."
             )
-            return foreseen(request, request.body)
+            return predicted(request, request.body)
         if member.problem:
             raise member.problem
         if request.resource.is_project:
@@ -79,11 +79,11 @@ class Applier:
                 if request.dry_run and (is_early or self._lacks_what_is_coming(error)):
                     if is_early and not isinstance(error, NotServed):
                         self._client.warn(f"Only its new CRD can make this valid, and check mode cannot tell: {error}")
-                    return foreseen(request, request.body, seen.live if seen else None)
+                    return predicted(request, request.body, seen.live if seen else None)
                 if not is_early or not catching_up.pause():
                     raise
 
-    def _apply_or_recreate(self, seen: Seen | None, client: Client, request: Request) -> Change:
+    def _apply_or_recreate(self, seen: LiveState | None, client: Client, request: Request) -> Change:
         try:
             return self._apply(seen, client, request)
         except ApiError as error:
@@ -91,12 +91,12 @@ class Applier:
                 raise
             return recreate(client, request, error, self._settings, self._await_gone)
 
-    def _apply(self, seen: Seen | None, client: Client, request: Request) -> Change:
+    def _apply(self, seen: LiveState | None, client: Client, request: Request) -> Change:
         policy = self._settings.policy_for(request)
-        circumstances = Circumstances(policy, self._written.get("Namespace", ()))
+        options = ApplyOptions(policy, self._written.get("Namespace", ()))
         if self._set:
-            circumstances = replace(circumstances, guard=partial(self._set.check_claim, request))
-        change = apply_object(client, request, seen, circumstances)
+            options = replace(options, guard=partial(self._set.check_claim, request))
+        change = apply_object(client, request, seen, options)
         warn_about_fields(client, change, policy)
         return change
 
@@ -132,7 +132,7 @@ def apply_project(client: Client, request: Request, apply: Callable[[], Change])
     request = replace(request, query={**request.query, "force": None})
     live = _find(client, request)
     if live is None and request.dry_run:
-        return foreseen(request, request.body)
+        return predicted(request, request.body)
     change = unchanged(request, live) if live else _create(client, request)
     metadata = {field: request.body["metadata"].get(field) for field in ("labels", "annotations")}
     unset = [one.path for one in differences({"metadata": metadata}, change.reply) if PART_OF not in one.path]

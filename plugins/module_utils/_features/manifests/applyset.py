@@ -14,8 +14,8 @@ from dataclasses import dataclass, replace
 from typing import Callable
 
 from ..._client.api.endpoint import Endpoint
+from ..._client.net.api_errors import Conflict, Forbidden, NoNamespace, UnconfirmedWrite
 from ..._client.net.client import Client
-from ..._client.net.refusals import Conflict, Forbidden, NoNamespace, Unconfirmed
 from ..._client.net.retry import conflict_backoff
 from ..._errors import InputError
 from ..._objects.fields import Object, dig, version_of, with_metadata
@@ -23,12 +23,12 @@ from ..._objects.managed_fields import entries
 from ..._objects.managers import is_ours
 from ..._objects.ownership import PART_OF
 from ..._objects.resource import CONFIG_MAPS, NAMESPACES
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from ..._verbs.change import Change
 from ..._verbs.delete import delete
 from ..._verbs.field_conflicts import send_apply
 from ..._verbs.request import Request
-from .members import Member
+from .objects import ManifestObject
 from .settings import Settings
 
 _ID = "applyset.kubernetes.io/id"
@@ -50,7 +50,7 @@ class Scope:
     namespaces: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, members: Iterable[Member]) -> Scope:
+    def of(cls, members: Iterable[ManifestObject]) -> Scope:
         keys = [member.key for member in members]
         kinds = frozenset(f"{key.kind}.{key.group}".rstrip(".") for key in keys)
         return cls(kinds, frozenset(key.namespace for key in keys if key.namespace))
@@ -81,7 +81,7 @@ class ApplySet:
         """What left the record last. A run that overlapped may have made an object there, and been killed."""
         return Scope(_names(self._live, _FORMER_KINDS), _names(self._live, _FORMER_NAMESPACES))
 
-    def enrol(self, member: Member) -> Member:
+    def enrol(self, member: ManifestObject) -> ManifestObject:
         if member.key == self.parent.key:
             raise InputError(f"{self.parent.subject} is the record of this set, and cannot be one of its objects.")
         body = member.request.body
@@ -115,7 +115,7 @@ class ApplySet:
             'once it leaves the manifests: to prevent that, give it the annotation kubeapi.ops/prune: "false".'
         )
 
-    def scope_of(self, members: Iterable[Member]) -> Scope:
+    def scope_of(self, members: Iterable[ManifestObject]) -> Scope:
         return Scope.of(members) | Scope(namespaces=frozenset({self._namespace}))
 
     def widen(self, scope: Scope, *, afresh: bool = False) -> None:
@@ -149,7 +149,7 @@ class ApplySet:
                 self._live = self._live if self.parent.dry_run else self._write(scope)
                 self.recorded, self.changed = scope, True
                 return
-            except (Conflict, Unconfirmed) as error:
+            except (Conflict, UnconfirmedWrite) as error:
                 self.changed |= error.changed
                 if not (conflicts if isinstance(error, Conflict) else faults).pause():
                     raise
@@ -201,7 +201,7 @@ class Intent:
     objects: str | None
 
 
-def intent_of(client: Client, members: Sequence[Member], settings: Settings) -> Intent:
+def intent_of(client: Client, members: Sequence[ManifestObject], settings: Settings) -> Intent:
     keys = sorted(repr(tuple(member.key)) for member in members if not member.is_other_hook)
     return Intent(
         [f"{cluster}/{settings.namespace}/{settings.prune}" for cluster in _cluster_ids(client, settings.namespace)],
@@ -224,4 +224,4 @@ def _cluster_ids(client: Client, namespace: str) -> list[str]:
         (Endpoint(client, NAMESPACES), "kube-system"),
         (Endpoint(client, CONFIG_MAPS, namespace), "kube-root-ca.crt"),
     ]
-    return [found for found in each(uid, landmarks) if found] or [client.connection.server]
+    return [found for found in parallel_map(uid, landmarks) if found] or [client.connection.server]

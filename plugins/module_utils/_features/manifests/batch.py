@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from ..._client.net.api_errors import Forbidden, NoNamespace
 from ..._client.net.client import Client
-from ..._client.net.refusals import Forbidden, NoNamespace
 from ..._objects.fields import Object
-from ..._objects.readiness.judge import readiness
+from ..._objects.readiness.status import readiness
 from ..._objects.resource import CRDS, NAMESPACES, ObjectKey
-from ..._verbs.apply import Seen
+from ..._verbs.apply import LiveState
 from ..._verbs.change import Change
 from ..._verbs.create import create
 from ..._verbs.request import Request
@@ -22,28 +22,28 @@ from ..._waiting.wait import WaitFailed
 from .applier import Applier
 from .applyset import ApplySet
 from .definitions import await_discovery
-from .ledger import Ledger
-from .members import Member
+from .live import fetch_live
+from .manager import ResourceManager
+from .objects import ManifestObject
 from .order import comes_first, stages, waves
 from .removal import Removal
 from .settings import Settings
-from .survey import survey
 
 # A CRD is established in a moment, unless it waits for its operator.
-_CRD_PATIENCE = 5
+_CRD_TIMEOUT = 5
 
 
 class Batch:
     """After a failure the later stages are skipped: a Deployment must not roll out without its new ConfigMap."""
 
-    def __init__(self, client: Client, members: Sequence[Member], settings: Settings, report: Report) -> None:
+    def __init__(self, client: Client, members: Sequence[ManifestObject], settings: Settings, report: Report) -> None:
         self._client, self._settings = client, settings
         self._set = ApplySet(client, settings.prune, settings) if settings.prune else None
         self._members = [self._set.enrol(member) for member in members] if self._set else list(members)
-        self._ledger = Ledger(client, self._members, settings, report)
-        self._applier = Applier(client, settings, self._set, lambda deletion: self._ledger.await_needed([deletion]))
-        self._removal = Removal(client, self._ledger, settings)
-        self.outcomes = self._ledger.outcomes
+        self._manager = ResourceManager(client, self._members, settings, report)
+        self._applier = Applier(client, settings, self._set, lambda deletion: self._manager.await_needed([deletion]))
+        self._removal = Removal(client, self._manager, settings)
+        self.outcomes = self._manager.outcomes
 
     @property
     def changed(self) -> bool:
@@ -55,7 +55,7 @@ class Batch:
 
     def run(self) -> None:
         if self._set or not self._settings.absent:
-            self._survey(self._members)
+            self._fetch_live(self._members)
         if not self._settings.absent:
             self._install()
         elif self._set:
@@ -74,16 +74,16 @@ class Batch:
             self._widen(self._set, members)
         ready = self._apply_waves(members)
         if self._settings.wait:  # Not again for the earlier waves: a Job's time to live may be over by now.
-            self._ledger.await_wanted(self._changes(self.outcomes.keys() - ready))
+            self._manager.await_wanted(self._changes(self.outcomes.keys() - ready))
         else:
             self._await_new_definitions()
         if not self._settings.dry_run:
             await_discovery(self._client, self._written_definitions())
         if self._set:  # A hook that may be there already stays in its set.
-            stored = [hook for hook in hooks if self.outcomes[hook.key].seen != Seen(None)]
+            stored = [hook for hook in hooks if self.outcomes[hook.key].seen != LiveState(None)]
             self._removal.prune(self._set, [*members, *stored])
 
-    def _apply_waves(self, members: Sequence[Member]) -> set[ObjectKey]:
+    def _apply_waves(self, members: Sequence[ManifestObject]) -> set[ObjectKey]:
         """Gives the objects that it has waited for."""
         ready: set[ObjectKey] = set()
         wave, *later = waves(members)
@@ -93,28 +93,28 @@ class Batch:
             self._await_wave(awaited)
             ready.update(member.key for member in awaited)
             if self.changed and not self._settings.dry_run:  # The first look may be minutes old.
-                self._survey(following)
+                self._fetch_live(following)
             self._apply_stages(following)
             wave = following
         return ready
 
-    def _apply_stages(self, members: Sequence[Member]) -> None:
+    def _apply_stages(self, members: Sequence[ManifestObject]) -> None:
         for stage in stages([member for member in members if not member.problem]):
-            self._ledger.await_needed(self._unready_definitions({member.definition for member in stage}))
+            self._manager.await_needed(self._unready_definitions({member.definition for member in stage}))
             self._apply([member for member in stage if self.outcomes[member.key].change is None])
         self._apply([member for member in members if member.problem])
 
-    def _await_wave(self, members: Sequence[Member]) -> None:
+    def _await_wave(self, members: Sequence[ManifestObject]) -> None:
         number, changes = members[0].wave, self._changes({member.key for member in members})
         for change in changes if self._settings.dry_run else ():
             is_by_the_rules = not self._settings.ready_when.of(change.request.resource)
-            pending = readiness(change.reply) if is_by_the_rules and not change.changed else None
-            if pending and pending.final:
+            not_ready = readiness(change.reply) if is_by_the_rules and not change.changed else None
+            if not_ready and not_ready.final:
                 self._client.warn(
-                    f"A real run would stop at wave {number}: {change.request.subject}: {pending.reason}."
+                    f"A real run would stop at wave {number}: {change.request.subject}: {not_ready.reason}."
                 )
         try:
-            self._ledger.await_wanted(changes)
+            self._manager.await_wanted(changes)
         except WaitFailed as error:
             error.message += f" The waves after wave {number} were skipped."
             raise
@@ -122,16 +122,16 @@ class Batch:
     def _changes(self, keys: Collection[ObjectKey]) -> list[Change]:
         return [outcome.change for key, outcome in self.outcomes.items() if key in keys and outcome.change]
 
-    def _survey(self, members: Sequence[Member]) -> None:
-        for key, seen in survey(self._client, [member for member in members if not member.problem]).items():
-            self._ledger.saw(key, seen)
+    def _fetch_live(self, members: Sequence[ManifestObject]) -> None:
+        for key, seen in fetch_live(self._client, [member for member in members if not member.problem]).items():
+            self._manager.saw(key, seen)
             if self._set:
                 self._set.check_claim(self.outcomes[key].member.request, seen.live)
 
-    def _apply(self, members: Sequence[Member]) -> None:
-        self._applier.note(self._ledger.stage(members, self._applier.apply))
+    def _apply(self, members: Sequence[ManifestObject]) -> None:
+        self._applier.note(self._manager.stage(members, self._applier.apply))
 
-    def _create_namespaces(self, members: Sequence[Member]) -> None:
+    def _create_namespaces(self, members: Sequence[ManifestObject]) -> None:
         """They join no set, so they are never deleted."""
         needed = {member.key.namespace for member in members} | {self._settings.namespace if self._set else None}
         there = {key.namespace for key, outcome in self.outcomes.items() if outcome.live}
@@ -141,10 +141,10 @@ class Batch:
             with suppress(Forbidden):  # It may well be there. If not, its objects will say so.
                 change = create(self._client, request)
                 if change.changed:
-                    self._ledger.did(Member(request), change)
+                    self._manager.did(ManifestObject(request), change)
                     self._applier.note([change])
 
-    def _widen(self, applyset: ApplySet, members: Sequence[Member]) -> None:
+    def _widen(self, applyset: ApplySet, members: Sequence[ManifestObject]) -> None:
         try:
             applyset.widen(applyset.scope_of(members))
         except NoNamespace:
@@ -167,7 +167,7 @@ class Batch:
     def _await_new_definitions(self) -> None:
         written = [crd["metadata"]["name"] for crd in self._written_definitions()]
         try:
-            self._ledger.await_for(_CRD_PATIENCE, self._unready_definitions(written))
+            self._manager.await_for(_CRD_TIMEOUT, self._unready_definitions(written))
         except WaitFailed as error:
             if error.is_final:
                 raise

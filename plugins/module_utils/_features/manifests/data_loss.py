@@ -10,13 +10,13 @@ from contextlib import suppress
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
+from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Forbidden
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.volumes import CLAIMS, DATA_KINDS, deletes_its_claims, holds_data, is_scratch_space
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from ..._verbs.request import Request
 
 
@@ -33,7 +33,7 @@ def data_losses(client: Client, doomed: Sequence[tuple[Request, Object]]) -> dic
         else:
             others.append((request, live))
     if others:
-        search = _Search(client.quietly(), {_reach(request) for request, live in others})
+        search = _OwnerSearch(client.quietly(), {_reach(request) for request, live in others})
         losses.update({request.key: why for request, live in others if (why := search.loss(request, live))})
     return losses
 
@@ -43,7 +43,7 @@ def _reach(request: Request) -> str | None:
     return request.name if request.resource.is_namespace else request.namespace
 
 
-class _Search:
+class _OwnerSearch:
     """Follows ownerReferences upwards, as the garbage collector would follow them down."""
 
     def __init__(self, client: Client, namespaces: set[str | None]) -> None:
@@ -59,7 +59,7 @@ class _Search:
             if resource.namespaced or namespace is None
         ]
         dependents = []
-        for place, items in zip(places, each(self._list, places)):
+        for place, items in zip(places, parallel_map(self._list, places)):
             for item in items:
                 if not is_terminating(item) and not is_scratch_space(item):
                     namespace, resource = item["metadata"].get("namespace"), place.resource
@@ -108,7 +108,7 @@ class _Search:
                         {owner["uid"]: data, (owner["apiVersion"].rpartition("/")[0], owner["kind"]): data}
                     )
                     new.append((owner, obj["metadata"].get("namespace"), data))
-        found = each(lambda one: self._read(one[0], one[1]), new)
+        found = parallel_map(lambda one: self._read(one[0], one[1]), new)
         return [(live, data) for live, (owner, namespace, data) in zip(found, new) if live]
 
     def _read(self, owner: Object, namespace: str | None) -> Object | None:

@@ -10,20 +10,20 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from ..._client.api.discovery import serves
+from ..._client.net.api_errors import ApiError
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError
 from ..._deadline import current
 from ..._objects.fields import Object
-from ..._objects.readiness.judge import readiness
+from ..._objects.readiness.status import readiness
 from ..._objects.resource import Resource, version_path
 
-_PATIENCE, _PAUSE = 5, 0.05
+_TIMEOUT, _PAUSE = 5, 0.05
 
 
 def await_discovery(client: Client, crds: Iterable[Object]) -> None:
     """For those that are established. It never fails: whatever uses a kind that is still missing will say so."""
     lagging = [kind for crd in crds if not readiness(crd) for kind in served_by(crd["spec"])]
-    end = time.monotonic() + _PATIENCE
+    end = time.monotonic() + _TIMEOUT
     with suppress(ApiError):
         while lagging := _unlisted(client, lagging):
             if time.monotonic() > end or not current().sleep(_PAUSE):

@@ -9,16 +9,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
+from ..._client.net.api_errors import ApiError, is_incomplete
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, is_incomplete
 from ..._formats.wording import first_few
 from ..._objects import server_owned
 from ..._objects.compare import TEXT_MAPS, equal
 from ..._objects.fields import Object, with_metadata
 from ..._objects.managed_fields import KeyPath, Owners, applied_fields, as_stored, members, owners_of, show_field
 from ..._objects.managers import MANAGER, UNDO_MANAGER, UNTRACKED, TakeOver, is_installer
-from ..._objects.merge import Departure, extras
-from ..._objects.ownership import PART_OF, PROTECTIONS, Ownership, Policy, has_content
+from ..._objects.merge import FieldDiff, extras
+from ..._objects.ownership import PART_OF, PROTECTIONS, Ownership, OwnershipPolicy, has_content
 from ..._objects.pairing import is_repeat
 from ..._verbs.apply import manifest_of
 from ..._verbs.change import Change
@@ -39,7 +39,7 @@ _BOOKKEEPING = (
 )
 
 
-def warn_about_fields(client: Client, change: Change, policy: Policy) -> None:
+def warn_about_fields(client: Client, change: Change, policy: OwnershipPolicy) -> None:
     before, after = change.before, change.after
     if before is None or after is None:
         return
@@ -68,7 +68,9 @@ def warn_about_losses(client: Client, request: Request, live: Object, manifest: 
 
 
 class _Review:
-    def __init__(self, client: Client, change: Change, before: Object, after: Object, manager: str, policy: Policy):
+    def __init__(
+        self, client: Client, change: Change, before: Object, after: Object, manager: str, policy: OwnershipPolicy
+    ):
         self._client, self._request, self._before, self._after = client, change.request, before, after
         self._manager, self._policy = manager, policy
         self._manifest = manifest_of(change.request)
@@ -106,7 +108,7 @@ class _Review:
                 "from an existing object: give it another value, or delete the object first."
             )
 
-    def _held_by_others(self, staying: list[Departure]) -> list[Departure]:
+    def _held_by_others(self, staying: list[FieldDiff]) -> list[FieldDiff]:
         """Those that have left the manifest, and what a tool installed if this manifest is its successor."""
         is_successor = self._describes_the_same()
         held = [
@@ -131,7 +133,7 @@ class _Review:
             return [one for one in held if self._was_applied(one) or (not is_incomplete(error) and _is_no_default(one))]
         return self._differing(held, preview, taking.wanted)
 
-    def _kept_by_the_server(self, given_up: list[Departure]) -> list[Departure]:
+    def _kept_by_the_server(self, given_up: list[FieldDiff]) -> list[FieldDiff]:
         """A new object would have the same value if it is a default."""
         request, wanted = self._request, self._ownership.wanted
         if given_up:
@@ -150,7 +152,7 @@ class _Review:
             return has_content(self._manifest) or not theirs
         return not theirs.isdisjoint(members(applied_fields(self._after, self._manager)))
 
-    def _others(self, extra: Departure) -> set[str]:
+    def _others(self, extra: FieldDiff) -> set[str]:
         """Its managers, less those whose fields the task has made its own or may not take."""
         return {
             owner.manager
@@ -161,7 +163,7 @@ class _Review:
             and not owner.subresource
         }
 
-    def _is_protected(self, extra: Departure) -> bool:
+    def _is_protected(self, extra: FieldDiff) -> bool:
         is_scaled = any(owner.subresource for owner in extra.owners)
         is_mark = extra.path[-1][2:] in (PART_OF, "caBundle", *PROTECTIONS)
         return (
@@ -170,15 +172,15 @@ class _Review:
             or extra.path[:2] in (("f:metadata", "f:finalizers"), ("f:metadata", "f:ownerReferences"))
         )
 
-    def _was_applied(self, extra: Departure) -> bool:
+    def _was_applied(self, extra: FieldDiff) -> bool:
         return any(owner.is_applier and owner.manager == self._manager for owner in extra.owners)
 
-    def _differing(self, fields: Iterable[Departure], obj: Object, manifest: Object) -> list[Departure]:
+    def _differing(self, fields: Iterable[FieldDiff], obj: Object, manifest: Object) -> list[FieldDiff]:
         found = extras(obj, manifest, self._owners)
         return [one for one in fields if one.path not in found or not equal(found[one.path].live, one.live)]
 
 
-def _telling_extras(obj: Object, manifest: Object, owners: Owners) -> list[Departure]:
+def _telling_extras(obj: Object, manifest: Object, owners: Owners) -> list[FieldDiff]:
     return [
         extra
         for path, extra in extras(obj, manifest, owners).items()
@@ -195,11 +197,11 @@ def _is_content(path: KeyPath) -> bool:
     return path[0] not in ("f:metadata", "f:status")
 
 
-def _is_no_default(extra: Departure) -> bool:
+def _is_no_default(extra: FieldDiff) -> bool:
     return not extra.path[-1].startswith("f:") or (len(extra.path) > 1 and extra.path[-2][2:] in TEXT_MAPS)
 
 
-def _named(fields: list[Departure]) -> str:
+def _named(fields: list[FieldDiff]) -> str:
     return first_few([show_field(extra.path) for extra in fields], _FIELDS_SHOWN, ", ")
 
 

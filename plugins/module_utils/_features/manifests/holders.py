@@ -9,17 +9,17 @@ from collections.abc import Collection, Iterable
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
+from ..._client.net.api_errors import ApiError
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError
 from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.server_owned import is_cluster_made
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from .definitions import served_by
-from .members import Member
+from .objects import ManifestObject
 
 
-def held_member(holder: Resource, name: str, members: Iterable[Member]) -> Member | None:
+def held_member(holder: Resource, name: str, members: Iterable[ManifestObject]) -> ManifestObject | None:
     """One of these objects that would go with a Namespace or CRD."""
     for member in members:
         resource = member.request.resource
@@ -30,7 +30,11 @@ def held_member(holder: Resource, name: str, members: Iterable[Member]) -> Membe
 
 
 def held_object(
-    client: Client, resource: Resource, doomed: Object, staying: Iterable[Member], leaving: Collection[ObjectKey]
+    client: Client,
+    resource: Resource,
+    doomed: Object,
+    staying: Iterable[ManifestObject],
+    leaving: Collection[ObjectKey],
 ) -> str | None:
     """Words for one such object, if there is any. `leaving` holds the keys of those that go anyway."""
     if not resource.is_namespace and resource.kind != CRD:
@@ -42,7 +46,7 @@ def held_object(
         endpoints = (
             _in_namespace(client.quietly(), name) if resource.is_namespace else _of_definition(client, doomed["spec"])
         )
-        lists = each(lambda at: at.list(accept=METADATA_ONLY)[1], endpoints)
+        lists = parallel_map(lambda at: at.list(accept=METADATA_ONLY)[1], endpoints)
     except ApiError as error:
         return f"objects that could not be listed ({error.said})"
     if not endpoints:

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..._objects.readiness.judge import is_built_in
+from ..._objects.readiness.status import is_built_in
 from ..._objects.resource import CRD
-from .members import Member
+from .objects import ManifestObject
 
 _STAGES = (
     ("Namespace", CRD),
@@ -46,33 +46,33 @@ _STAGES = (
 _RANKS = {kind: rank for rank, kinds in enumerate(_STAGES) for kind in kinds}
 
 
-def waves(members: Sequence[Member]) -> list[list[Member]]:
+def waves(members: Sequence[ManifestObject]) -> list[list[ManifestObject]]:
     """At least one. Namespaces and CRDs lead the first, whichever they name."""
     numbers = sorted({member.wave for member in members if not comes_first(member)}) or [0]
-    found: dict[int, list[Member]] = {number: [] for number in numbers}
+    found: dict[int, list[ManifestObject]] = {number: [] for number in numbers}
     for member in members:
         found[numbers[0] if comes_first(member) else member.wave].append(member)
     return list(found.values())
 
 
-def comes_first(member: Member) -> bool:
+def comes_first(member: ManifestObject) -> bool:
     return _rank(member) == 0
 
 
-def stages(members: Sequence[Member]) -> list[list[Member]]:
-    ranked: dict[int, list[Member]] = {}
+def stages(members: Sequence[ManifestObject]) -> list[list[ManifestObject]]:
+    ranked: dict[int, list[ManifestObject]] = {}
     for member in members:
         ranked.setdefault(_rank(member), []).append(member)
     return [ranked[rank] for rank in sorted(ranked)]
 
 
-def is_custom(member: Member) -> bool:
+def is_custom(member: ManifestObject) -> bool:
     if member.request.resource.is_namespace:
         return False
     return bool(member.definition) or not is_built_in(member.request.resource)
 
 
-def _rank(member: Member) -> int:
+def _rank(member: ManifestObject) -> int:
     if member.request.resource.is_namespace:
         return _RANKS["Namespace"]
     return _RANKS["*custom"] if is_custom(member) else _RANKS.get(member.request.resource.kind, _RANKS["*built-in"])

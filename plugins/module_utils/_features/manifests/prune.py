@@ -13,25 +13,25 @@ from typing import Callable
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
+from ..._client.net.api_errors import ApiError, Forbidden, NotServed
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Forbidden, NotServed
 from ..._objects.fields import Object, controller_of, dig, is_terminating
 from ..._objects.managed_fields import owners_at, owners_of
 from ..._objects.managers import MANAGER, UNTRACKED
 from ..._objects.ownership import PART_OF, PART_OF_FIELD, protection
 from ..._objects.resource import CRDS, ObjectKey, Resource
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from ..._verbs.request import Request
 from .applyset import ApplySet, Scope
 from .data_loss import data_losses
 from .holders import held_object
-from .members import Member
+from .objects import ManifestObject
 from .settings import Settings
 
 
 @dataclass(frozen=True)
-class Leftover:
-    member: Member
+class PruneCandidate:
+    member: ManifestObject
     live: Object
     # Why it is not deleted.
     kept_because: str | None
@@ -49,7 +49,9 @@ class Pruner:
         # The recorded kinds that could not be looked at.
         self.hidden = Scope()
 
-    def leftovers(self, scope: Scope, staying: Sequence[Member], going: Sequence[Member] = ()) -> list[Leftover]:
+    def leftovers(
+        self, scope: Scope, staying: Sequence[ManifestObject], going: Sequence[ManifestObject] = ()
+    ) -> list[PruneCandidate]:
         """What the set holds besides the task's own objects, which are either `staying` or `going`."""
         try:
             found = self._find(scope | self._set.former, [*staying, *going])
@@ -66,17 +68,17 @@ class Pruner:
         for member, live in found:
             holds = partial(self._holds, member, live, staying, leaving)
             is_protected = member.key in losses or bool(protection(live))
-            leftovers.append(Leftover(member, live, doubts[member.key] or holds(), is_protected, holds))
+            leftovers.append(PruneCandidate(member, live, doubts[member.key] or holds(), is_protected, holds))
         return leftovers
 
-    def has_newcomers(self, scope: Scope, known: Sequence[Member]) -> bool:
+    def has_newcomers(self, scope: Scope, known: Sequence[ManifestObject]) -> bool:
         """Whether another run has added objects there since they were looked for."""
         if self._dry_run:
             return False
         return any(not is_terminating(live) for member, live in self._find(scope, known, after_pruning=True))
 
     def _holds(
-        self, member: Member, live: Object, staying: Sequence[Member], leaving: Collection[ObjectKey]
+        self, member: ManifestObject, live: Object, staying: Sequence[ManifestObject], leaving: Collection[ObjectKey]
     ) -> str | None:
         held = held_object(self._client, member.request.resource, live, staying, leaving)
         return held and f"it holds {held}"
@@ -100,8 +102,8 @@ class Pruner:
         return not is_copy and not controller_of(live)
 
     def _find(
-        self, scope: Scope, members: Sequence[Member], after_pruning: bool = False
-    ) -> list[tuple[Member, Object]]:
+        self, scope: Scope, members: Sequence[ManifestObject], after_pruning: bool = False
+    ) -> list[tuple[ManifestObject, Object]]:
         known = {
             (member.key.group, member.key.kind): member.request.resource
             for member in members
@@ -110,7 +112,9 @@ class Pruner:
         resources = [resource for name in sorted(scope.kinds) if (resource := self._resource(name, known))]
         found = [
             (
-                Member(Request(at, item["metadata"].get("namespace"), item["metadata"]["name"], dry_run=self._dry_run)),
+                ManifestObject(
+                    Request(at, item["metadata"].get("namespace"), item["metadata"]["name"], dry_run=self._dry_run)
+                ),
                 item,
             )
             for at, item in self._labelled(resources, scope.namespaces, after_pruning)
@@ -144,9 +148,9 @@ class Pruner:
                     return [item for item in items if item["metadata"]["namespace"] in namespaces]
             return None
 
-        lists = list(zip(resources, each(everywhere, resources)))
+        lists = list(zip(resources, parallel_map(everywhere, resources)))
         rest = [Endpoint(self._client, at, name) for at, items in lists if items is None for name in sorted(namespaces)]
-        lists += zip((at.resource for at in rest), each(listed, rest))
+        lists += zip((at.resource for at in rest), parallel_map(listed, rest))
         return [(resource, item) for resource, items in lists for item in items or ()]
 
     def _resource(self, name: str, known: dict[tuple[str, str], Resource]) -> Resource | None:

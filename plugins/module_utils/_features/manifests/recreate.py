@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Callable
 
+from ..._client.net.api_errors import ApiError, is_incomplete
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, is_incomplete
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.ignored_fields import with_ignored
@@ -19,7 +19,7 @@ from ..._objects.merge import extras, without
 from ..._objects.resource import CRD
 from ..._objects.server_owned import SERVER_SET
 from ..._objects.volumes import holds_data
-from ..._verbs.apply import Seen, apply_object, manifest_of
+from ..._verbs.apply import LiveState, apply_object, manifest_of
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
 from ..._verbs.replacement import check_creation
@@ -54,7 +54,7 @@ def recreate(
     deletion = delete(client, replace(request, body=None, query={}), live)
     try:
         await_gone(deletion)
-        made = apply_object(client, request, Seen(None))
+        made = apply_object(client, request, LiveState(None))
     except KubeError as failure:
         is_back = isinstance(failure, ApiError) and _restore(client, request, live)
         failure.message += f" The old {request.resource.kind} has been deleted{' and made again' if is_back else ''}."

@@ -10,57 +10,57 @@ from dataclasses import replace
 from functools import partial
 
 from ..._client.api.discovery import UnknownKind
+from ..._client.net.api_errors import Conflict, NotServed
 from ..._client.net.client import Client
-from ..._client.net.refusals import Conflict, NotServed
 from ..._client.net.retry import conflict_backoff
 from ..._errors import InputError
 from ..._objects.fields import Object, dig, version_of
 from ..._objects.ownership import PART_OF, protection
 from ..._objects.resource import ObjectKey
-from ..._verbs.apply import Seen
+from ..._verbs.apply import LiveState
 from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
 from .applyset import ApplySet
 from .holders import held_member
-from .ledger import Ledger, Outcome
-from .members import Member, wave_of
+from .manager import Outcome, ResourceManager
+from .objects import ManifestObject, wave_of
 from .order import comes_first, is_custom, stages, waves
-from .prune import Leftover, Pruner
+from .prune import PruneCandidate, Pruner
 from .settings import Settings
 
 _POD_OWNERS = ("apps", "batch")
 
 
 class Removal:
-    def __init__(self, client: Client, ledger: Ledger, settings: Settings) -> None:
-        self._client, self._ledger, self._settings = client, ledger, settings
-        self._pruning: dict[ObjectKey, Leftover] = {}
+    def __init__(self, client: Client, manager: ResourceManager, settings: Settings) -> None:
+        self._client, self._manager, self._settings = client, manager, settings
+        self._pruning: dict[ObjectKey, PruneCandidate] = {}
         self._protected: set[ObjectKey] = set()
 
-    def delete(self, members: Sequence[Member]) -> None:
+    def delete(self, members: Sequence[ManifestObject]) -> None:
         first, *later = waves(members)
         for wave in reversed(later):
             changes = self._delete_stages(wave, with_pods=True)
             if not self._settings.wait:
-                self._ledger.await_needed(changes)
+                self._manager.await_needed(changes)
         self._delete_stages(first, with_pods=False)
 
-    def prune(self, applyset: ApplySet, staying: Sequence[Member]) -> None:
+    def prune(self, applyset: ApplySet, staying: Sequence[ManifestObject]) -> None:
         """Another run of the set may narrow the record while this one creates objects, or the reverse."""
         pruner, searched = Pruner(self._client, applyset, self._settings), applyset.recorded
-        has_created = any(outcome.changed for outcome in self._ledger.outcomes.values())
-        known = [*staying, Member(applyset.parent)]
+        has_created = any(outcome.changed for outcome in self._manager.outcomes.values())
+        known = [*staying, ManifestObject(applyset.parent)]
         doomed, kept = self._sort_out(pruner.leftovers(searched, known))
         self.delete(doomed)
-        kept += [member for member in doomed if self._ledger.outcomes[member.key].action is Action.SKIPPED]
+        kept += [member for member in doomed if self._manager.outcomes[member.key].action is Action.SKIPPED]
         scope = applyset.scope_of([*staying, *kept]) | pruner.hidden
         if scope != searched:
             applyset.narrow(scope)
         elif has_created:
             applyset.widen(scope, afresh=True)
 
-    def remove_set(self, applyset: ApplySet, members: Sequence[Member]) -> None:
+    def remove_set(self, applyset: ApplySet, members: Sequence[ManifestObject]) -> None:
         """It spares what a prune would, though the input names it."""
         pruner, searched = Pruner(self._client, applyset, self._settings), applyset.recorded
         going = self._without_holders([one for one in members if not self._is_protected(one)], members)
@@ -69,29 +69,29 @@ class Removal:
             pruner.leftovers(searched, [one for one in members if one.key not in keys], going)
         )
         self.delete([*doomed, *self._without_holders(going, kept)])
-        if not pruner.hidden.kinds and all(one.action is not Action.SKIPPED for one in self._ledger.outcomes.values()):
+        if not pruner.hidden.kinds and all(one.action is not Action.SKIPPED for one in self._manager.outcomes.values()):
             searched |= applyset.former
             applyset.forget()
             if pruner.has_newcomers(searched, [*doomed, *going]):  # Another run has added them meanwhile.
                 applyset.widen(searched, afresh=True)
 
-    def _delete_stages(self, members: Sequence[Member], *, with_pods: bool) -> list[Change]:
+    def _delete_stages(self, members: Sequence[ManifestObject], *, with_pods: bool) -> list[Change]:
         """With `with_pods`, a workload stays until its pods have stopped, as they may still use an earlier wave."""
         remaining, done = stages(members), []
         while remaining:
             stage = remaining.pop()
-            tried = self._ledger.stage(self._still_empty(stage), partial(self._delete_one, with_pods=with_pods))
+            tried = self._manager.stage(self._still_empty(stage), partial(self._delete_one, with_pods=with_pods))
             changes = [change for change in tried if change.action is not Action.SKIPPED]
             done += changes
             if self._settings.wait:
-                self._ledger.await_wanted(changes)
+                self._manager.await_wanted(changes)
             elif remaining and is_custom(stage[0]):  # The operator that releases them may be the next to go.
-                self._ledger.await_needed([one for one in changes if dig(one.before, "metadata", "finalizers")])
+                self._manager.await_needed([one for one in changes if dig(one.before, "metadata", "finalizers")])
         return done
 
-    def _still_empty(self, stage: list[Member]) -> list[Member]:
+    def _still_empty(self, stage: list[ManifestObject]) -> list[ManifestObject]:
         """The deletions before those of Namespaces and CRDs may have taken minutes, in which others went on working."""
-        has_deleted = any(one.action in (Action.PRUNED, Action.DELETED) for one in self._ledger.outcomes.values())
+        has_deleted = any(one.action in (Action.PRUNED, Action.DELETED) for one in self._manager.outcomes.values())
         if self._settings.dry_run or not comes_first(stage[0]) or not has_deleted:
             return stage
         empty = []
@@ -102,14 +102,16 @@ class Removal:
                 empty.append(member)
         return empty
 
-    def _is_protected(self, member: Member) -> bool:
-        because = protection(self._ledger.outcomes[member.key].live)
+    def _is_protected(self, member: ManifestObject) -> bool:
+        because = protection(self._manager.outcomes[member.key].live)
         if because:
             self._protected.add(member.key)
             self._client.warn(f"{member.request.subject} was not deleted, because {because}.")
         return bool(because)
 
-    def _without_holders(self, going: Sequence[Member], others: Sequence[Member]) -> list[Member]:
+    def _without_holders(
+        self, going: Sequence[ManifestObject], others: Sequence[ManifestObject]
+    ) -> list[ManifestObject]:
         """Less the Namespaces and CRDs that would take along one of the others that is protected."""
         protected = [one for one in others if one.key in self._protected]
         free = []
@@ -120,12 +122,12 @@ class Removal:
                 free.append(member)
         return free
 
-    def _sort_out(self, leftovers: Sequence[Leftover]) -> tuple[list[Member], list[Member]]:
+    def _sort_out(self, leftovers: Sequence[PruneCandidate]) -> tuple[list[ManifestObject], list[ManifestObject]]:
         """Those that are to be pruned, and those that must be kept."""
         doomed, kept = [], []
         for leftover in leftovers:
             member = replace(leftover.member, wave=self._wave_of(leftover))
-            self._ledger.outcomes[member.key] = Outcome(member, seen=Seen(leftover.live))
+            self._manager.outcomes[member.key] = Outcome(member, seen=LiveState(leftover.live))
             if leftover.is_protected:
                 self._protected.add(member.key)
             if leftover.kept_because:
@@ -136,7 +138,7 @@ class Removal:
                 doomed.append(member)
         return doomed, kept
 
-    def _wave_of(self, leftover: Leftover) -> int:
+    def _wave_of(self, leftover: PruneCandidate) -> int:
         """No manifest is left in which to mend a bad annotation."""
         try:
             return wave_of(leftover.live, leftover.member.request.subject) if self._settings.waves else 0
@@ -144,7 +146,7 @@ class Removal:
             self._client.warn(f"Wave 0 is assumed, since {error}")
             return 0
 
-    def _delete_one(self, member: Member, seen: Seen | None, *, with_pods: bool) -> Change:
+    def _delete_one(self, member: ManifestObject, seen: LiveState | None, *, with_pods: bool) -> Change:
         in_foreground = with_pods and member.request.resource.group in _POD_OWNERS
         request = replace(member.request, body={"propagationPolicy": "Foreground"} if in_foreground else None, query={})
         try:

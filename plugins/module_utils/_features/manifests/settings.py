@@ -10,10 +10,10 @@ from typing import Any
 
 from ..._objects.field_path import FieldPath
 from ..._objects.managers import TakeOver
-from ..._objects.ownership import Policy
+from ..._objects.ownership import OwnershipPolicy
 from ..._objects.resource import Resource
 from ..._verbs.request import Request
-from ..._waiting.wanted import ReadyWhen
+from ..._waiting.conditions import ReadyWhen
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Settings:
     def query(self) -> dict[str, Any]:
         return {"fieldManager": self.field_manager, "force": self.force_conflicts}
 
-    def policy_for(self, request: Request) -> Policy:
-        return Policy(self.take_over, [field.path for field in self.ignored if field.concerns(request)])
+    def policy_for(self, request: Request) -> OwnershipPolicy:
+        return OwnershipPolicy(self.take_over, [field.path for field in self.ignored if field.concerns(request)])
 
     def may_recreate(self, resource: Resource) -> bool:
         return self.recreate and (self.recreate_kinds is None or any(map(resource.is_called, self.recreate_kinds)))

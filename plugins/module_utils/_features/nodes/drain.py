@@ -9,22 +9,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..._client.api.endpoint import Endpoint
+from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import Forbidden
 from ..._objects.fields import Object, controller_of, dig, is_terminating
 from ..._objects.resource import PODS, Resource
 from ..._verbs.change import Change
 from ..._verbs.patch import patch
 from ..._verbs.request import Request
-from ..._waiting.allowance import Allowance
 from ..._waiting.progress import Report
+from ..._waiting.timeout import WaitTimeout
 from .evictions import Evictor, pod_name, pods_in_the_way
 
 _DAEMON_SETS = Resource("apps/v1", "DaemonSet", "daemonsets", namespaced=True)
 
 
 @dataclass(frozen=True)
-class Consent:
+class DrainOptions:
     """What the task allows a drain to do."""
 
     ignore_daemonsets: bool
@@ -39,23 +39,23 @@ def cordon(client: Client, request: Request, cordoned: bool) -> Change:
 class Drain:
     """`cordoned` and `staying` are set as the work goes, so that a failure still tells what was done."""
 
-    def __init__(self, client: Client, node: Request, selector: str | None, consent: Consent) -> None:
-        self._client, self._node, self._selector, self._consent = client, node, selector, consent
+    def __init__(self, client: Client, node: Request, selector: str | None, options: DrainOptions) -> None:
+        self._client, self._node, self._selector, self._options = client, node, selector, options
         self._daemon_sets: dict[tuple[str, str], bool] = {}
         self.cordoned: Change | None = None
         self.staying: list[Object] = []
 
-    def run(self, evictor: Evictor, timeout: float, report: Report, *, wait: bool) -> None:
+    def run(self, evictor: Evictor, seconds: float, report: Report, *, wait: bool) -> None:
         """The preparation is bounded too, but takes none of the pods' time."""
-        preparation = Allowance(timeout)
+        preparation = WaitTimeout(seconds)
         with preparation.deadline():
             self._sort_out()
             self.cordoned = cordon(self._client, self._node, True)
             # Pods could still arrive until the cordon.
-            going, self.staying = preparation.persist(self._client, self._sort_out)
-        allowance = Allowance(timeout)
-        with allowance.deadline():
-            self._evict(going, evictor, allowance, report, wait=wait)
+            going, self.staying = preparation.retry(self._client, self._sort_out)
+        timeout = WaitTimeout(seconds)
+        with timeout.deadline():
+            self._evict(going, evictor, timeout, report, wait=wait)
 
     def _sort_out(self) -> tuple[list[Object], list[Object]]:
         """The pods that go and those that stay. Fails, naming every such pod, if one needs consent that it lacks."""
@@ -69,19 +69,19 @@ class Drain:
                 going.append(pod)
             elif is_daemon and self._has_daemon_set(pod["metadata"]["namespace"], owner["name"]):
                 staying.append(pod)
-                if not self._consent.ignore_daemonsets:
+                if not self._options.ignore_daemonsets:
                     objections[pod_name(pod)] = "a DaemonSet runs it (set ignore_daemonsets to leave it there)"
             else:
                 going.append(pod)
-                if losses := " and ".join(_losses(pod, self._consent, is_replaced=bool(owner) and not is_daemon)):
+                if losses := " and ".join(_losses(pod, self._options, is_replaced=bool(owner) and not is_daemon)):
                     objections[pod_name(pod)] = losses
         if objections:
             raise pods_in_the_way(f"Cannot drain {self._node.subject}", objections, "Refused")
         return going, staying
 
-    def _evict(self, pods: list[Object], evictor: Evictor, allowance: Allowance, report: Report, *, wait: bool) -> None:
+    def _evict(self, pods: list[Object], evictor: Evictor, timeout: WaitTimeout, report: Report, *, wait: bool) -> None:
         if evictor.dry_run:
-            for name, why in evictor.foresee([pod for pod in pods if not is_terminating(pod)]).items():
+            for name, why in evictor.try_dry_run([pod for pod in pods if not is_terminating(pod)]).items():
                 self._client.warn(f"A real drain would have to wait for Pod {name}: {why}.")
             return
         # Only these: a pod that tolerates the cordon would come back for ever.
@@ -90,8 +90,8 @@ class Drain:
         def remaining() -> list[Object]:
             return [pod for pod in self._pods() if pod["metadata"]["uid"] in uids]
 
-        if obstacles := evictor.clear(pods, remaining, allowance, report, wait=wait):
-            what = f"Timed out after {allowance.spent} of draining {self._node.subject}, which stays cordoned"
+        if obstacles := evictor.clear(pods, remaining, timeout, report, wait=wait):
+            what = f"Timed out after {timeout.spent} of draining {self._node.subject}, which stays cordoned"
             raise pods_in_the_way(what, obstacles, "Timeout")
 
     def _pods(self) -> list[Object]:
@@ -108,8 +108,8 @@ class Drain:
         return self._daemon_sets[namespace, name]
 
 
-def _losses(pod: Object, consent: Consent, *, is_replaced: bool) -> Iterator[str]:
-    if not is_replaced and not consent.force:
+def _losses(pod: Object, options: DrainOptions, *, is_replaced: bool) -> Iterator[str]:
+    if not is_replaced and not options.force:
         yield "no controller would replace it (set force to evict it)"
-    if any("emptyDir" in volume for volume in pod["spec"].get("volumes", ())) and not consent.delete_emptydir_data:
+    if any("emptyDir" in volume for volume in pod["spec"].get("volumes", ())) and not options.delete_emptydir_data:
         yield "it would lose the data in an emptyDir (set delete_emptydir_data to accept that)"

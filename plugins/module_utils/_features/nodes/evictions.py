@@ -10,21 +10,21 @@ from dataclasses import dataclass, field
 from typing import Callable
 
 from ..._client.api import discovery
+from ..._client.net.api_errors import ApiError, Conflict, UnconfirmedWrite
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError, Conflict, Unconfirmed
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._formats.wording import first_few
 from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import PODS, Resource
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from ..._verbs.change import Action, Change
 from ..._verbs.create import create
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
-from ..._waiting.allowance import Allowance
-from ..._waiting.goals import gone
 from ..._waiting.progress import Progress, Report
+from ..._waiting.targets import gone
+from ..._waiting.timeout import WaitTimeout
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.2, 2.0
 _PODS_SHOWN = 10
@@ -55,7 +55,7 @@ class Evictor:
         self,
         pods: list[Object],
         remaining: Callable[[], list[Object]],
-        allowance: Allowance,
+        timeout: WaitTimeout,
         report: Report,
         *,
         wait: bool,
@@ -67,20 +67,20 @@ class Evictor:
                 pods = remaining()
                 obstacles = self._try_all([pod for pod in pods if not is_terminating(pod)])
             except KubeError as error:
-                if allowance.sit_out(self.client, error):
+                if timeout.pause_after(self.client, error):
                     continue
                 self.client.warn(error.message)
                 return dict.fromkeys(map(pod_name, pods), "the server has not told whether it left")
             if wait:
                 obstacles.update({pod_name(pod): _lingering(pod) for pod in pods if pod_name(pod) not in obstacles})
-            if not obstacles or not allowance.left:
+            if not obstacles or not timeout.left:
                 return obstacles
             if progress.is_due():
-                progress.report_wait(_summary(obstacles), allowance.seconds)
-            current().sleep(min(pause, allowance.left))
+                progress.report_wait(_summary(obstacles), timeout.seconds)
+            current().sleep(min(pause, timeout.left))
             pause = min(pause * 1.5, _LONGEST_PAUSE)
 
-    def foresee(self, pods: Sequence[Object]) -> dict[str, str]:
+    def try_dry_run(self, pods: Sequence[Object]) -> dict[str, str]:
         """For a dry run. A pod that must wait for its budget would still be evicted in the end."""
         obstacles = self._try_all(pods)
         for pod in pods:
@@ -94,7 +94,7 @@ class Evictor:
         if not pods:
             return {}
         resource = PODS if self.by_deletion else discovery.subresource_of(self.client, PODS, "eviction")
-        refusals = each(lambda pod: self._try(resource, pod), pods)
+        refusals = parallel_map(lambda pod: self._try(resource, pod), pods)
         return {pod_name(pod): why for pod, why in zip(pods, refusals) if why}
 
     def _try(self, resource: Resource, pod: Object) -> str | None:
@@ -105,7 +105,7 @@ class Evictor:
         request = Request(resource, metadata["namespace"], metadata["name"], body, dry_run=self.dry_run)
         try:
             change = delete(self.client, request, pod) if self.by_deletion else create(self.client, request)
-        except Unconfirmed as error:
+        except UnconfirmedWrite as error:
             self.changes[pod_name(pod)] = Change(request, Action.DELETED, pod, None, {})
             return f"its eviction got no answer ({error.cause.message.rstrip('.')})"
         except ApiError as error:
@@ -119,8 +119,8 @@ class Evictor:
 
 
 def _lingering(pod: Object) -> str:
-    pending = gone()(pod)
-    return f"it was told to leave, but {pending and pending.reason}"
+    not_ready = gone()(pod)
+    return f"it was told to leave, but {not_ready and not_ready.reason}"
 
 
 def _summary(obstacles: dict[str, str]) -> str:

@@ -12,7 +12,7 @@ from ..._objects.fields import Object, dig, version_of
 from ..._objects.managers import PATCH_MANAGER
 from ..._verbs.change import Change
 from ..._verbs.request import Request
-from ..._verbs.write_loop import MERGE_PATCH, Write, read_for_patch, update
+from ..._verbs.write_loop import MERGE_PATCH, PlannedWrite, read_for_patch, update
 
 
 def set_taints(client: Client, request: Request, taints: Sequence[Object], *, present: bool) -> Change:
@@ -25,14 +25,14 @@ def set_taints(client: Client, request: Request, taints: Sequence[Object], *, pr
 def edit_taints(client: Client, request: Request, edit: Callable[[list[Object]], list[Object]]) -> Change:
     endpoint = request.endpoint(client)
 
-    def plan(node: Object | None) -> Write | None:
+    def plan(node: Object | None) -> PlannedWrite | None:
         live = dig(node, "spec", "taints") or []
         wanted = edit(live)
         if node is None or wanted == live:
             return None
         body = {"metadata": {"resourceVersion": version_of(node)}, "spec": {"taints": wanted or None}}
         query = request.write_query(PATCH_MANAGER)
-        return Write(
+        return PlannedWrite(
             lambda dry_run: endpoint.send(
                 "PATCH", request.name, body, query, dry_run=dry_run, content_type=MERGE_PATCH
             ),

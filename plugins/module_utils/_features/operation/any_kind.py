@@ -10,7 +10,7 @@ from dataclasses import replace
 from urllib.parse import parse_qs, quote, unquote
 
 from ..._client.api import discovery
-from ..._client.net.refusals import NotServed
+from ..._client.net.api_errors import NotServed
 from ..._conversion.lineages import successors
 from ..._errors import InputError, NotThere
 from ..._objects.fields import dig
@@ -24,7 +24,7 @@ from ..._task.task import Task
 from ..._verbs.request import DELETES, WRITES, CollectionRequest, Request, Verb
 from .build import build_request, load_body
 from .operation import verb_options
-from .perform import fetch_path, foresee_verb, perform
+from .perform import check_mode_result_of, fetch_path, perform
 
 _CHOICE = ("labelSelector", "fieldSelector", "limit", "continue")
 _QUERIES = {
@@ -80,7 +80,7 @@ def request_any(task: Task, file: BodyFile | None) -> None:
         resource = _resource(task, body)
     except discovery.UnknownKind as error:
         accept_missing(task, error)
-        foresee_verb(task, verb, _request(task, _stand_in(task, body), body))
+        check_mode_result_of(task, verb, _request(task, _stand_in(task, body), body))
         return
     request = _request(task, resource, body)
     if _patches_many(task) and isinstance(request, Request):
@@ -91,7 +91,7 @@ def request_any(task: Task, file: BodyFile | None) -> None:
         perform(task, verb, request)
 
 
-def foresee_any(task: Task, file: BodyFile | None) -> None:
+def check_mode_result(task: Task, file: BodyFile | None) -> None:
     if task.params["path"]:
         task.result["result"] = {}
         return
@@ -103,7 +103,7 @@ def foresee_any(task: Task, file: BodyFile | None) -> None:
         resource = _resource(task, body)
     except discovery.UnknownKind:
         resource = _stand_in(task, body)
-    foresee_verb(task, _verb(task), _request(task, resource, body))
+    check_mode_result_of(task, _verb(task), _request(task, resource, body))
 
 
 def _verb(task: Task) -> Verb:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..._client.net.refusals import NotServed
+from ..._client.net.api_errors import NotServed
 from ..._errors import InputError, NotThere
 from ..._formats.names import snake_case
 from ..._formats.values import from_float
@@ -21,7 +21,7 @@ from ..._task.options import FieldOption, Options, query_options
 from ..._task.task import Task
 from ..._verbs.request import CollectionRequest, Request, Verb
 from .build import build_request, load_body
-from .perform import fetch_path, foresee_verb, perform
+from .perform import check_mode_result_of, fetch_path, perform
 
 FRAGMENT_TYPES: Options = {
     **{name: {"type": name} for name in ("str", "int", "float", "bool", "dict", "raw")},
@@ -119,11 +119,13 @@ class Operation:
                 raise NotThere(error.message, **error.fields) from None
             raise
 
-    def foresee(self, task: Task, file: BodyFile | None) -> None:
+    def check_mode_result(self, task: Task, file: BodyFile | None) -> None:
         if self.resource is None:
             task.result["result"] = {}
         else:
-            foresee_verb(task, Verb(self.verb), self._request(task, self.resource, self._without_ignored(task), file))
+            check_mode_result_of(
+                task, Verb(self.verb), self._request(task, self.resource, self._without_ignored(task), file)
+            )
 
     def _request(
         self, task: Task, resource: Resource, params: Mapping[str, Any], file: BodyFile | None

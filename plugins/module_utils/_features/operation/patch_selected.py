@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ..._client.api import discovery
-from ..._client.net.refusals import NotServed
+from ..._client.net.api_errors import NotServed
 from ..._conversion.lineages import removal
 from ..._objects.fields import Object, with_metadata
 from ..._task.report import wait_for_changes

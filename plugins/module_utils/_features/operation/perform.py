@@ -11,8 +11,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
+from ..._client.net.api_errors import Forbidden, NotServed
 from ..._client.net.client import Client
-from ..._client.net.refusals import Forbidden, NotServed
 from ..._task.report import presented, report_change, report_diff, wait_for_changes
 from ..._task.task import Task
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
@@ -34,17 +34,17 @@ def perform(task: Task, verb: Verb, request: Request | CollectionRequest) -> Non
     _do(task, verb, converted, AskedVersion(request.resource))
 
 
-def foresee_verb(task: Task, verb: Verb, request: Request | CollectionRequest) -> None:
+def check_mode_result_of(task: Task, verb: Verb, request: Request | CollectionRequest) -> None:
     """The result of a verb whose object, or whose kind, is not there."""
-    from ..._task.report import report_foreseen
+    from ..._task.report import report_predicted
     from ..._verbs.create import generated_name
-    from ..._verbs.foresee import foreseen, outline
+    from ..._verbs.prediction import outline, predicted
 
     subresource = request.resource.subresource
     if verb is Verb.CREATE and not subresource:
         if isinstance(request, CollectionRequest):
             request = request.about(generated_name(request))
-        report_change(task, foreseen(request, outline(request)))
+        report_change(task, predicted(request, outline(request)))
     elif isinstance(request, CollectionRequest):
         task.result.update(result={}, resources=[])
         if request.query.get("watch"):
@@ -54,7 +54,7 @@ def foresee_verb(task: Task, verb: Verb, request: Request | CollectionRequest) -
     elif verb is Verb.DELETE or subresource == "log":
         task.result["result"] = "" if subresource == "log" else {}
     else:
-        report_foreseen(task, request, changed=verb is not Verb.READ)
+        report_predicted(task, request, changed=verb is not Verb.READ)
         if subresource == "token":
             task.result["result"]["status"] = {"token": ""}
 

@@ -24,9 +24,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Callable
 
+from ..._client.net.api_errors import ApiError
 from ..._client.net.client import request_target
 from ..._client.net.handshake import NoSubprotocol, open_websocket
-from ..._client.net.refusals import ApiError
 from ..._client.net.websocket import Dropped, WebSocket, exchange
 from ..._deadline import current
 from ..._errors import KubeError
@@ -116,12 +116,12 @@ class Command:
 
     def _converse(self, stream: WebSocket, messages: Iterator[bytes], program: str) -> int:
         deadline = time.monotonic() + min(self.timeout or math.inf, current().left)
-        patience = self.container.client.connection.request_timeout
+        timeout = self.container.client.connection.request_timeout
         status = bytearray()
         takers = {_STDOUT: self.sink or self.stdout.extend, _STDERR: self.stderr.extend, _STATUS: status.extend}
         try:
             with closing(stream):
-                for channel, data in exchange(stream, messages, deadline, patience):
+                for channel, data in exchange(stream, messages, deadline, timeout):
                     if data and channel in takers:
                         takers[channel](data)
                     if channel == _STATUS and (verdict := _parsed(status)):

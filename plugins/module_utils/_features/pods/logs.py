@@ -13,15 +13,15 @@ from functools import partial
 from typing import Any
 
 from ..._client.api.endpoint import Endpoint
+from ..._client.net.api_errors import ApiError
 from ..._client.net.client import Client
-from ..._client.net.refusals import ApiError
 from ..._deadline import Deadline, current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.readiness.pods import container_names, has_log, status_of
 from ..._objects.resource import PODS
-from ..._system.parallel import each
-from ..._waiting.allowance import OVERTIME, Allowance
+from ..._system.parallel import parallel_map
+from ..._waiting.timeout import OVERTIME, WaitTimeout
 from .choose import Choice, NoPod, choose_container, choose_pod, matching_pods, unusable
 from .container import Container
 
@@ -72,7 +72,7 @@ def read_all_pods(client: Client, choice: Choice, query: Mapping[str, Any], all_
         except ApiError as error:
             return error
 
-    outcomes = each(attempt, containers)
+    outcomes = parallel_map(attempt, containers)
     errors = [outcome for outcome in outcomes if isinstance(outcome, ApiError)]
     if len(errors) == len(outcomes):
         raise errors[0]
@@ -81,13 +81,13 @@ def read_all_pods(client: Client, choice: Choice, query: Mapping[str, Any], all_
     return [outcome for outcome in outcomes if isinstance(outcome, dict)]
 
 
-def started_container(client: Client, choice: Choice, allowance: Allowance) -> Container:
+def started_container(client: Client, choice: Choice, timeout: WaitTimeout) -> Container:
     """Waits, because a log is often followed right after its workload is created."""
     look = partial(choose_pod, client, choice)
     find = look  # Only a server that has answered once is waited for.
-    with allowance.deadline():
+    with timeout.deadline():
         while True:
-            is_late = not allowance.left
+            is_late = not timeout.left
             try:
                 pod = find()
             except NoPod:
@@ -99,7 +99,7 @@ def started_container(client: Client, choice: Choice, allowance: Allowance) -> C
                     return container
                 if is_late or dig(pod, "status", "phase") == "Failed":
                     raise _not_started(pod, container)
-            find = partial(allowance.persist, client, look)
+            find = partial(timeout.retry, client, look)
             current().sleep(2 * _PAUSE)
 
 
@@ -109,13 +109,13 @@ class Follower:
 
     container: Container
     query: Mapping[str, Any]
-    allowance: Allowance
+    timeout: WaitTimeout
     lines: list[str] = field(default_factory=list)
 
     def follow(self, until: re.Pattern[str] | None) -> str | None:
         """The line that matches. Without a pattern, None once the container has ended."""
         sought = f"a line matched {until.pattern!r}" if until else "the container ended"
-        with Deadline(self.allowance.left, self.allowance.option) as deadline, closing(self._stamped_lines()) as lines:
+        with Deadline(self.timeout.left, self.timeout.option) as deadline, closing(self._stamped_lines()) as lines:
             try:
                 for line in lines:
                     stamp = _STAMP.match(line)
@@ -136,15 +136,15 @@ class Follower:
         """A stream also ends when the server, a kubelet or a proxy restarts. The timestamps tell where to go on."""
         client, name = self.container.client, self.container.name
         pods = Endpoint(client, PODS, self.container.namespace)
-        run = status_of(self.allowance.persist(client, lambda: pods.get(self.container.pod)), name).get("containerID")
+        run = status_of(self.timeout.retry(client, lambda: pods.get(self.container.pod)), name).get("containerID")
         query = {**self.query, "container": name, "follow": True, "timestamps": True}
         place = _Place()
         while True:
             try:
-                yield from place.news(self._stream(query))
+                yield from place.event(self._stream(query))
                 status = status_of(pods.find(self.container.pod) or {}, name)
             except KubeError as error:
-                if not self.allowance.sit_out(client, error):
+                if not self.timeout.pause_after(client, error):
                     raise
             else:
                 if not query["follow"] or status.get("containerID") != run:
@@ -157,7 +157,7 @@ class Follower:
 
     def _stream(self, query: Mapping[str, Any]) -> Iterator[bytes]:
         container, rest = self.container, b""
-        doing, timeout = f"follow the log of {container}", self.allowance.left + OVERTIME
+        doing, timeout = f"follow the log of {container}", self.timeout.left + OVERTIME
         for chunk in container.client.stream(
             container.path("log"), doing=doing, query=query, timeout=timeout, accept=_ANY
         ):
@@ -174,7 +174,7 @@ class _Place:
     stamp: bytes = b""
     count: int = 0
 
-    def news(self, lines: Iterator[bytes]) -> Iterator[bytes]:
+    def event(self, lines: Iterator[bytes]) -> Iterator[bytes]:
         """The server starts again at a whole second, so it repeats some lines."""
         known = replace(self)
         for line in lines:

@@ -51,7 +51,7 @@ def chosen_container(task: Task) -> Container:
     return container
 
 
-def foresee_container(task: Task, pod: str | None) -> None:
+def predict_container(task: Task, pod: str | None) -> None:
     """The names that are known of a container that is not there yet."""
     task.result.setdefault("pod", pod or "")
     task.result.setdefault("container", task.params["container"] or "")

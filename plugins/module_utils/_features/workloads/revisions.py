@@ -40,12 +40,12 @@ class Revision:
 def revisions(client: Client, workload: Object) -> list[Revision]:
     """Oldest first."""
     is_deployment = workload["kind"] == "Deployment"
-    keeper = Endpoint(
+    history = Endpoint(
         client, _REPLICA_SETS if is_deployment else _CONTROLLER_REVISIONS, workload["metadata"]["namespace"]
     )
     found = [
         _revision(item, workload)
-        for item in keeper.list({"labelSelector": pod_selector(workload)})[1]
+        for item in history.list({"labelSelector": pod_selector(workload)})[1]
         if any(owner["uid"] == workload["metadata"]["uid"] for owner in item["metadata"].get("ownerReferences", ()))
     ]
     found = sorted((revision for revision in found if revision.number), key=lambda revision: revision.number)

@@ -41,7 +41,7 @@ def _workload(resource: Resource, kind: str) -> Resource:
     return replace(resource, api_version="apps/v1")
 
 
-def foreseen_patch(action: str) -> Object:
+def predicted_patch(action: str) -> Object:
     """What an action would set in a workload that is not there yet."""
     patches = {"restart": _restarted(), "pause": {"spec": {"paused": True}}, "resume": {"spec": {"paused": False}}}
     return patches.get(action, {})

@@ -9,20 +9,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
-from ..._client.net.refusals import Forbidden
 from ..._objects.fields import Object, dig, is_terminating
-from ..._objects.readiness.judge import is_built_in
-from ..._objects.readiness.pending import Pending
+from ..._objects.readiness.not_ready import NotReady
+from ..._objects.readiness.status import is_built_in
 from ..._objects.resource import PODS
-from ..._system.parallel import each
+from ..._system.parallel import parallel_map
 from ..._verbs.change import Change
 from ..._verbs.patch import patch
 from ..._verbs.request import Request
-from ..._waiting.allowance import Allowance
-from ..._waiting.goals import Goal
 from ..._waiting.progress import Report
 from ..._waiting.ready import ready
+from ..._waiting.targets import WaitTarget
+from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import wait
 
 
@@ -36,42 +36,42 @@ def scale(client: Client, request: Request, replicas: int) -> Change:
 
 
 def wait_until_scaled(
-    client: Client, changes: Sequence[Change], timeout: float, report: Report, log_lines: int
+    client: Client, changes: Sequence[Change], seconds: float, report: Report, log_lines: int
 ) -> list[Object]:
     """Each Scale, once all the workloads are ready and the pods that they shed are gone."""
-    allowance = Allowance(timeout)
-    wait(client, [_scaled(client, change) for change in changes], allowance, report, log_lines)
+    timeout = WaitTimeout(seconds)
+    wait(client, [_scaled(client, change) for change in changes], timeout, report, log_lines)
     with suppress(Forbidden):
-        wait(client, [goal for goal in map(_shed, changes) if goal], allowance, report, log_lines)
+        wait(client, [target for target in map(_shed, changes) if target], timeout, report, log_lines)
 
     def read(change: Change) -> Object:
-        return allowance.persist(client, lambda: change.request.endpoint(client).get(change.request.name))
+        return timeout.retry(client, lambda: change.request.endpoint(client).get(change.request.name))
 
-    with allowance.deadline():
-        return each(read, changes)
+    with timeout.deadline():
+        return parallel_map(read, changes)
 
 
-def _scaled(client: Client, change: Change) -> Goal:
+def _scaled(client: Client, change: Change) -> WaitTarget:
     request = change.request
     workload, wanted = request.resource.parent, replicas_of(change.after)
     is_ready = ready(client, workload)
 
-    def counted(obj: Object) -> Pending | None:
+    def counted(obj: Object) -> NotReady | None:
         """Only its Scale tells where a custom resource keeps the count."""
         count = replicas_of(request.endpoint(client).get(request.name), "status")
-        return is_ready(obj) if count == wanted else Pending(f"it has {count} replicas, not {wanted}")
+        return is_ready(obj) if count == wanted else NotReady(f"it has {count} replicas, not {wanted}")
 
     test = is_ready if is_built_in(workload) else counted
-    return Goal(workload, request.namespace, request.name, test, existed=True, changed=change.changed)
+    return WaitTarget(workload, request.namespace, request.name, test, existed=True, changed=change.changed)
 
 
-def _shed(change: Change) -> Goal | None:
+def _shed(change: Change) -> WaitTarget | None:
     """A workload stops counting a pod that is still shutting down."""
     selector = dig(change.after, "status", "selector")
     if isinstance(selector, str) and selector and replicas_of(change.after) < max(replicas_of(change.before), 1):
-        return Goal(PODS, change.request.namespace, None, _not_leaving, {"labelSelector": selector}, absent=True)
+        return WaitTarget(PODS, change.request.namespace, None, _not_leaving, {"labelSelector": selector}, absent=True)
     return None
 
 
-def _not_leaving(pod: Object) -> Pending | None:
-    return Pending("it is still shutting down") if is_terminating(pod) else None
+def _not_leaving(pod: Object) -> NotReady | None:
+    return NotReady("it is still shutting down") if is_terminating(pod) else None

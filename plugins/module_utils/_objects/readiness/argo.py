@@ -10,44 +10,46 @@ from typing import Any
 from ..fields import Object, dig
 from .conditions import because, conditions, dicts, explain, stale
 from .conventions import by_conventions
-from .pending import Pending, first
+from .not_ready import NotReady, first
 
 _SOURCE = ("repoURL", "path", "chart", "targetRevision")
 
 
-def application(obj: Object) -> Pending | None:
+def application(obj: Object) -> NotReady | None:
     """It has no observedGeneration, and its conditions are only errors and warnings."""
-    errors = (Pending(because(f"it has a {item['type']}", item)) for item in conditions(obj) if "Error" in item["type"])
+    errors = (
+        NotReady(because(f"it has a {item['type']}", item)) for item in conditions(obj) if "Error" in item["type"]
+    )
     return first(errors) or _sync(obj) or _health(dig(obj, "status", "health"))
 
 
-def rollout(obj: Object) -> Pending | None:
+def rollout(obj: Object) -> NotReady | None:
     phase = dig(obj, "status", "phase")
     if phase:
-        return stale(obj) or (None if phase == "Healthy" else Pending(because(f"its phase is {phase}", obj["status"])))
+        return stale(obj) or (None if phase == "Healthy" else NotReady(because(f"its phase is {phase}", obj["status"])))
     # An old controller reports no phase.
     if dig(obj, "spec", "paused") or dig(obj, "status", "pauseConditions"):
-        return Pending("it is paused")
-    pending = by_conventions(obj)
-    if pending:
-        return Pending(pending.reason)
+        return NotReady("it is paused")
+    not_ready = by_conventions(obj)
+    if not_ready:
+        return NotReady(not_ready.reason)
     is_promoted = dig(obj, "status", "stableRS") in (None, dig(obj, "status", "currentPodHash"))
-    return None if is_promoted else Pending("its new revision is not the stable one yet")
+    return None if is_promoted else NotReady("its new revision is not the stable one yet")
 
 
-def _sync(obj: Object) -> Pending | None:
+def _sync(obj: Object) -> NotReady | None:
     operation, sync = dig(obj, "status", "operationState"), dig(obj, "status", "sync")
     if obj.get("operation") or dig(operation, "phase") in ("Running", "Terminating"):
-        return Pending(because("it is syncing", operation))
+        return NotReady(because("it is syncing", operation))
     compared, wanted = _sources(dig(sync, "comparedTo")), _sources(obj.get("spec"))
     if compared and wanted and compared != wanted:
-        return Pending("its controller has not seen the new source yet")
+        return NotReady("its controller has not seen the new source yet")
     if dig(sync, "status") == "OutOfSync":
         if dig(operation, "phase") in ("Failed", "Error"):
-            return Pending(f"its sync failed ({explain(operation)})")
+            return NotReady(f"its sync failed ({explain(operation)})")
         automated = dig(obj, "spec", "syncPolicy", "automated")
         if automated is not None and dig(automated, "enabled") is not False:  # Otherwise it waits for a person.
-            return Pending("it is out of sync")
+            return NotReady("it is out of sync")
     return None
 
 
@@ -56,8 +58,8 @@ def _sources(holder: Any) -> list[list[Any]]:
     return [[source.get(key) or None for key in _SOURCE] for source in sources if source.get("repoURL")]
 
 
-def _health(health: Any) -> Pending | None:
+def _health(health: Any) -> NotReady | None:
     state = dig(health, "status")
     if state == "Healthy":
         return None
-    return Pending(because(f"its health is {state or 'not reported yet'}", health), unknown=state == "Suspended")
+    return NotReady(because(f"its health is {state or 'not reported yet'}", health), unknown=state == "Suspended")

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from ..fields import Object, dig
 from .conditions import await_condition, conditions, explain, has, number
-from .pending import Pending, Rule
+from .not_ready import NotReady, Rule
 from .pods import pod_readiness
 
 # Kueue suspends such a Job itself, and lets it run when its turn comes.
@@ -24,38 +24,38 @@ def _replicas(obj: Object) -> int:
     return 1 if wanted is None else wanted
 
 
-def too_few(obj: Object, wanted: int, **fields: str) -> Pending | None:
+def too_few(obj: Object, wanted: int, **fields: str) -> NotReady | None:
     if not dig(obj, "status", "observedGeneration"):
-        return Pending("its controller has not seen it yet")
+        return NotReady("its controller has not seen it yet")
     failure = has(obj, "ReplicaFailure")
     for field, word in fields.items():
         if count(obj, field) < wanted:
-            return Pending(
+            return NotReady(
                 f"{count(obj, field)} of {wanted} pods are {word}" + (f" ({explain(failure)})" if failure else "")
             )
     return None
 
 
-def surplus(obj: Object, wanted: int) -> Pending | None:
+def surplus(obj: Object, wanted: int) -> NotReady | None:
     extra = count(obj, "replicas") - wanted
-    return Pending(f"{extra} old pods are still there") if extra > 0 else None
+    return NotReady(f"{extra} old pods are still there") if extra > 0 else None
 
 
-def _deployment(obj: Object) -> Pending | None:
+def _deployment(obj: Object) -> NotReady | None:
     progress = has(obj, "Progressing", "False")
     if progress.get("reason") == "ProgressDeadlineExceeded":
-        return Pending(explain(progress), final=True)
+        return NotReady(explain(progress), final=True)
     wanted = _replicas(obj)
-    pending = too_few(obj, wanted, updatedReplicas="updated", availableReplicas="available") or surplus(obj, wanted)
-    return Pending(f"{pending.reason}, and it is paused") if pending and dig(obj, "spec", "paused") else pending
+    not_ready = too_few(obj, wanted, updatedReplicas="updated", availableReplicas="available") or surplus(obj, wanted)
+    return NotReady(f"{not_ready.reason}, and it is paused") if not_ready and dig(obj, "spec", "paused") else not_ready
 
 
-def _replica_set(obj: Object) -> Pending | None:
+def _replica_set(obj: Object) -> NotReady | None:
     wanted = _replicas(obj)
     return too_few(obj, wanted, availableReplicas="available") or surplus(obj, wanted)
 
 
-def _stateful_set(obj: Object) -> Pending | None:
+def _stateful_set(obj: Object) -> NotReady | None:
     wanted = _replicas(obj)
     rolling = dig(obj, "spec", "updateStrategy", "type") == "RollingUpdate"
     partition = dig(obj, "spec", "updateStrategy", "rollingUpdate", "partition") or 0
@@ -67,45 +67,45 @@ def _stateful_set(obj: Object) -> Pending | None:
     )
 
 
-def _daemon_set(obj: Object) -> Pending | None:
+def _daemon_set(obj: Object) -> NotReady | None:
     wanted = count(obj, "desiredNumberScheduled")
     rolling = dig(obj, "spec", "updateStrategy", "type") == "RollingUpdate"
     updating = too_few(obj, wanted if rolling else 0, updatedNumberScheduled="updated")
     return updating or too_few(obj, wanted, numberAvailable="available")
 
 
-def _job(obj: Object) -> Pending | None:
+def _job(obj: Object) -> NotReady | None:
     failed = has(obj, "Failed") or has(obj, "FailureTarget")
     if failed:
-        return Pending(explain(failed), final=True)
+        return NotReady(explain(failed), final=True)
     if has(obj, "Complete"):
         return None
     if dig(obj, "spec", "suspend"):
         if dig(obj, "metadata", "labels", _QUEUE):
-            return Pending("it is suspended until its queue admits it")
-        return Pending("it is suspended, and its pods are still there") if count(obj, "active") else None
-    return Pending(f"it has not completed ({count(obj, 'active')} pods active, {count(obj, 'failed')} failed)")
+            return NotReady("it is suspended until its queue admits it")
+        return NotReady("it is suspended, and its pods are still there") if count(obj, "active") else None
+    return NotReady(f"it has not completed ({count(obj, 'active')} pods active, {count(obj, 'failed')} failed)")
 
 
 def _phase(ready: str, final: str = "") -> Rule:
-    def rule(obj: Object) -> Pending | None:
+    def rule(obj: Object) -> NotReady | None:
         phase = dig(obj, "status", "phase")
-        return None if phase == ready else Pending(f"its phase is {phase}", final=phase == final)
+        return None if phase == ready else NotReady(f"its phase is {phase}", final=phase == final)
 
     return rule
 
 
-def _service(obj: Object) -> Pending | None:
+def _service(obj: Object) -> NotReady | None:
     waits = dig(obj, "spec", "type") == "LoadBalancer" and not dig(obj, "status", "loadBalancer", "ingress")
-    return Pending("its load balancer has no address yet") if waits else None
+    return NotReady("its load balancer has no address yet") if waits else None
 
 
-def _definition(obj: Object) -> Pending | None:
+def _definition(obj: Object) -> NotReady | None:
     refused = has(obj, "NamesAccepted", "False")
-    return Pending(explain(refused), final=True) if refused else await_condition(obj, "Established")
+    return NotReady(explain(refused), final=True) if refused else await_condition(obj, "Established")
 
 
-def without_rule(obj: Object) -> Pending | None:
+def without_rule(obj: Object) -> NotReady | None:
     """Most kinds are ready once they exist. A few, such as a StorageVersionMigration, sum up their state."""
     reported = {found.get("type") for found in conditions(obj)} if "." in obj["apiVersion"] else set()
     kind = next((kind for kind in ("Ready", "Available", "Succeeded", "Complete") if kind in reported), None)

@@ -9,7 +9,7 @@ import re
 from typing import Any
 
 from ..fields import Object, dig
-from .pending import Pending
+from .not_ready import NotReady
 
 _WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 _LONGEST_EXPLANATION = 1000
@@ -30,11 +30,11 @@ def is_outdated(report: Any, obj: Object) -> bool:
     return observed is not None and generation is not None and observed < generation
 
 
-def unseen(obj: Object) -> Pending:
-    return Pending(f"its controller has not seen generation {dig(obj, 'metadata', 'generation')} yet")
+def unseen(obj: Object) -> NotReady:
+    return NotReady(f"its controller has not seen generation {dig(obj, 'metadata', 'generation')} yet")
 
 
-def stale(obj: Object) -> Pending | None:
+def stale(obj: Object) -> NotReady | None:
     return unseen(obj) if is_outdated(obj.get("status"), obj) else None
 
 
@@ -80,9 +80,9 @@ def describe(found: Object) -> str:
     return because(f"{found['type']} is {found.get('status', 'True')}", found)
 
 
-def await_condition(obj: Object, kind: str, status: str = "True") -> Pending | None:
+def await_condition(obj: Object, kind: str, status: str = "True") -> NotReady | None:
     found = condition(obj, kind)
     if not found:
         is_old = any(item["type"].lower() == kind.lower() for item in conditions(obj))
-        return unseen(obj) if is_old else Pending(f"it has no {kind} condition yet")
-    return None if has(obj, kind, status) else Pending(because(f"{kind} is {found.get('status')}", found))
+        return unseen(obj) if is_old else NotReady(f"it has no {kind} condition yet")
+    return None if has(obj, kind, status) else NotReady(because(f"{kind} is {found.get('status')}", found))

@@ -8,13 +8,13 @@ from __future__ import annotations
 from typing import Any
 
 from ..fields import Object, dig
-from .condition_signs import condition_signs
+from .condition_signals import condition_signals
 from .conditions import await_condition, condition, dicts
 from .conventions import weigh
-from .pending import Pending, first
+from .not_ready import NotReady, first
 
 
-def gateway(obj: Object) -> Pending | None:
+def gateway(obj: Object) -> NotReady | None:
     # Before Programmed, the API had Ready.
     is_old = condition(obj, "Ready") and not condition(obj, "Programmed")
     listeners = dicts(dig(obj, "status", "listeners"))
@@ -25,12 +25,12 @@ def gateway(obj: Object) -> Pending | None:
     )
 
 
-def route(obj: Object) -> Pending | None:
+def route(obj: Object) -> NotReady | None:
     """The status may still hold a parent that has left the spec."""
     reports = dicts(dig(obj, "status", "parents"))
     parents = dicts(dig(obj, "spec", "parentRefs")) or dicts([report.get("parentRef", {}) for report in reports])
     if not parents:
-        return Pending("it names no parent", unknown=True)
+        return NotReady("it names no parent", unknown=True)
     verdicts = []
     for parent in parents:
         name = f"parent {parent.get('name')}"
@@ -38,15 +38,15 @@ def route(obj: Object) -> Pending | None:
         verdicts += [_about(name, _part(obj, report, "Accepted")) for report in own]
         if not own:  # Only a Gateway's controller is bound to answer. A mesh, whose parent is a Service, may not.
             verdicts.append(
-                Pending(f"its {name} has not accepted it", unknown=parent.get("kind", "Gateway") != "Gateway")
+                NotReady(f"its {name} has not accepted it", unknown=parent.get("kind", "Gateway") != "Gateway")
             )
     return first(verdict for verdict in verdicts if verdict and not verdict.unknown) or first(verdicts)
 
 
-def openshift_route(obj: Object) -> Pending | None:
+def openshift_route(obj: Object) -> NotReady | None:
     routers = dicts(dig(obj, "status", "ingress"))
     if not routers:
-        return Pending("no router has admitted it yet")
+        return NotReady("no router has admitted it yet")
     return first(_about(f"router {item.get('routerName')}", _part(obj, item, "Admitted")) for item in routers)
 
 
@@ -60,14 +60,14 @@ def _is_about(reported: Any, parent: Object, obj: Object) -> bool:
     )
 
 
-def _part(obj: Object, report: Object, needed: str) -> Pending | None:
+def _part(obj: Object, report: Object, needed: str) -> NotReady | None:
     return await_condition({**obj, "status": report}, needed) or _objection(obj, report)
 
 
-def _objection(obj: Object, report: Any) -> Pending | None:
-    pending = weigh(condition_signs(report, obj))
-    return None if pending and pending.unknown else pending
+def _objection(obj: Object, report: Any) -> NotReady | None:
+    not_ready = weigh(condition_signals(report, obj))
+    return None if not_ready and not_ready.unknown else not_ready
 
 
-def _about(part: str, pending: Pending | None) -> Pending | None:
-    return pending and Pending(f"for its {part}, {pending.reason}")
+def _about(part: str, not_ready: NotReady | None) -> NotReady | None:
+    return not_ready and NotReady(f"for its {part}, {not_ready.reason}")

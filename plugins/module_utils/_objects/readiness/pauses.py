@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from ..fields import Object, dig
-from .condition_signs import current_conditions, is_true
+from .condition_signals import current_conditions, is_true
 from .conditions import is_outdated
 from .words import PAUSED, words
 

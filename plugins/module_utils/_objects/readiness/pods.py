@@ -9,7 +9,7 @@ from collections.abc import Collection
 
 from ..fields import Object, dig
 from .conditions import describe, explain, has
-from .pending import Pending, first
+from .not_ready import NotReady, first
 
 _STATUS_FIELDS = {
     "initContainers": "initContainerStatuses",
@@ -44,24 +44,24 @@ def pod_has_ended(pod: Object) -> bool:
     return dig(pod, "status", "phase") in ("Succeeded", "Failed")
 
 
-def pod_readiness(pod: Object) -> Pending | None:
+def pod_readiness(pod: Object) -> NotReady | None:
     phase = dig(pod, "status", "phase")
     if phase == "Succeeded" or (phase != "Failed" and has(pod, "Ready")):
         return None
-    return Pending("; ".join(pod_troubles(pod)), final=phase == "Failed")
+    return NotReady("; ".join(pod_troubles(pod)), final=phase == "Failed")
 
 
-def await_containers(pod: Object, names: Collection[str]) -> Pending | None:
+def await_containers(pod: Object, names: Collection[str]) -> NotReady | None:
     for name in names:
         if not _has_started(pod, name):
             why = "the pod has ended" if pod_has_ended(pod) else explain(state_of(pod, name).get("waiting"))
-            return Pending(f"container {name} has not started" + (f" ({why})" if why else ""), pod_has_ended(pod))
+            return NotReady(f"container {name} has not started" + (f" ({why})" if why else ""), pod_has_ended(pod))
     return None
 
 
-def await_resize(pod: Object) -> Pending | None:
+def await_resize(pod: Object) -> NotReady | None:
     found = (has(pod, kind) for kind in ("PodResizePending", "PodResizeInProgress"))
-    return first(Pending(describe(item)) for item in found if item)
+    return first(NotReady(describe(item)) for item in found if item)
 
 
 def pod_troubles(pod: Object) -> list[str]:

@@ -12,8 +12,8 @@ from . import argo, gateways
 from .built_in import count, surplus, too_few
 from .conditions import await_condition, because, condition, conditions, describe, explain, has, number, stale
 from .conventions import by_conventions
+from .not_ready import NotReady, Rule, first
 from .pauses import pause_of
-from .pending import Pending, Rule, first
 
 
 def project_rule(group: str, obj: Object) -> Rule | None:
@@ -33,35 +33,35 @@ class Run:
     failed: tuple[str, ...]
     field: str = "phase"
 
-    def __call__(self, obj: Object) -> Pending | None:
+    def __call__(self, obj: Object) -> NotReady | None:
         state = dig(obj, "status", self.field)
         if state == self.done:
             return None
         why = dig(obj, "status", "failureReason") or dig(obj, "status", "error") or explain(obj.get("status"))
         said = because(f"its {self.field} is {state or 'not reported yet'}", {"message": why})
-        return Pending(said, final=state in self.failed)
+        return NotReady(said, final=state in self.failed)
 
     def has_ended(self, obj: Object) -> bool:
         return dig(obj, "status", self.field) in (self.done, *self.failed)
 
 
-def _settings(obj: Object) -> Pending | None:
+def _settings(obj: Object) -> NotReady | None:
     """Such an object only configures something, and is ready unless it says otherwise."""
-    pending = by_conventions(obj)
-    return None if pending and pending.unknown else pending
+    not_ready = by_conventions(obj)
+    return None if not_ready and not_ready.unknown else not_ready
 
 
-def _reports(obj: Object) -> Pending | None:
+def _reports(obj: Object) -> NotReady | None:
     """Its controller always reports, so silence means that it has not come yet."""
-    pending = by_conventions(obj)
-    return Pending(pending.reason) if pending and pending.unknown and not pause_of(obj) else pending
+    not_ready = by_conventions(obj)
+    return NotReady(not_ready.reason) if not_ready and not_ready.unknown and not pause_of(obj) else not_ready
 
 
 def _expects(*kinds: str) -> Rule:
-    def rule(obj: Object) -> Pending | None:
-        pending = by_conventions(obj)
-        if pending and (not pending.unknown or pause_of(obj)):
-            return pending
+    def rule(obj: Object) -> NotReady | None:
+        not_ready = by_conventions(obj)
+        if not_ready and (not not_ready.unknown or pause_of(obj)):
+            return not_ready
         return first(await_condition(obj, kind) for kind in kinds)
 
     return rule
@@ -70,59 +70,59 @@ def _expects(*kinds: str) -> Rule:
 _READY = _expects("Ready")
 
 
-def _flux_unless_static(obj: Object) -> Pending | None:
+def _flux_unless_static(obj: Object) -> NotReady | None:
     """Newer controllers leave alerts, providers and OCI Helm repositories without a status."""
     is_static = obj["kind"] != "HelmRepository" or dig(obj, "spec", "type") == "oci"
     return None if is_static and not conditions(obj) else _READY(obj)
 
 
-def _certificate(obj: Object) -> Pending | None:
+def _certificate(obj: Object) -> NotReady | None:
     """One that is being renewed is still good to use."""
     return await_condition(obj, "Ready")
 
 
-def _certificate_request(obj: Object) -> Pending | None:
+def _certificate_request(obj: Object) -> NotReady | None:
     ready = condition(obj, "Ready")
     ended = has(obj, "Denied") or has(obj, "InvalidRequest") or (ready if ready.get("reason") == "Failed" else {})
-    return Pending(describe(ended), final=True) if ended else await_condition(obj, "Ready")
+    return NotReady(describe(ended), final=True) if ended else await_condition(obj, "Ready")
 
 
-def _postgres_cluster(obj: Object) -> Pending | None:
+def _postgres_cluster(obj: Object) -> NotReady | None:
     pause, phase = pause_of(obj), dig(obj, "status", "phase")
     if pause:
-        return Pending(f"it is paused by {pause}", unknown=True)
+        return NotReady(f"it is paused by {pause}", unknown=True)
     if phase != "Cluster in healthy state":
         why = {"message": dig(obj, "status", "phaseReason")}
-        return Pending(because(f"its phase is {phase or 'not reported yet'}", why))
+        return NotReady(because(f"its phase is {phase or 'not reported yet'}", why))
     ready, wanted = count(obj, "readyInstances"), number(dig(obj, "spec", "instances")) or 0
     if ready < wanted:
-        return Pending(f"{ready} of {wanted} instances are ready")
+        return NotReady(f"{ready} of {wanted} instances are ready")
     return await_condition(obj, "Ready") if condition(obj, "Ready") else None
 
 
-def _snapshot(obj: Object) -> Pending | None:
+def _snapshot(obj: Object) -> NotReady | None:
     """The controller tries again after an error."""
     if dig(obj, "status", "readyToUse") is True:
         return None
-    return Pending(because("it is not ready to use", dig(obj, "status", "error")))
+    return NotReady(because("it is not ready to use", dig(obj, "status", "error")))
 
 
-def _deployment_config(obj: Object) -> Pending | None:
+def _deployment_config(obj: Object) -> NotReady | None:
     # A test deployment is scaled to zero once it has rolled out.
     wanted = 0 if dig(obj, "spec", "test") else number(dig(obj, "spec", "replicas")) or 0
     progress = condition(obj, "Progressing")
     is_rolling = wanted and progress and progress.get("reason") != "NewReplicationControllerAvailable"
     return (
         stale(obj)
-        or (Pending(describe(progress)) if is_rolling else None)
+        or (NotReady(describe(progress)) if is_rolling else None)
         or too_few(obj, wanted, updatedReplicas="updated", availableReplicas="available")
         or surplus(obj, wanted)
     )
 
 
-def _tekton_run(obj: Object) -> Pending | None:
+def _tekton_run(obj: Object) -> NotReady | None:
     failed = has(obj, "Succeeded", "False")
-    return Pending(describe(failed), final=True) if failed else await_condition(obj, "Succeeded")
+    return NotReady(describe(failed), final=True) if failed else await_condition(obj, "Succeeded")
 
 
 def _each(kinds: str, rule: Rule) -> dict[str, Rule]:

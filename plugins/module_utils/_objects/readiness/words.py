@@ -9,7 +9,7 @@ import re
 from enum import Enum, auto
 
 
-class Mood(Enum):
+class Health(Enum):
     FAILED = auto()
     # Under way, or lacking something.
     UNMET = auto()
@@ -82,41 +82,41 @@ def words(text: str) -> list[str]:
     return _PHRASES.sub(lambda match: match[0].replace(" ", ""), _NEWS.sub("", spaced)).split()
 
 
-def mood_of_type(text: str) -> Mood:
+def health_of_type(text: str) -> Health:
     """Of a condition's type, whose last word says most: ScalingActive and FailureDomainsReady are both good."""
     found = [word for word in words(text) if word not in ("condition", "status")]
     if not found:
-        return Mood.NEUTRAL
-    last = _mood(found, len(found) - 1)
-    if last in (Mood.GOOD, Mood.STEP):
-        return _mood(found, 0) if found[0] in ("failed", "waiting") else Mood.UNMET if found[0] in _HEDGES else last
-    moods = [_mood(found, index) for index in range(len(found))]
-    if Mood.FAILED in moods:
-        return Mood.FAILED
-    if last is Mood.NEUTRAL and (found[0] in _HEDGES or found[0] in _UNMET):
-        return Mood.UNMET
-    return Mood.STEP if found[0] == "resolved" else last
+        return Health.NEUTRAL
+    last = _health(found, len(found) - 1)
+    if last in (Health.GOOD, Health.STEP):
+        return _health(found, 0) if found[0] in ("failed", "waiting") else Health.UNMET if found[0] in _HEDGES else last
+    healths = [_health(found, index) for index in range(len(found))]
+    if Health.FAILED in healths:
+        return Health.FAILED
+    if last is Health.NEUTRAL and (found[0] in _HEDGES or found[0] in _UNMET):
+        return Health.UNMET
+    return Health.STEP if found[0] == "resolved" else last
 
 
-def mood_of_phrase(text: str, *, guess: bool = False) -> Mood:
+def health_of_phrase(text: str, *, guess: bool = False) -> Health:
     """Of a phase or a reason. With `guess`, also by words that are less sure."""
-    if mood_of_type(text) is Mood.GOOD:
-        return Mood.GOOD
+    if health_of_type(text) is Health.GOOD:
+        return Health.GOOD
     found = words(text)
-    moods = {_mood(found, index) for index in range(len(found))}
+    healths = {_health(found, index) for index in range(len(found))}
     if guess and found and (found[-1] in _UNMET_PHASES or any(map(_is_under_way, (found[0], found[-1])))):
-        moods.add(Mood.UNMET)
+        healths.add(Health.UNMET)
     if _HEDGES.intersection(found):
-        moods.add(Mood.UNMET)
-    return next((mood for mood in Mood if mood in moods), Mood.NEUTRAL)
+        healths.add(Health.UNMET)
+    return next((health for health in Health if health in healths), Health.NEUTRAL)
 
 
-def mood_of_phase(text: str, *, guess: bool) -> Mood:
+def health_of_phase(text: str, *, guess: bool) -> Health:
     """A good word in a longer phase often names only a step, as in InstallReady, PVCBound or runningWorkflow."""
-    mood, found = mood_of_phrase(text, guess=guess), words(text)
-    if mood is not Mood.GOOD or _ENDINGS.intersection(found[-1:]):
-        return mood
-    return mood if all(word in _GOOD or word in _FILLERS for word in found) else Mood.STEP
+    health, found = health_of_phrase(text, guess=guess), words(text)
+    if health is not Health.GOOD or _ENDINGS.intersection(found[-1:]):
+        return health
+    return health if all(word in _GOOD or word in _FILLERS for word in found) else Health.STEP
 
 
 def is_at_work(text: str) -> bool:
@@ -135,15 +135,15 @@ def _is_under_way(word: str) -> bool:
     return word.endswith("ing") and word not in _STEADY and word not in _DOUBTFUL
 
 
-def _mood(found: list[str], index: int) -> Mood:
+def _health(found: list[str], index: int) -> Health:
     word, negated = found[index], bool(_NEGATIONS.intersection(found[:index]))
     if word in _GOOD or word in _STEPS:
-        return Mood.UNMET if negated else Mood.GOOD if word in _GOOD else Mood.STEP
+        return Health.UNMET if negated else Health.GOOD if word in _GOOD else Health.STEP
     if word in _FAILED:
-        return Mood.STEP if negated else Mood.FAILED
+        return Health.STEP if negated else Health.FAILED
     if negated:
-        return Mood.NEUTRAL
+        return Health.NEUTRAL
     if word in _DOUBTFUL:
-        return Mood.DOUBTFUL
+        return Health.DOUBTFUL
     stem = re.sub(r"^(un|in|dis|non|not)", "", word)
-    return Mood.UNMET if word in _UNMET or stem in _GOOD or stem in _STEPS else Mood.NEUTRAL
+    return Health.UNMET if word in _UNMET or stem in _GOOD or stem in _STEPS else Health.NEUTRAL

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import Facts, extract
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import OperationFacts, extract
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.syntax import literal, to_yaml
 from generator import GeneratorError, catalog
 from generator.modules import collect
@@ -45,7 +45,7 @@ DOCUMENT = {
 def test_the_catalog_keeps_the_facts_of_a_document_and_neither_its_watches_nor_its_words(tmp_path):
     catalog.save("1.35.0", extract(DOCUMENT), tmp_path)
     (facts,) = catalog.load(tmp_path)["1.35.0"]
-    assert facts == Facts(
+    assert facts == OperationFacts(
         "create_toys_v1_ip_gadget",
         "POST",
         "/apis/toys/v1/ipgadgets",

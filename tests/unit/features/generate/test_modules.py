@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import Facts
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.facts import OperationFacts
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.options import CONNECTION
 from generator import GeneratorError, catalog
@@ -14,7 +14,7 @@ from generator.render import render
 
 RELEASES = catalog.load()
 CREATE_SECRET = next(facts for facts in RELEASES["1.34.3"] if facts.operation == "create_core_v1_namespaced_secret")
-CREATE_GADGET = Facts(
+CREATE_GADGET = OperationFacts(
     "create_toys_v1_gadget", "POST", "/apis/toys.k8s.io/v1/gadgets", "toys.k8s.io/v1", "Gadget", (), {"spec": "dict"}
 )
 
@@ -63,7 +63,7 @@ def test_a_new_field_becomes_an_option_under_both_its_names():
         (replace(CREATE_SECRET, fields={"rotationDays": "int"}), "rotationdays: describe it in generator/field_texts"),
         (replace(CREATE_SECRET, query=("shard",)), "new query parameter shard: add it to QUERY"),
         (replace(CREATE_SECRET, operation="seal", path=CREATE_SECRET.path + "/{name}/seal"), "Secret .* needs `seal`"),
-        (Facts("get_flags", "GET", "/flagz/{flag}", "", "", (), {}), "is a new sort of path"),
+        (OperationFacts("get_flags", "GET", "/flagz/{flag}", "", "", (), {}), "is a new sort of path"),
     ],
     ids=["kind", "field", "parameter", "subresource", "path"],
 )

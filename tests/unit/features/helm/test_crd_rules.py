@@ -2,8 +2,8 @@
 
 import pytest
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.crds.crd_age import Sibling, is_newer
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.crds.crd_losses import OPEN, harms
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.crds.age import Sibling, is_newer
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.helm.crds.losses import OPEN, harms
 from tests.support.objects import definition
 
 TEXT = {"type": "string"}

@@ -9,8 +9,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._objects.readiness.judge import has_ended, readiness
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.readiness.pods import pod_troubles
+from ansible_collections.kubeapi.ops.plugins.module_utils._objects.readiness.status import has_ended, readiness
 from tests.support.strategies import quick
 
 CONDITION = re.compile(r"(?P<type>[^=:@]+)(=(?P<status>\w+))?(:(?P<reason>\w+))?(@(?P<observedGeneration>\d+))?")

@@ -40,7 +40,7 @@ _TARGETS = {
 
 
 @dataclass(frozen=True)
-class Edit:
+class OverlayEdit:
     path: Path
     before: str | Path | None
     after: str | Path | None
@@ -50,7 +50,7 @@ class Overlay:
     def __init__(self, dest: Path, check_mode: bool) -> None:
         self._check_mode = check_mode
         self._core, self._community = (OverlayFolder(folder_of(name, dest)) for name in (CORE, COMMUNITY))
-        self.edits: list[Edit] = []
+        self.edits: list[OverlayEdit] = []
         self.warnings: list[str] = []
 
     def make(self, real: Path | None) -> None:
@@ -94,7 +94,7 @@ class Overlay:
         finally:
             after = wanted if self._check_mode else folder.content()
             names = sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
-            self.edits += [Edit(folder.path / name, before.get(name), after.get(name)) for name in names]
+            self.edits += [OverlayEdit(folder.path / name, before.get(name), after.get(name)) for name in names]
 
 
 def folder_of(collection: str, root: Path) -> Path:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...._client.api.endpoint import Endpoint
-from ...._client.net.refusals import ApiError
+from ...._client.net.api_errors import ApiError
 from ...._errors import InputError, KubeError
 from ...._objects.readiness.pods import container_names, state_of
 from ...._objects.resource import PODS

@@ -27,14 +27,14 @@ _DOWNLOAD_SECONDS = 30
 _NEWLINES = {"\\n": "\n", "\\r": "\r", "\\r\\n": "\r\n"}
 
 
-class Sources(TypedDict):
+class DefinitionSources(TypedDict):
     """What the controller has read, or the path or URL that the task's host is to read."""
 
     texts: list[str]
     src: str | None
 
 
-def read_sources(params: Mapping[str, Any], files: Files) -> Sources:
+def read_sources(params: Mapping[str, Any], files: Files) -> DefinitionSources:
     src, template = params.get("src"), params.get("template")
     if template:
         return {
@@ -48,7 +48,7 @@ def read_sources(params: Mapping[str, Any], files: Files) -> Sources:
     return {"texts": [], "src": src}
 
 
-def definitions(task: Task, sources: Sources) -> list[Object]:
+def definitions(task: Task, sources: DefinitionSources) -> list[Object]:
     """Each has `metadata`, and what the options add to it."""
     with failing("Failed to load resource definition"):
         given = sources["texts"] or task.params.get("resource_definition")

@@ -12,7 +12,7 @@ from typing import Any, Callable
 
 from ...._client.net.client import Client
 from ...._client.settings.address import Address
-from ...._client.settings.connection import Connection, resolve
+from ...._client.settings.connection import RestConfig, resolve
 from ...._client.settings.credentials import Identity, basic
 from ...._client.settings.kubeconfig import Place, default_configs, service_account
 from ...._errors import InputError
@@ -64,7 +64,7 @@ def connect(
         return client_for(connection_for(params, environ, base_dir), environ, warn)
 
 
-def connection_for(params: Mapping[str, Any], environ: Mapping[str, str], base_dir: str) -> Connection:
+def connection_for(params: Mapping[str, Any], environ: Mapping[str, str], base_dir: str) -> RestConfig:
     given = {**_from_variables(environ), **_set(params)}
     ours = ("K8S_AUTH_", "KUBE_API", "KUBE_TOKEN", "KUBE_CA_FILE")
     environ = {name: value for name, value in environ.items() if not name.startswith(ours)}

@@ -16,7 +16,7 @@ from ...._objects.readiness.pods import pod_has_ended
 from ...._objects.resource import NODES, PODS
 from ...._task.task import Task
 from ...._verbs.request import Request
-from ...._waiting.allowance import Allowance
+from ...._waiting.timeout import WaitTimeout
 from ...nodes.drain import cordon
 from ...nodes.evictions import Evictor, pod_name
 from .dialect import WRITE_QUERY
@@ -91,7 +91,7 @@ def _evict(task: Task, pods: list[Object], options: Mapping[str, Any]) -> None:
     evictor = Evictor(task.client, options["terminate_grace_period"], options["disable_eviction"], task.check_mode)
     try:
         with failing("Failed to delete pod"):
-            refused = evictor.clear(pods, lambda: pods, Allowance(0), task.progress, wait=False)
+            refused = evictor.clear(pods, lambda: pods, WaitTimeout(0), task.progress, wait=False)
     finally:
         task.result["changed"] |= bool(evictor.changes) or any(map(is_terminating, pods))
     if refused:
@@ -103,8 +103,8 @@ def _evict(task: Task, pods: list[Object], options: Mapping[str, Any]) -> None:
     def remaining() -> list[Object]:
         return [pod for pod in _pods(task) if pod["metadata"]["uid"] in uids]
 
-    allowance = Allowance(options["wait_timeout"] or math.inf)
-    with allowance.deadline():
-        late = evictor.clear(pods, remaining, allowance, task.progress, wait=True)
+    timeout = WaitTimeout(options["wait_timeout"] or math.inf)
+    with timeout.deadline():
+        late = evictor.clear(pods, remaining, timeout, task.progress, wait=True)
     if late:
         task.warn("timeout reached while pods were still running.")

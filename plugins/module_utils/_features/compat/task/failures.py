@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...._client.net.refusals import ApiError
+from ...._client.net.api_errors import ApiError
 from ...._errors import KubeError
 
 # Python has renamed some of the phrases that the server sends.

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ...._client.api.endpoint import Endpoint
-from ...._client.net.refusals import NotServed
+from ...._client.net.api_errors import NotServed
 from ...._errors import InputError
 from ...._objects.fields import Object
 from ...._verbs.read import find_objects

@@ -12,7 +12,7 @@ from typing import Any
 
 from ...._client.api.discovery import UnknownKind
 from ...._client.api.endpoint import Endpoint
-from ...._client.net.refusals import ApiError, Forbidden
+from ...._client.net.api_errors import ApiError, Forbidden
 from ...._errors import InputError, KubeError
 from ...._objects.fields import Object, dig, with_metadata
 from ...._task.task import Task

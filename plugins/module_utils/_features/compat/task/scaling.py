@@ -17,7 +17,7 @@ from ...._task.task import Task
 from ...._verbs.patch import patch
 from ...._verbs.request import Request
 from ...workloads.scale import scale
-from .definitions import Sources, definitions
+from .definitions import DefinitionSources, definitions
 from .dialect import WRITE_QUERY
 from .diffs import shown_diff
 from .failures import begin, failing
@@ -25,7 +25,7 @@ from .kinds import find_resource
 from .waits import await_ready
 
 
-def scale_all(task: Task, sources: Sources) -> None:
+def scale_all(task: Task, sources: DefinitionSources) -> None:
     found = [one for definition in definitions(task, sources) for one in _chosen(task, definition)]
     if len(found) < 2:
         task.result.update(_blank(task), result={})

@@ -15,9 +15,9 @@ from ...._client.api.endpoint import Endpoint
 from ...._objects.fields import Object, dig
 from ...._objects.readiness.built_in import count, surplus, too_few
 from ...._objects.readiness.conditions import describe, dicts, stale
-from ...._objects.readiness.pending import Pending, Rule
+from ...._objects.readiness.not_ready import NotReady, Rule
 from ...._task.task import Task
-from ...._waiting.goals import Goal, gone
+from ...._waiting.targets import WaitTarget, gone
 from ...._waiting.wait import WaitFailed, wait
 
 
@@ -44,9 +44,9 @@ def await_gone(task: Task, endpoint: Endpoint, obj: Object) -> Waited:
 def await_match(task: Task, endpoint: Endpoint, name: str | None, selectors: Mapping[str, str]) -> list[Object]:
     """The first objects to match, or none if the time runs out."""
     namespace = endpoint.namespace if endpoint.resource.namespaced else None
-    goal = Goal(endpoint.resource, namespace, name, lambda obj: None, selectors)
+    target = WaitTarget(endpoint.resource, namespace, name, lambda obj: None, selectors)
     try:
-        return wait(task.client, [goal], max(task.params["wait_timeout"], 0), task.progress)
+        return wait(task.client, [target], max(task.params["wait_timeout"], 0), task.progress)
     except WaitFailed:
         return []
 
@@ -54,14 +54,16 @@ def await_match(task: Task, endpoint: Endpoint, name: str | None, selectors: Map
 def _await(task: Task, endpoint: Endpoint, obj: Object, rule: Rule, absent: bool) -> Waited:
     last, start = obj, time.monotonic()
 
-    def test(seen: Object) -> Pending | None:
+    def test(seen: Object) -> NotReady | None:
         nonlocal last
         last = seen
         return rule(seen)
 
-    goal = Goal(endpoint.resource, obj["metadata"].get("namespace"), obj["metadata"]["name"], test, absent=absent)
+    target = WaitTarget(
+        endpoint.resource, obj["metadata"].get("namespace"), obj["metadata"]["name"], test, absent=absent
+    )
     try:
-        wait(task.client, [goal], max(task.params["wait_timeout"], 0), task.progress)
+        wait(task.client, [target], max(task.params["wait_timeout"], 0), task.progress)
     except WaitFailed as failure:
         return Waited(last, int(time.monotonic() - start), failure)
     return Waited({} if absent else last, int(time.monotonic() - start))
@@ -77,27 +79,27 @@ def ready_rule(kind: str, condition: Mapping[str, Any] | None = None) -> Rule:
     return _RULES.get(kind, lambda obj: None)
 
 
-def _has_condition(wanted: Mapping[str, Any], obj: Object) -> Pending | None:
+def _has_condition(wanted: Mapping[str, Any], obj: Object) -> NotReady | None:
     found = next((one for one in dicts(dig(obj, "status", "conditions")) if one.get("type") == wanted["type"]), None)
     if found is None:
-        return Pending(f"it has no condition {wanted['type']}")
+        return NotReady(f"it has no condition {wanted['type']}")
     fits = str(found.get("status")) == wanted["status"] and wanted.get("reason") in (None, "", found.get("reason"))
-    return None if fits else Pending(describe(found))
+    return None if fits else NotReady(describe(found))
 
 
-def _deployment(obj: Object) -> Pending | None:
+def _deployment(obj: Object) -> NotReady | None:
     wanted = obj["spec"]["replicas"]
     to_update = 0 if obj["spec"].get("paused") else wanted
     counted = too_few(obj, to_update, updatedReplicas="updated") or too_few(obj, wanted, availableReplicas="available")
     return stale(obj) or counted or surplus(obj, wanted)
 
 
-def _daemon_set(obj: Object) -> Pending | None:
+def _daemon_set(obj: Object) -> NotReady | None:
     wanted = count(obj, "desiredNumberScheduled")
     return stale(obj) or too_few(obj, wanted, updatedNumberScheduled="updated", numberReady="ready")
 
 
-def _stateful_set(obj: Object) -> Pending | None:
+def _stateful_set(obj: Object) -> NotReady | None:
     wanted, strategy = obj["spec"]["replicas"], obj["spec"].get("updateStrategy")
     is_rolling = dig(strategy, "type") == "RollingUpdate"
     to_update = wanted - (dig(strategy, "rollingUpdate", "partition") or 0) if is_rolling else 0
@@ -105,15 +107,15 @@ def _stateful_set(obj: Object) -> Pending | None:
     return stale(obj) or counted or surplus(obj, wanted)
 
 
-def _pod(obj: Object) -> Pending | None:
+def _pod(obj: Object) -> NotReady | None:
     containers = dicts(dig(obj, "status", "containerStatuses"))
     if not containers:
-        return Pending("its containers have not started")
+        return NotReady("its containers have not started")
     late = [container["name"] for container in containers if not container.get("ready")]
-    return Pending(f"the containers {', '.join(late)} are not ready") if late else None
+    return NotReady(f"the containers {', '.join(late)} are not ready") if late else None
 
 
-def _cluster_operator(obj: Object) -> Pending | None:
+def _cluster_operator(obj: Object) -> NotReady | None:
     wanted = {"Available": "True", "Degraded": "False", "Progressing": "False"}
     verdicts = (_has_condition({"type": kind, "status": status}, obj) for kind, status in wanted.items())
     return next(filter(None, verdicts), None)

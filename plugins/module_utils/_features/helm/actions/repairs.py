@@ -12,29 +12,29 @@ from functools import partial
 from typing import Callable
 
 from ...._client.api.endpoint import Endpoint
+from ...._client.net.api_errors import ApiError
 from ...._client.net.client import Client
-from ...._client.net.refusals import ApiError
 from ...._deadline import current
 from ...._objects.fields import Object, controller_of, dig, version_of, with_metadata
 from ...._objects.managed_fields import show_field
-from ...._objects.readiness.judge import readiness
+from ...._objects.readiness.status import readiness
 from ...._objects.resource import PODS
 from ...._objects.secret_data import is_secret
-from ...._system.parallel import each
-from ...._verbs.apply import Seen, manifest_of
+from ...._system.parallel import parallel_map
+from ...._verbs.apply import LiveState, manifest_of
 from ...._verbs.change import Action, Change
 from ...._verbs.delete import delete
 from ...._verbs.request import Request
-from ...._verbs.write_loop import MERGE_PATCH, Write, update
-from ...manifests.ledger import Outcome
-from ...manifests.members import Member
-from ..drift.drift import Drift, check_drift, find_drift, without_nulls
-from ..drift.left_to_others import data_of, warning_about, writers_of
-from ..drift.obstacles import Clearing
+from ...._verbs.write_loop import MERGE_PATCH, PlannedWrite, update
+from ...manifests.manager import Outcome
+from ...manifests.objects import ManifestObject
+from ..context import ReleaseContext
+from ..drift.blocking_fields import ClearingPatch
+from ..drift.corrector import Drift, check_drift, find_drift, without_nulls
+from ..drift.ignore_rules import data_of, warning_about, writers_of
 from ..settings import DriftMode
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import edited
-from ..workbench import Workbench
 
 _PAUSE = 0.2
 
@@ -42,60 +42,64 @@ _PAUSE = 0.2
 class Repairs:
     """For an install, an upgrade or a rollback. `members` are the objects that helm is given."""
 
-    def __init__(self, bench: Workbench, members: Sequence[Member]) -> None:
-        self._bench, self._client, self._others = bench, bench.client.quietly(), bench.others
-        self._current = bench.history.current
-        self._is_server_side = bench.helm.major > 3 and (self._current is None or self._current.is_server_side)
-        self._earlier = bench.history.since_last_good()
-        bench.inventory.look(members)
-        there = [(one.request, live) for one in members if (live := bench.inventory.live(one.key))]
-        self._rotated = [(*one, keys) for one in there if (keys := self._others.rotated_before_upgrade(*one))]
-        self._others.forget_stand_ins()
-        bodies = self._others.in_upgrade([request.body for request, live in there], members)
-        self._clearings = list(filter(None, each(lambda one: self._clearing(*one[0], one[1]), [*zip(there, bodies)])))
+    def __init__(self, context: ReleaseContext, members: Sequence[ManifestObject]) -> None:
+        self._context, self._client, self._ignore_rules = context, context.client.quietly(), context.ignore_rules
+        self._current = context.history.current
+        self._is_server_side = context.helm.major > 3 and (self._current is None or self._current.is_server_side)
+        self._earlier = context.history.since_last_good()
+        context.inventory.look(members)
+        there = [(one.request, live) for one in members if (live := context.inventory.live(one.key))]
+        self._rotated = [(*one, keys) for one in there if (keys := self._ignore_rules.rotated_before_upgrade(*one))]
+        self._ignore_rules.forget_stand_ins()
+        bodies = self._ignore_rules.in_upgrade([request.body for request, live in there], members)
+        self._clearings = list(
+            filter(None, parallel_map(lambda one: self._clearing(*one[0], one[1]), [*zip(there, bodies)]))
+        )
         if not self._is_server_side:  # A null in the manifest removes a field in helm's own patch.
-            self._others.obstacles = {
+            self._ignore_rules.obstacles = {
                 one.request.key: [field.path for field in one.obstacles if field.path[-1].startswith("f:")]
                 for one in self._clearings
             }
 
     def before(self) -> None:
         """Also in check mode, before the objects are tried."""
-        bench, current = self._bench, self._current
-        if current and current.status == DEPLOYED and bench.settings.drift is not DriftMode.IGNORE:
-            bench.account.drift = find_drift(bench, current)
+        context, current = self._context, self._current
+        if current and current.status == DEPLOYED and context.settings.drift is not DriftMode.IGNORE:
+            context.result.drift = find_drift(context, current)
         for request, live, keys in self._rotated:
-            bench.client.warn(warning_about(request, keys))
-            if all(one.request.key != request.key for one in bench.account.drift):
-                bench.account.drift.append(Drift.of(request, live, kept=keys))
+            context.client.warn(warning_about(request, keys))
+            if all(one.request.key != request.key for one in context.result.drift):
+                context.result.drift.append(Drift.of(request, live, kept=keys))
         for clearing in self._clearings:
             names = ", ".join(show_field(one.path) for one in clearing.obstacles if one.owners)
             if names:
-                bench.client.warn(f"{clearing.request.subject} loses {names}, which cannot stand beside the chart's.")
-            if self._is_server_side and not bench.settings.dry_run:
+                context.client.warn(f"{clearing.request.subject} loses {names}, which cannot stand beside the chart's.")
+            if self._is_server_side and not context.settings.dry_run:
                 self._hand_over(clearing)
 
-    def after(self, release: Release, members: Sequence[Member]) -> None:
+    def after(self, release: Release, members: Sequence[ManifestObject]) -> None:
         """Once helm has succeeded. `members` are the objects that it has stored."""
-        bench = self._bench
-        if self._others.has_stand_ins:
-            manifest = edited(release.manifest, self._others.as_rendered)
+        context = self._context
+        if self._ignore_rules.has_stand_ins:
+            manifest = edited(release.manifest, self._ignore_rules.as_rendered)
             if manifest != edited(release.manifest, list):
-                bench.history.rewrite(release, manifest=manifest)
+                context.history.rewrite(release, manifest=manifest)
         for request, live, keys in self._rotated:
             self._put_back(request, live, keys)
         for member in members:
             if is_secret(member.request.body):
                 self._remove_old_keys(member.request)
-        if bench.settings.drift is DriftMode.MEND:
-            drift = bench.account.drift
+        if context.settings.drift is DriftMode.MEND:
+            drift = context.result.drift
             try:
-                check_drift(bench, release, members)  # Helm 3 does not put a custom resource back.
+                check_drift(context, release, members)  # Helm 3 does not put a custom resource back.
             finally:
-                bench.account.drift = drift
+                context.result.drift = drift
 
-    def _clearing(self, request: Request, live: Object, body: Object) -> Clearing | None:
-        clearing = Clearing.of(self._client, request, without_nulls(manifest_of(replace(request, body=body))), live)
+    def _clearing(self, request: Request, live: Object, body: Object) -> ClearingPatch | None:
+        clearing = ClearingPatch.of(
+            self._client, request, without_nulls(manifest_of(replace(request, body=body))), live
+        )
         # A patch of helm's gets past the defaults by itself.
         if not self._is_server_side and not any(one.owners for one in clearing.suspects):
             return None
@@ -104,17 +108,19 @@ class Repairs:
             return clearing if clearing.obstacles or (self._is_server_side and clearing.ownership.adopted) else None
         return None
 
-    def _hand_over(self, clearing: Clearing) -> None:
+    def _hand_over(self, clearing: ClearingPatch) -> None:
         """Only owners change here. The fields go in helm's own apply, so the pods roll once, and after the hooks."""
         request, live = clearing.request, clearing.ownership.live
 
         def handed_over(now: Object) -> Object:
-            fields = Clearing.of(self._client, request, clearing.ownership.wanted, now).handed_over()
+            fields = ClearingPatch.of(self._client, request, clearing.ownership.wanted, now).handed_over()
             return with_metadata({}, managedFields=fields)
 
         self._patch(request, handed_over)
         change = Change(request, Action.CONFIGURED, live, live, live)
-        self._bench.account.outcomes[request.key] = Outcome(Member(request), change.action, change, seen=Seen(live))
+        self._context.result.outcomes[request.key] = Outcome(
+            ManifestObject(request), change.action, change, seen=LiveState(live)
+        )
 
     def _put_back(self, request: Request, before: Object, keys: Sequence[str]) -> None:
         """A rollback takes no post-renderer, so helm has reset these."""
@@ -124,38 +130,38 @@ class Repairs:
             data = {key: before["data"][key] for key in keys if data_of(live).get(key) == own[key]}
             return {"data": data} if data else {}
 
-        if (live := self._bench.inventory.live(request.key)) and reset(live):
+        if (live := self._context.inventory.live(request.key)) and reset(live):
             self._patch(request, reset, manager=min(writers_of(before, keys[0]), default="unknown"))
 
     def _remove_old_keys(self, request: Request) -> None:
         """Helm removes a key from stringData, where the server has never kept it."""
-        had = {key for release in self._earlier for key in self._others.stored_data(release, request)}
+        had = {key for release in self._earlier for key in self._ignore_rules.stored_data(release, request)}
         left = had - data_of(request.body).keys()
 
         def removal(live: Object) -> Object:
-            theirs = self._others.ignored_keys(request, live)
-            if not self._bench.settings.allow_data_loss:
+            theirs = self._ignore_rules.ignored_keys(request, live)
+            if not self._context.settings.allow_data_loss:
                 theirs |= {key for key in left if writers_of(live, key)}
             keys = (left & data_of(live).keys()) - theirs
             return {"data": dict.fromkeys(keys)} if keys else {}
 
-        if left and (live := self._bench.inventory.live(request.key)) and removal(live):
+        if left and (live := self._context.inventory.live(request.key)) and removal(live):
             self._patch(request, removal)
 
     def _patch(self, request: Request, patch_for: Callable[[Object], Object], manager: str = HELM_MANAGER) -> None:
         endpoint = request.endpoint(self._client)
 
-        def plan(live: Object | None) -> Write | None:
+        def plan(live: Object | None) -> PlannedWrite | None:
             patch = live and patch_for(live)
             if not patch:
                 return None
             body = with_metadata(patch, resourceVersion=version_of(live))
             send = partial(endpoint.send, "PATCH", request.name, body, {"fieldManager": manager})
-            return Write(lambda dry_run: send(content_type=MERGE_PATCH), certain=True)
+            return PlannedWrite(lambda dry_run: send(content_type=MERGE_PATCH), certain=True)
 
-        self._bench.history.confirm()
+        self._context.history.confirm()
         change = update(self._client, request, plan, partial(endpoint.find, request.name))
-        self._bench.inventory.seen[request.key] = Seen(change.after)
+        self._context.inventory.seen[request.key] = LiveState(change.after)
 
 
 def may_be_stuck(request: Request, live: Object | None) -> bool:

@@ -17,16 +17,16 @@ from ...._client.net.client import Client
 from ...._deadline import Deadline
 from ...._errors import KubeError
 from ...._objects.fields import Object
-from ...._system.wind_up import SECONDS_FOR_A_STEP
-from ..account import Operation
-from ..storage.labels import Marks
-from ..storage.records import ATTEMPT, DEPLOYED, SUPERSEDED, History, Overtaken, Release
+from ...._system.shutdown import SECONDS_FOR_A_STEP
+from ..result import HelmOperation
+from ..storage.labels import RecordMetadata
+from ..storage.records import ATTEMPT, DEPLOYED, SUPERSEDED, History, Release, ReleaseChanged
 
 _TRIES = 3
 
 
 class NewRevision:
-    def __init__(self, client: Client, history: History, operation: Operation, *, is_awaited: bool) -> None:
+    def __init__(self, client: Client, history: History, operation: HelmOperation, *, is_awaited: bool) -> None:
         self._client, self._history, self._operation = client, history, operation
         self._first_number, self._is_awaited = history.next_revision, is_awaited
         self._attempt = f"{self._first_number}-{'wait' if is_awaited else 'made'}-{os.urandom(8).hex()}"
@@ -35,16 +35,16 @@ class NewRevision:
         self._info: Object | None = None
         self.number: int | None = None
 
-    def flags(self, marks: Marks) -> list[str]:
-        if self._operation not in (Operation.INSTALL, Operation.UPGRADE):  # No other command takes labels.
+    def flags(self, metadata: RecordMetadata) -> list[str]:
+        if self._operation not in (HelmOperation.INSTALL, HelmOperation.UPGRADE):  # No other command takes labels.
             return []
-        labels = {**marks.labels, ATTEMPT: self._attempt}
+        labels = {**metadata.labels, ATTEMPT: self._attempt}
         return [f"--labels={name}={value}" for name, value in labels.items() if value is not None]
 
     def find(self, history: History | None = None) -> Release | None:
         """None if helm has made none, as when it lost a race. An uninstall works on the revision that is there."""
         history = history or self._history
-        if self._operation is Operation.UNINSTALL:
+        if self._operation is HelmOperation.UNINSTALL:
             self.number = self._first_number - 1
         elif self.number is None:
             later = (history.get(number) for number in history.revisions if number >= self._first_number)
@@ -56,12 +56,12 @@ class NewRevision:
         history, own = self._history, self.find()
         if self._is_awaited and own and own.revision == history.revisions[-1]:
             pending = {"status": f"pending-{self._operation.value}", "description": "Waiting for its objects"}
-            with suppress(Overtaken):
+            with suppress(ReleaseChanged):
                 self._info = own.info
                 history.rewrite(own, info={**own.info, **pending})
                 self._bring_back_deployed(history)
 
-    def succeed(self, marks: Marks) -> None:
+    def succeed(self, metadata: RecordMetadata) -> None:
         history = self._history
         for tries_left in reversed(range(_TRIES)):
             if self._info:
@@ -75,9 +75,11 @@ class NewRevision:
                 return
             try:
                 self._supersede_deployed()
-                history.rewrite(own, {**marks.labels, ATTEMPT: None}, marks.annotations, info=self._info or own.info)
+                history.rewrite(
+                    own, {**metadata.labels, ATTEMPT: None}, metadata.annotations, info=self._info or own.info
+                )
                 return
-            except Overtaken:
+            except ReleaseChanged:
                 if not tries_left:
                     raise
                 history.refresh()
@@ -94,7 +96,7 @@ class NewRevision:
         with Deadline(SECONDS_FOR_A_STEP):
             history = History(client, self._history.namespace, self._history.name)
             own = self.find(history)
-            if self._operation is Operation.UNINSTALL:
+            if self._operation is HelmOperation.UNINSTALL:
                 if own and own.status == "uninstalling":
                     history.mark_failed(own, "it was not uninstalled to the end")
             elif own and (own.is_in_progress or (own.status == DEPLOYED and own.is_unproven)):
@@ -103,7 +105,7 @@ class NewRevision:
             return history.latest
 
     def _is_ours(self, release: Release) -> bool:
-        if self._operation is Operation.ROLLBACK:
+        if self._operation is HelmOperation.ROLLBACK:
             return str(release.info.get("description")).startswith("Rollback")
         return release.attempt == self._attempt
 

@@ -21,7 +21,7 @@ from ...._formats.values import encode
 from ..cli.program import Argument, Helm, HelmError
 from .chart import Chart, unpack
 from .indexes import Indexes
-from .repositories import FOLDER, OCI, Recorded, Repository, registry_flags
+from .repositories import FOLDER, OCI, Repository, RepositoryConfig, registry_flags
 
 _RESOLVED_BY = re.compile(r"(Chart|requirements)\.(yaml|lock)|charts/[^/]+/Chart\.yaml")
 _PACKED = re.compile(r"charts/[^/_.][^/]*\.tgz")
@@ -79,7 +79,7 @@ def with_dependencies(
 
 def _repositories(helm: Helm, urls: list[str], given: Repository) -> dict[str, Repository]:
     """Only the dependencies that come from the task's repository get its login."""
-    repositories, recorded = {}, Recorded(helm)
+    repositories, recorded = {}, RepositoryConfig(helm)
     for number, url in enumerate(urls):
         named = _BY_NAME.fullmatch(url)
         found = recorded.named(named[1]) if named else recorded.at(url) or Repository(url)

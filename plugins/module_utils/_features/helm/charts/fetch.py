@@ -11,14 +11,14 @@ from dataclasses import astuple, replace
 from pathlib import Path
 from urllib.parse import quote
 
-from ...._client.net.download import Wishes, download, shown_url
+from ...._client.net.download import DownloadOptions, download, shown_url
 from ...._client.settings.tls import Trust
 from ...._errors import InputError
 from ...._formats.text import read_bytes
 from ..cli.program import Argument, Helm
 from .chart import Chart, unpack
 from .indexes import Indexes
-from .repositories import HTTP, OCI, Recorded, Repository, registry_flags
+from .repositories import HTTP, OCI, Repository, RepositoryConfig, registry_flags
 
 _NAME = "kubeapi-ops"
 _DOWNLOAD_SECONDS = 120
@@ -49,7 +49,7 @@ def fetch(indexes: Indexes, reference: str, version: str | None, repository: Rep
     alias = _NAME
     if not url:
         alias, name = reference.split("/")
-        repository = Recorded(helm).named(alias).overridden(repository)
+        repository = RepositoryConfig(helm).named(alias).overridden(repository)
     # For the archive, `helm pull` overlooks that setting of the repository.
     lax: list[Argument] = [] if repository.verify else ["--insecure-skip-tls-verify"]
     # To read a large index takes helm as long as to fetch it, so the run keeps the chart too.
@@ -65,7 +65,7 @@ def _downloaded(helm: Helm, given: Repository) -> bytes:
     try:
         return _download(helm, given)
     except InputError:
-        recorded = None if given.login else Recorded(helm).holding(given.url)
+        recorded = None if given.login else RepositoryConfig(helm).holding(given.url)
         if recorded is None:
             raise
     return _download(helm, replace(recorded.overridden(given), url=given.url))
@@ -78,5 +78,5 @@ def _download(helm: Helm, repository: Repository) -> bytes:
     is_usual = repository.verify and repository.authorities is None
     trust = None if is_usual else Trust(repository.verify, repository.authorities)
     return download(
-        url, helm.environ, _DOWNLOAD_SECONDS, "chart", Wishes(trust, repository.certificate, is_archive=True)
+        url, helm.environ, _DOWNLOAD_SECONDS, "chart", DownloadOptions(trust, repository.certificate, is_archive=True)
     )

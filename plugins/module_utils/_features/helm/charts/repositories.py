@@ -83,7 +83,7 @@ class Repository:
         }
 
 
-class Recorded:
+class RepositoryConfig:
     """The repositories that `helm repo add` has recorded on this host."""
 
     def __init__(self, helm: Helm) -> None:

@@ -20,7 +20,7 @@ from typing import Callable, NamedTuple
 from ...._errors import KubeError
 from ...._formats.text import decode
 from ...._formats.values import encode
-from ...._system.parallel import alongside
+from ...._system.parallel import in_background
 from ...._system.programs import run_program
 
 PostRender = Callable[[str], str]
@@ -68,13 +68,13 @@ def relay(post_render: PostRender, major: int, scratch: str) -> Iterator[Relay]:
             except KubeError as error:
                 errors.append(error)
 
-    with alongside([serve]), theirs:
-        yield _way(major, scratch, theirs.fileno())
+    with in_background([serve]), theirs:
+        yield _relay_for(major, scratch, theirs.fileno())
     if errors:
         raise errors[0]
 
 
-def _way(major: int, scratch: str, descriptor: int) -> Relay:
+def _relay_for(major: int, scratch: str, descriptor: int) -> Relay:
     plugins = os.path.join(scratch, "plugins")
     folder = os.path.join(plugins, _PLUGIN)
     os.makedirs(folder, exist_ok=True)

@@ -14,9 +14,9 @@ from contextlib import ExitStack
 from functools import cached_property
 from typing import Union
 
-from ...._client.net.refusals import without_quoted_objects
+from ...._client.net.api_errors import without_quoted_objects
 from ...._client.settings.as_kubeconfig import as_kubeconfig
-from ...._client.settings.connection import Connection
+from ...._client.settings.connection import RestConfig
 from ...._deadline import current
 from ...._errors import InputError, KubeError
 from ...._formats.values import encode
@@ -95,7 +95,7 @@ class Helm(ExitStack):
         self,
         doing: str,
         arguments: Sequence[Argument],
-        connection: Connection | None = None,
+        connection: RestConfig | None = None,
         post_render: PostRender | None = None,
         variables: Mapping[str, str] | None = None,
     ) -> bytes:
@@ -110,10 +110,10 @@ class Helm(ExitStack):
         ]
         with ExitStack() as stack:
             if post_render:
-                way = stack.enter_context(relay(post_render, major, self.scratch))
-                command += way.flags
-                environ.update(way.environ)
-                inherited.append(way.descriptor)
+                hook = stack.enter_context(relay(post_render, major, self.scratch))
+                command += hook.flags
+                environ.update(hook.environ)
+                inherited.append(hook.descriptor)
             command += arguments[1:]
             files = {one: stack.enter_context(private_file(one)) for one in command if isinstance(one, bytes)}
             inherited += [file.descriptor for file in files.values()]
@@ -126,7 +126,7 @@ class Helm(ExitStack):
             raise self._failure(doing, done.code, cause[1] if cause else done.errors)
         return done.output
 
-    def _environment(self, connection: Connection | None) -> dict[str, str]:
+    def _environment(self, connection: RestConfig | None) -> dict[str, str]:
         environ = {name: value for name, value in self.environ.items() if not _OVERRIDING.fullmatch(name)}
         environ.update(KUBECACHEDIR=self.scratch, HELM_CONTENT_CACHE=self.scratch)
         if connection and not connection.proxy:

@@ -9,7 +9,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...._client.settings.connection import Connection
+from ...._client.settings.connection import RestConfig
 from ...._formats.documents import load_objects
 from ...._formats.text import decode
 from ...._objects.fields import Object
@@ -41,15 +41,15 @@ class Renderer:
         """The values that no message may show. One is of no use without the names of its objects."""
         return list({*may_be_secret(self.values.merged)} - {self.name, self.namespace})
 
-    def upgrade(self, doing: str, connection: Connection, flags: Sequence[str]) -> Release:
+    def upgrade(self, doing: str, connection: RestConfig, flags: Sequence[str]) -> Release:
         """Without --reset-values, a task that gives no values would get the last ones."""
         command = ["upgrade", "--install", "--reset-values", "--skip-crds", "--output=json", *flags]
         return Release(json.loads(self._run(doing, command, connection)))
 
-    def preview(self, doing: str, connection: Connection) -> Release:
+    def preview(self, doing: str, connection: RestConfig) -> Release:
         return self.upgrade(doing, connection, ["--dry-run=server", _NO_SCHEMAS])
 
-    def on_cluster(self, doing: str, connection: Connection, flags: Sequence[str] = ()) -> list[Object]:
+    def on_cluster(self, doing: str, connection: RestConfig, flags: Sequence[str] = ()) -> list[Object]:
         """As revision 1, whatever state the release is in. It sees what `lookup` finds, and the cluster's APIs."""
         validating = ["--validate"] if self.helm.major == 3 else []
         flags = ["--dry-run=server", _NO_SCHEMAS, "--take-ownership", *validating, *flags]
@@ -69,12 +69,12 @@ class Renderer:
         sources = {f"{self.chart.source}/{name}": content for name, content in sorted(files.items())}
         return [obj for source, content in sources.items() for obj in load_objects(decode(content, source), source)]
 
-    def _template(self, doing: str, flags: Sequence[str], connection: Connection | None) -> list[Object]:
+    def _template(self, doing: str, flags: Sequence[str], connection: RestConfig | None) -> list[Object]:
         output = self._run(doing, ["template", "--skip-tests", *flags], connection)
         source = f"the chart {self.chart.source}"
         return load_objects(decode(output, source), f"The output of {source}")
 
-    def _run(self, doing: str, command: Sequence[str], connection: Connection | None) -> bytes:
+    def _run(self, doing: str, command: Sequence[str], connection: RestConfig | None) -> bytes:
         self.helm.hide(self.secrets)
         arguments: list[Argument] = [*command, *self.flags, f"--namespace={self.namespace}"]
         for text in self.values.texts:

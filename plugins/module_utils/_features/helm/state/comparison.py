@@ -31,8 +31,8 @@ def differences(old: Rendering, new: Rendering, other: Rendering, namespace: str
     for are_hooks in (False, True):
         groups = [one.hooks_for("upgrade") if are_hooks else one.objects for one in (old, new, other)]
         for kind in sorted({str(obj.get("kind")) for group in groups for obj in group}):
-            olds, news, others = ([_as_stored(obj) for obj in group if obj.get("kind") == kind] for group in groups)
-            for was, now, peer in _matched(olds, news, others, lambda obj: key_of(obj, namespace)):
+            olds, event, others = ([_as_stored(obj) for obj in group if obj.get("kind") == kind] for group in groups)
+            for was, now, peer in _matched(olds, event, others, lambda obj: key_of(obj, namespace)):
                 if now or not are_hooks:  # A hook that is no longer rendered would not be undone by an upgrade.
                     found.update(_differences(was, now, peer, (f"{kind} {key_of(now or was, namespace).name}",)))
     return found
@@ -49,10 +49,10 @@ def _matched(
     old: Sequence[Any], new: Sequence[Any], other: Sequence[Any], identity: Callable[[Any], Hashable]
 ) -> Iterator[tuple[Any, Any, Any]]:
     """By identity where the renders agree on one, and else, as for names that are drawn, by order."""
-    olds, news, others = ({identity(item): item for item in items} for items in (old, new, other))
-    stable = news.keys() & others.keys()
-    yield from ((olds.get(key), news[key], others[key]) for key in news if key in stable)
-    old, new, other = ([item for key, item in items.items() if key not in stable] for items in (olds, news, others))
+    olds, event, others = ({identity(item): item for item in items} for items in (old, new, other))
+    stable = event.keys() & others.keys()
+    yield from ((olds.get(key), event[key], others[key]) for key in event if key in stable)
+    old, new, other = ([item for key, item in items.items() if key not in stable] for items in (olds, event, others))
     if len(old) == len(new) == len(other):
         yield from zip(old, new, other)
     elif len(old) < min(len(new), len(other)):

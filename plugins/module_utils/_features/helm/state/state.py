@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from ...._client.api.clock import ServerClock
 from ...._errors import KubeError
-from ...manifests.members import Member
+from ...manifests.objects import ManifestObject
+from ..context import ReleaseContext
 from ..settings import DriftMode
 from ..storage.records import DEPLOYED
-from ..workbench import Workbench
-from .candidate import Candidate
+from .desired import DesiredRelease
 
 
 class Status(Enum):
@@ -35,49 +35,49 @@ class State(NamedTuple):
     status: Status
     reason: str
     # The objects of a release that is in sync.
-    members: Sequence[Member] = ()
+    members: Sequence[ManifestObject] = ()
 
 
-def determine_state(bench: Workbench, candidate: Candidate, *, has_crds: bool) -> State:
-    if lock := lock_on(bench):
+def determine_state(context: ReleaseContext, desired: DesiredRelease, *, has_crds: bool) -> State:
+    if lock := lock_on(context):
         return lock
-    release = bench.history.current
+    release = context.history.current
     if release is None:
         state = State(Status.ABSENT, "the release does not exist")
     elif release.status != DEPLOYED:
         state = State(Status.FAILED, f"revision {release.revision} has failed")
-    elif candidate.has_another_chart_than(release):
+    elif desired.has_another_chart_than(release):
         state = State(Status.OUT_OF_SYNC, "the chart differs")
     else:
-        members = bench.members_of(release)
-        has_lost_a_crd = bench.settings.drift is DriftMode.MEND and any(member.problem for member in members)
-        if not has_crds and (has_lost_a_crd or not candidate.is_input_of(release)):
+        members = context.manifest_objects(release)
+        has_lost_a_crd = context.settings.drift is DriftMode.MEND and any(member.problem for member in members)
+        if not has_crds and (has_lost_a_crd or not desired.is_input_of(release)):
             return State(Status.CRDS_DUE, "a render may need the chart's CRDs")
-        if difference := candidate.difference_from(release, members):
+        if difference := desired.difference_from(release, members):
             return State(Status.OUT_OF_SYNC, difference)
         return State(Status.IN_SYNC, "nothing differs", members)
     return state if has_crds else State(Status.CRDS_DUE, state.reason)
 
 
-def lock_on(bench: Workbench) -> State | None:
+def lock_on(context: ReleaseContext) -> State | None:
     """Only its age tells a pending revision whose helm is dead from one whose helm is at work."""
-    latest = bench.history.latest
-    if latest is None or not latest.is_in_progress or (bench.settings.dry_run and bench.account.has_recovered):
+    latest = context.history.latest
+    if latest is None or not latest.is_in_progress or (context.settings.dry_run and context.result.has_recovered):
         return None
-    age = max(ServerClock(bench.client).now() - latest.began, 0)
-    reason = f"Revision {latest.revision} of {bench.history.subject} has been {latest.status} for {age:.0f} s"
-    return State(Status.LOCKED if age < bench.settings.recover_after else Status.STALLED, reason)
+    age = max(ServerClock(context.client).now() - latest.began, 0)
+    reason = f"Revision {latest.revision} of {context.history.subject} has been {latest.status} for {age:.0f} s"
+    return State(Status.LOCKED if age < context.settings.recover_after else Status.STALLED, reason)
 
 
-def unlock(bench: Workbench, lock: State) -> None:
-    latest = bench.history.latest
+def unlock(context: ReleaseContext, lock: State) -> None:
+    latest = context.history.latest
     if lock.status is Status.LOCKED:
         raise KubeError(
             f"{lock.reason}, so another helm may be at work on it, and it is left alone. "
-            f"It is recovered once it is older than recover_after, which is {bench.settings.recover_after:g} s.",
+            f"It is recovered once it is older than recover_after, which is {context.settings.recover_after:g} s.",
             reason="Conflict",
         )
-    if latest and not bench.settings.dry_run:
-        bench.history.mark_failed(latest, f"it was still {latest.status}, and was taken for dead")
-    bench.account.has_recovered = True
-    bench.client.warn(f"{lock.reason}, so it is taken for dead and marked as failed.")
+    if latest and not context.settings.dry_run:
+        context.history.mark_failed(latest, f"it was still {latest.status}, and was taken for dead")
+    context.result.has_recovered = True
+    context.client.warn(f"{lock.reason}, so it is taken for dead and marked as failed.")

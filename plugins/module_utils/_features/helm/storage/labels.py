@@ -19,7 +19,7 @@ _NAME = re.compile(rf"([a-z0-9]([-a-z0-9.]{{0,251}}[a-z0-9])?/)?{_WORD}", re.ASC
 _VALUE = re.compile(f"({_WORD})?", re.ASCII)
 
 
-class Marks(NamedTuple):
+class RecordMetadata(NamedTuple):
     """For the Secret of a revision. None removes one."""
 
     labels: Mapping[str, str | None]
@@ -40,6 +40,8 @@ def checked_labels(labels: Mapping[Any, Any] | None) -> dict[str, str]:
     return dict(labels or {})
 
 
-def marks_for(history: History, labels: Mapping[str, str]) -> Marks:
+def metadata_for(history: History, labels: Mapping[str, str]) -> RecordMetadata:
     earlier = history.base.annotations.get(_GIVEN, "").split(",") if history.base else ()
-    return Marks({**dict.fromkeys(filter(None, earlier)), **labels}, {_GIVEN: ",".join(sorted(labels)) or None})
+    return RecordMetadata(
+        {**dict.fromkeys(filter(None, earlier)), **labels}, {_GIVEN: ",".join(sorted(labels)) or None}
+    )

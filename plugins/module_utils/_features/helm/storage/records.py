@@ -16,8 +16,8 @@ from datetime import datetime
 from functools import cached_property
 
 from ...._client.api.endpoint import METADATA_ONLY, Endpoint
+from ...._client.net.api_errors import Conflict, NotFound
 from ...._client.net.client import Client
-from ...._client.net.refusals import Conflict, NotFound
 from ...._errors import InputError, KubeError
 from ...._formats.documents import load_objects
 from ...._formats.limits import inflate
@@ -133,7 +133,7 @@ class Release:
         return [obj for hook in hooks for obj in load_objects(hook["manifest"], "A hook")]
 
 
-class Overtaken(KubeError):
+class ReleaseChanged(KubeError):
     """The task planned from revisions that are no longer the release's. It may begin again."""
 
 
@@ -239,8 +239,8 @@ class History:
         stored = Release(record, reply.value["metadata"])
         self._fetched[stored.revision], self._index[stored.revision] = stored, stored.secret_metadata
 
-    def overtaken(self) -> Overtaken:
-        return Overtaken(f"Another run or helm has changed {self.subject} meanwhile.", reason="Conflict")
+    def overtaken(self) -> ReleaseChanged:
+        return ReleaseChanged(f"Another run or helm has changed {self.subject} meanwhile.", reason="Conflict")
 
 
 def histories(client: Client, namespace: str | None, name: str | None) -> list[list[Release]]:

@@ -13,51 +13,51 @@ from ...._errors import KubeError
 from ...._formats.values import encode
 from ...._objects.fields import Object, dig, with_metadata
 from ...._objects.resource import ObjectKey
-from ..workbench import Workbench
+from ..context import ReleaseContext
 from .records import Release
 from .rendering import edited, key_of
 
 
-def servable(bench: Workbench, objects: Sequence[Object]) -> list[Object | None]:
+def servable(context: ReleaseContext, objects: Sequence[Object]) -> list[Object | None]:
     """Each in a version that the server has, or None if it has no such kind any more."""
-    return [obj if _is_served(bench, obj) else _converted(bench, obj) for obj in objects]
+    return [obj if _is_served(context, obj) else _converted(context, obj) for obj in objects]
 
 
-def make_servable(bench: Workbench, releases: Sequence[Release]) -> None:
+def make_servable(context: ReleaseContext, releases: Sequence[Release]) -> None:
     """helm neither upgrades nor removes a release whose stored manifest names something that the server lacks."""
 
     def mended(manifest: str) -> str:
-        return edited(manifest, lambda objects: servable(bench, objects))
+        return edited(manifest, lambda objects: servable(context, objects))
 
-    for release in {one.revision: bench.history.get(one.revision) for one in releases}.values():
-        if not all(_is_served(bench, obj) for obj in (*release.rendering.objects, *release.rendering.hooks)):
+    for release in {one.revision: context.history.get(one.revision) for one in releases}.values():
+        if not all(_is_served(context, obj) for obj in (*release.rendering.objects, *release.rendering.hooks)):
             hooks = [{**hook, "manifest": mended(hook["manifest"])} for hook in release.record.get("hooks") or ()]
             hooks = [hook for hook in hooks if hook["manifest"]]
-            bench.history.rewrite(release, manifest=mended(release.manifest), hooks=hooks)
+            context.history.rewrite(release, manifest=mended(release.manifest), hooks=hooks)
 
 
-def strike(bench: Workbench, releases: Sequence[Release], keys: Collection[ObjectKey]) -> None:
+def strike(context: ReleaseContext, releases: Sequence[Release], keys: Collection[ObjectKey]) -> None:
     def unless_struck(obj: Object) -> Object | None:
-        key = key_of(obj, bench.settings.namespace)
+        key = key_of(obj, context.settings.namespace)
         return None if key in keys or key._replace(namespace=None) in keys else obj
 
-    for release in (bench.history.get(one.revision) for one in releases if keys):
+    for release in (context.history.get(one.revision) for one in releases if keys):
         if not all(map(unless_struck, release.rendering.objects)):
             manifest = edited(release.manifest, lambda objects: list(map(unless_struck, objects)))
-            bench.history.rewrite(release, manifest=manifest)
+            context.history.rewrite(release, manifest=manifest)
 
 
-def append(bench: Workbench, release: Release, objects: Sequence[Object]) -> None:
+def append(context: ReleaseContext, release: Release, objects: Sequence[Object]) -> None:
     if objects:
         added = "".join(f"\n---\n{encode(obj).decode()}\n" for obj in objects)
-        stored = bench.history.get(release.revision)
-        bench.history.rewrite(stored, manifest=stored.manifest + added)
+        stored = context.history.get(release.revision)
+        context.history.rewrite(stored, manifest=stored.manifest + added)
 
 
 @contextmanager
-def put_back(bench: Workbench, releases: Sequence[Release]) -> Iterator[None]:
+def put_back(context: ReleaseContext, releases: Sequence[Release]) -> Iterator[None]:
     """For edits that only the helm inside the block is to see. A later rollback needs the manifests whole."""
-    history = bench.history
+    history = context.history
     manifests = {one.revision: history.get(one.revision).manifest for one in releases}
     try:
         yield
@@ -70,20 +70,20 @@ def put_back(bench: Workbench, releases: Sequence[Release]) -> Iterator[None]:
                     history.rewrite(release, manifest=manifests[release.revision])
 
 
-def _is_served(bench: Workbench, obj: Object) -> bool:
+def _is_served(context: ReleaseContext, obj: Object) -> bool:
     """In doubt it is: an API that does not answer may well come back."""
     with suppress(KubeError):
-        return discovery.lookup(bench.client, str(obj.get("apiVersion")), str(obj.get("kind"))) is not None
+        return discovery.lookup(context.client, str(obj.get("apiVersion")), str(obj.get("kind"))) is not None
     return True
 
 
-def _converted(bench: Workbench, obj: Object) -> Object | None:
-    for member in bench.inventory.members([obj], is_stored=True):
+def _converted(context: ReleaseContext, obj: Object) -> Object | None:
+    for member in context.inventory.members([obj], is_stored=True):
         if not member.problem:
             namespace = dig(obj, "metadata", "namespace")
             return with_metadata(member.request.body, namespace=namespace) if namespace else dict(member.request.body)
     group = key_of(obj, "").group
     versions = (
-        one for one in discovery.versions_of(bench.client, str(obj.get("kind"))) if one.rpartition("/")[0] == group
+        one for one in discovery.versions_of(context.client, str(obj.get("kind"))) if one.rpartition("/")[0] == group
     )
     return next(({**obj, "apiVersion": version} for version in versions), None)

@@ -58,7 +58,7 @@ def _with_subcharts(chart: Chart, subcharts: list[Chart]) -> Chart:
     return Chart(chart.source, {**kept, **{one.packed_name: one.archive for one in subcharts}})
 
 
-def _names(root: str, prefix: str, rules: list[Rule], above: tuple[str, ...]) -> Iterator[str]:
+def _names(root: str, prefix: str, rules: list[HelmIgnoreRule], above: tuple[str, ...]) -> Iterator[str]:
     folder = os.path.join(root, prefix)
     if os.path.realpath(folder) in above:
         raise InputError(f"chart: {folder} is a link to a folder that holds it.")
@@ -80,7 +80,7 @@ def _names(root: str, prefix: str, rules: list[Rule], above: tuple[str, ...]) ->
 
 
 @dataclass(frozen=True)
-class Rule:
+class HelmIgnoreRule:
     """A line of .helmignore. The pattern is one of Go's filepath.Match, which differs from git's and fnmatch's."""
 
     pattern: re.Pattern[str]
@@ -95,12 +95,12 @@ class Rule:
         return bool(matches and (is_folder or not self.is_for_folders)) != self.is_negated
 
 
-def rules_of(content: bytes, source: str) -> list[Rule]:
+def rules_of(content: bytes, source: str) -> list[HelmIgnoreRule]:
     lines = [line.strip() for line in content.decode("utf-8-sig", "surrogateescape").split("\n")]
     return [_rule(line, source) for line in (*lines, _ALWAYS) if line and not line.startswith("#")]
 
 
-def _rule(line: str, source: str) -> Rule:
+def _rule(line: str, source: str) -> HelmIgnoreRule:
     if "**" in line:
         raise InputError(f"chart: Helm does not allow ** in {source}.")
     tokens, is_whole = _tokens(line)
@@ -113,7 +113,7 @@ def _rule(line: str, source: str) -> Rule:
     pattern = line.removeprefix("!").removesuffix("/")
     tokens, is_whole = _tokens(pattern.removeprefix("/"))
     expression = "".join(map(_expression, tokens)) if is_whole else _NOTHING
-    return Rule(re.compile(expression, re.DOTALL), line.startswith("!"), line.endswith("/"), "/" in pattern)
+    return HelmIgnoreRule(re.compile(expression, re.DOTALL), line.startswith("!"), line.endswith("/"), "/" in pattern)
 
 
 def _tokens(pattern: str) -> tuple[list[str], bool]:

@@ -9,12 +9,12 @@ from typing import Any, Callable
 
 from ...._task import options
 from ...._task.task import Task
-from ...._waiting.wanted import ReadyWhen
+from ...._waiting.conditions import ReadyWhen
 from ..cli.program import Helm
+from ..context import ReleaseContext
 from ..settings import ReleaseSettings
 from ..storage.records import checked_name
-from ..workbench import Workbench
-from .report import report_account, warn_about_driver
+from .report import report_release, warn_about_driver
 
 NAME: options.Options = {"name": {"type": "str", "required": True, "aliases": ["release_name"]}}
 NAMESPACE: options.Options = {"namespace": {"type": "str", "aliases": ["release_namespace"]}}
@@ -41,7 +41,9 @@ def helm_for(task: Task) -> Helm:
     return Helm(task.params["helm_binary"], task.environ, task.base_dir)
 
 
-def on_release(task: Task, helm: Helm, namespace: str, step: Callable[[Workbench], None], **own: Any) -> Workbench:
+def on_release(
+    task: Task, helm: Helm, namespace: str, step: Callable[[ReleaseContext], None], **own: Any
+) -> ReleaseContext:
     """What was done joins the result, also after a failure."""
     params = task.params
     common = {name: params[name] for name in _AS_THEY_ARE}
@@ -53,9 +55,9 @@ def on_release(task: Task, helm: Helm, namespace: str, step: Callable[[Workbench
         **{**common, **own},
     )
     warn_about_driver(task)
-    bench = Workbench(task.client, helm, settings, task.progress)
+    context = ReleaseContext(task.client, helm, settings, task.progress)
     try:
-        bench.persist(step)
+        context.retry(step)
     finally:
-        report_account(task, bench.account, bench.history.subject)
-    return bench
+        report_release(task, context.result, context.history.subject)
+    return context

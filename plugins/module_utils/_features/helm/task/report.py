@@ -16,42 +16,42 @@ from ...._task.task import Task
 from ...._verbs.change import Change
 from ...._verbs.diff import render
 from ...manifests.task.report import identity_of, report_outcomes
-from ..account import Account, Operation
 from ..charts.values import leaves, may_be_secret
 from ..cli.program import in_one_line
-from ..drift.drift import Drift
+from ..drift.corrector import Drift
+from ..result import HelmOperation, ReleaseResult
 from ..storage.records import Release
 from ..storage.rendering import events_of
 
 _ACTIONS = {
-    Operation.INSTALL: "installed",
-    Operation.UPGRADE: "upgraded",
-    Operation.ROLLBACK: "rolled_back",
-    Operation.UNINSTALL: "uninstalled",
+    HelmOperation.INSTALL: "installed",
+    HelmOperation.UPGRADE: "upgraded",
+    HelmOperation.ROLLBACK: "rolled_back",
+    HelmOperation.UNINSTALL: "uninstalled",
 }
 
 
-def report_account(task: Task, account: Account, subject: str) -> None:
+def report_release(task: Task, result: ReleaseResult, subject: str) -> None:
     task.result.update(
-        changed=account.changed,
-        action=_action(account),
-        release=account.after and summary(account.after),
-        hooks=[{**identity_of(hook.request), "events": events_of(hook.reply)} for hook in account.hooks],
+        changed=result.changed,
+        action=_action(result),
+        release=result.after and summary(result.after),
+        hooks=[{**identity_of(hook.request), "events": events_of(hook.reply)} for hook in result.hooks],
     )
     if "drift" in task.result:
-        task.result.update(drift=list(map(drift_of, account.drift)), because=account.because)
-    report_outcomes(task, account.outcomes.values())
-    if task.diff_mode and account.operation:
-        hooks = [render(hook, lambda obj: obj, task.max_diff_size) for hook in account.hooks if hook.changed]
-        task.result["diff"] = [_release_diff(account, subject), *task.result["diff"], *hooks]
+        task.result.update(drift=list(map(drift_of, result.drift)), because=result.because)
+    report_outcomes(task, result.outcomes.values())
+    if task.diff_mode and result.operation:
+        hooks = [render(hook, lambda obj: obj, task.max_diff_size) for hook in result.hooks if hook.changed]
+        task.result["diff"] = [_release_diff(result, subject), *task.result["diff"], *hooks]
 
 
-def _action(account: Account) -> str:
-    if not account.changed:
+def _action(result: ReleaseResult) -> str:
+    if not result.changed:
         return "unchanged"
-    if not account.is_complete:
+    if not result.is_complete:
         return "failed"
-    return _ACTIONS[account.operation] if account.operation else "mended"
+    return _ACTIONS[result.operation] if result.operation else "mended"
 
 
 def warn_about_driver(task: Task) -> None:
@@ -97,9 +97,9 @@ def notes_of(release: Release | None) -> str:
     return KnownValues(release.rendering.secrets()).mask(notes) if release and notes else ""
 
 
-def _release_diff(account: Account, subject: str) -> dict[str, str]:
+def _release_diff(result: ReleaseResult, subject: str) -> dict[str, str]:
     """Values are named and never shown, since any of them may be a password."""
-    old, new = (dict(leaves(release.values)) if release else {} for release in (account.before, account.after))
+    old, new = (dict(leaves(release.values)) if release else {} for release in (result.before, result.after))
     changed = [path for path in {**old, **new} if path not in old or path not in new or not equal(old[path], new[path])]
 
     def text(release: Release | None, values: dict[Any, Any], mark: str) -> str:
@@ -111,5 +111,5 @@ def _release_diff(account: Account, subject: str) -> dict[str, str]:
         return "".join(f"{line}\n" for line in lines)
 
     header = subject.removeprefix("the ").capitalize()
-    texts = {"before": text(account.before, old, "old"), "after": text(account.after, new, "new")}
+    texts = {"before": text(result.before, old, "old"), "after": text(result.after, new, "new")}
     return {"before_header": header, "after_header": header, **texts}

@@ -16,7 +16,7 @@ from ...._task.report import presented
 from ...._task.task import Task
 from ...._verbs.diff import render
 from ...._verbs.request import Request
-from ..ledger import Outcome
+from ..manager import Outcome
 from ..settings import Settings
 
 _PARTS = (Key("spec"), Key("data"))

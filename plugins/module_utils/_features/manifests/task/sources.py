@@ -22,7 +22,7 @@ from ...._task.file_sets import FileSet
 from ...._task.files import Files
 from ...._task.options import REMOTE_SRC, TEMPLATE_SYNTAX, Options
 from ...._task.templates import refuse_unrendered, rendered
-from ..members import Document
+from ..objects import Document
 
 # Each source's name and text.
 Sources = list[tuple[str, str]]

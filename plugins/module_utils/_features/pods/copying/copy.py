@@ -17,7 +17,7 @@ from ..container import Container
 from . import upload
 from .local import Local, local_errors
 from .remote import Remote, pod_path
-from .trees import ROOT, Entry, Plan, Tree, plan, shown
+from .trees import ROOT, CopyPlan, Entry, Tree, plan, shown
 
 _VAULT = b"$ANSIBLE_VAULT;"
 _End = TypeVar("_End", Local, Remote)
@@ -92,7 +92,7 @@ class Copy:
         steps = plan(source, wanted, remote, present)
         self._do(steps, remote.root, partial(upload.carry_out, source, remote, steps, present))
 
-    def _do(self, steps: Plan, root: str, carry_out: Callable[[Callable[[], None]], None]) -> None:
+    def _do(self, steps: CopyPlan, root: str, carry_out: Callable[[Callable[[], None]], None]) -> None:
         def changing() -> None:
             self.paths = self.paths or [shown(root + key) for key in steps.keys]
 

@@ -14,7 +14,7 @@ from typing import Callable
 
 from ...._errors import KubeError
 from ...._system.scratch import scratch_folder
-from .trees import ROOT, STAGE_PREFIX, Entry, Plan, Tree, shown
+from .trees import ROOT, STAGE_PREFIX, CopyPlan, Entry, Tree, shown
 
 _CHUNK = 128 * 1024
 
@@ -84,7 +84,7 @@ class Local:
             with scratch_folder(folder, STAGE_PREFIX) as stage:
                 yield stage.path
 
-    def carry_out(self, steps: Plan, fetch: Callable[[list[str]], None], changing: Callable[[], None]) -> None:
+    def carry_out(self, steps: CopyPlan, fetch: Callable[[list[str]], None], changing: Callable[[], None]) -> None:
         """`fetch` writes the plan's files to the paths that it is given."""
         if steps.files or steps.links or steps.directories:
             with self.stage() as stage:

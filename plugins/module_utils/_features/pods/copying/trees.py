@@ -36,7 +36,7 @@ class Entry:
 Tree = dict[str, Entry]
 
 
-class End(Protocol):
+class CopyEnd(Protocol):
     @property
     def root(self) -> str:
         """The path that is copied from or to."""
@@ -46,7 +46,7 @@ class End(Protocol):
 
 
 @dataclass(frozen=True)
-class Plan:
+class CopyPlan:
     """Each part is in the order of its keys, so parents come first."""
 
     directories: Tree
@@ -64,7 +64,7 @@ class Plan:
         return sorted(((key, entry.mode) for key, entry in {**self.directories, **self.modes}.items()), reverse=True)
 
 
-def plan(source: End, wanted: Tree, destination: End, present: Mapping[str, Entry]) -> Plan:
+def plan(source: CopyEnd, wanted: Tree, destination: CopyEnd, present: Mapping[str, Entry]) -> CopyPlan:
     for key, entry in sorted(wanted.items()):
         kinds = {entry.kind, present.get(key, entry).kind}
         # So nothing is ever written through a link, and no directory is ever removed.
@@ -78,7 +78,7 @@ def plan(source: End, wanted: Tree, destination: End, present: Mapping[str, Entr
         if key in present and entry.kind == present[key].kind == "file" and entry.size in (0, present[key].size)
     ]
     same = {key for key, one, other in zip(alike, source.digests(alike), destination.digests(alike)) if one == other}
-    steps = Plan({}, {}, {}, {})
+    steps = CopyPlan({}, {}, {}, {})
     for key, entry in sorted(wanted.items()):
         found = present.get(key)
         if entry.kind == "link":

@@ -16,7 +16,7 @@ from typing import Callable
 from ..command import Command, Input, Interrupted
 from .local import Local
 from .remote import Remote, needs, succeed
-from .trees import ROOT, STAGE_PREFIX, Plan, Tree, raw
+from .trees import ROOT, STAGE_PREFIX, CopyPlan, Tree, raw
 
 _BLOCK = 512
 # GNU tar reads whole records.
@@ -31,7 +31,7 @@ _PUT = """cat > "$1"; [ $(wc -c < "$1") -eq "$3" ]; mv -f "$1" "$2"\n"""
 _Member = tuple[bytes, int, Iterable[bytes]]
 
 
-def carry_out(source: Local, remote: Remote, steps: Plan, present: Tree, changing: Callable[[], None]) -> None:
+def carry_out(source: Local, remote: Remote, steps: CopyPlan, present: Tree, changing: Callable[[], None]) -> None:
     script = raw("".join(f"{line}\n" for line in _script(remote, steps, present)))
     if not steps.files:
         parent = quote(posixpath.dirname(remote.root))
@@ -75,7 +75,7 @@ def _stage(folder: str) -> str:
     return posixpath.join(folder, STAGE_PREFIX + os.urandom(6).hex())
 
 
-def _script(remote: Remote, steps: Plan, present: Tree) -> Iterator[str]:
+def _script(remote: Remote, steps: CopyPlan, present: Tree) -> Iterator[str]:
     """The archive's members are numbered, and only this script names them: no `tar` has to cope with a name.
 
     Each step that alters the destination prints a line, which tells that the task has changed something.

@@ -11,8 +11,8 @@ from functools import cache
 from typing import NamedTuple
 
 from ...._client.api.endpoint import Endpoint
+from ...._client.net.api_errors import Forbidden
 from ...._client.net.client import Client
-from ...._client.net.refusals import Forbidden
 from ...._errors import InputError, NotThere
 from ...._objects.fields import Object, dig, is_terminating
 from ...._objects.readiness.conditions import has

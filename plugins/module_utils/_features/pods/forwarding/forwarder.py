@@ -28,8 +28,8 @@ from ...._client.net.retry import Backoff
 # A shipped module's files are deleted when its task ends, and a later task's connection may have a plugin.
 from ...._client.settings import exec_plugin  # noqa: F401  pylint: disable=unused-import
 from ...._errors import KubeError
+from .commands import Forward, StartCommand, StopCommand
 from .listener import Listener
-from .orders import Forward, Start, Stop
 
 _IS_ABSTRACT = sys.platform == "linux"
 _UCRED = struct.Struct("iII")  # process, user, group
@@ -47,12 +47,12 @@ class Forwarder:
     # Runs a function in a process that outlives this one, and that inherits only the file with this number.
     detach: Callable[[Callable[[], None], int], None]
 
-    def ask(self, order: Start | Stop) -> list[Forward]:
+    def ask(self, command: StartCommand | StopCommand) -> list[Forward]:
         """Other tasks may start the forwarder at the same moment, and it may be about to end."""
         backoff = Backoff(20, first=0.01, longest=0.5)
         while True:
             try:
-                return self._attempt(order)
+                return self._attempt(command)
             except (OSError, EOFError) as error:
                 is_race = isinstance(error, (ConnectionError, EOFError)) or error.errno == errno.EADDRINUSE
                 if not is_race or not backoff.pause():
@@ -63,72 +63,72 @@ class Forwarder:
         name = "kubeapi-" + hashlib.sha256(f"{self.run} {os.geteuid()}".encode()).hexdigest()[:32]
         return f"\0{name}" if _IS_ABSTRACT else os.path.join(tempfile.gettempdir(), name)
 
-    def _attempt(self, order: Start | Stop) -> list[Forward]:
-        with socket.socket(socket.AF_UNIX) as line:
-            line.settimeout(_SECONDS_TO_ANSWER)
+    def _attempt(self, command: StartCommand | StopCommand) -> list[Forward]:
+        with socket.socket(socket.AF_UNIX) as client:
+            client.settimeout(_SECONDS_TO_ANSWER)
             try:
-                line.connect(self._address)
+                client.connect(self._address)
             except (ConnectionRefusedError, FileNotFoundError):
-                if order.dry_run or isinstance(order, Stop):
-                    return order.carry_out([])
+                if command.dry_run or isinstance(command, StopCommand):
+                    return command.carry_out([])
                 self._start()
                 raise ConnectionError("it has not begun to answer") from None
-            self._check_peer(line)
-            line.sendall(pickle.dumps(order, _PICKLE_VERSION))
-            answer: list[Forward] | str = _receive(line)
+            self._check_peer(client)
+            client.sendall(pickle.dumps(command, _PICKLE_VERSION))
+            answer: list[Forward] | str = _receive(client)
         if isinstance(answer, str):
             raise KubeError(answer)
         return answer
 
     def _start(self) -> None:
-        with socket.socket(socket.AF_UNIX) as door:
+        with socket.socket(socket.AF_UNIX) as server:
             if not _IS_ABSTRACT:
                 with suppress(FileNotFoundError):  # A forwarder that was killed leaves it. A new one is not yet open.
                     if time.time() - os.lstat(self._address).st_mtime > 1:
                         os.unlink(self._address)
-            door.bind(self._address)
+            server.bind(self._address)
             if not _IS_ABSTRACT:
                 os.chmod(self._address, 0o600)
-            door.listen(socket.SOMAXCONN)
-            self.detach(lambda: self._serve(door), door.fileno())
+            server.listen(socket.SOMAXCONN)
+            self.detach(lambda: self._serve(server), server.fileno())
 
-    def _check_peer(self, line: socket.socket) -> None:
+    def _check_peer(self, client: socket.socket) -> None:
         if _IS_ABSTRACT:
-            user = _UCRED.unpack(line.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _UCRED.size))[1]
+            user = _UCRED.unpack(client.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _UCRED.size))[1]
         else:
             user = os.lstat(self._address).st_uid
         if user != os.geteuid():
             raise PermissionError("another user holds its socket")
 
-    def _serve(self, door: socket.socket) -> None:
+    def _serve(self, server: socket.socket) -> None:
         """Until the run ends, or nothing is left to forward."""
         listeners: list[Listener] = []
         first_order_by = time.monotonic() + _SECONDS_TO_ANSWER
-        door.settimeout(_TICK)
+        server.settimeout(_TICK)
         try:
             while self.run_goes_on() and (listeners or time.monotonic() < first_order_by):
-                with suppress(OSError, EOFError, pickle.UnpicklingError), door.accept()[0] as line:
-                    self._check_peer(line)
+                with suppress(OSError, EOFError, pickle.UnpicklingError), server.accept()[0] as client:
+                    self._check_peer(client)
                     first_order_by = 0
-                    _answer(line, listeners)
+                    _answer(client, listeners)
                 _drop_ended(listeners)
         finally:
             if not _IS_ABSTRACT:
                 os.unlink(self._address)
-            door.close()
+            server.close()
             for listener in listeners:
                 listener.stop()
 
 
-def _answer(line: socket.socket, listeners: list[Listener]) -> None:
-    line.settimeout(_SECONDS_TO_ANSWER)
-    order = _receive(line)
+def _answer(client: socket.socket, listeners: list[Listener]) -> None:
+    client.settimeout(_SECONDS_TO_ANSWER)
+    command = _receive(client)
     _drop_ended(listeners)
     try:
-        answer = order.carry_out(listeners)
+        answer = command.carry_out(listeners)
     except KubeError as error:
         answer = error.message
-    line.sendall(pickle.dumps(answer, _PICKLE_VERSION))
+    client.sendall(pickle.dumps(answer, _PICKLE_VERSION))
 
 
 def _drop_ended(listeners: list[Listener]) -> None:
@@ -137,6 +137,6 @@ def _drop_ended(listeners: list[Listener]) -> None:
         listeners.remove(listener)
 
 
-def _receive(line: socket.socket) -> Any:
-    with line.makefile("rb") as file:
+def _receive(client: socket.socket) -> Any:
+    with client.makefile("rb") as file:
         return pickle.load(file)

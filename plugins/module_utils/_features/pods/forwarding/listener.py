@@ -15,13 +15,13 @@ import time
 from contextlib import closing, suppress
 from functools import partial
 
-from ...._client.net.channel import Channel
 from ...._client.net.client import Client
-from ...._client.net.sockets import NotConnected, Tether
-from ...._client.settings.connection import Connection
+from ...._client.net.sockets import DeadlineGuard, NotConnected
+from ...._client.net.transport import Transport
+from ...._client.settings.connection import RestConfig
 from ...._deadline import current
 from ...._errors import KubeError
-from ...._system.parallel import alongside, start
+from ...._system.parallel import in_background, start
 from .route import Route, follow
 from .tunnel import Tunnel
 
@@ -42,7 +42,7 @@ def listen(port: int | None) -> socket.socket:
 class Listener:
     """Serves in a thread of its own until it is stopped or its lifetime is over."""
 
-    def __init__(self, port: int | None, connection: Connection, route: Route, lifetime: float | None) -> None:
+    def __init__(self, port: int | None, connection: RestConfig, route: Route, lifetime: float | None) -> None:
         self._socket = listen(port)
         self._socket.settimeout(_TICK)
         self.port: int = self._socket.getsockname()[1]
@@ -57,11 +57,11 @@ class Listener:
     def is_over(self) -> bool:
         return time.monotonic() >= self._end
 
-    def renew(self, connection: Connection, route: Route, lifetime: float | None) -> None:
+    def renew(self, connection: RestConfig, route: Route, lifetime: float | None) -> None:
         self.route = route
         # Why a connection failed last.
         self.trouble: str | None = None
-        self._client = Client(connection, Channel(connection), lambda warning: None)
+        self._client = Client(connection, Transport(connection), lambda warning: None)
         self._end = time.monotonic() + (lifetime or math.inf)
 
     def stop(self) -> None:
@@ -70,7 +70,7 @@ class Listener:
         self._thread.join()
 
     def _serve(self) -> None:
-        with alongside(()) as threads, closing(self._socket):
+        with in_background(()) as threads, closing(self._socket):
             while not self.is_over:
                 try:
                     local = self._socket.accept()[0]
@@ -108,9 +108,9 @@ def _finish(local: socket.socket) -> None:
     """To close with input unread would reset the connection, and discard what the client has yet to read."""
     local.shutdown(socket.SHUT_WR)
     local.settimeout(_SECONDS_TO_FINISH)
-    end, tether = time.monotonic() + _SECONDS_TO_FINISH, Tether(local)
+    end, guard = time.monotonic() + _SECONDS_TO_FINISH, DeadlineGuard(local)
     try:
         while local.recv(65536) and time.monotonic() < end:
             pass
     finally:
-        tether.untie()
+        guard.release()

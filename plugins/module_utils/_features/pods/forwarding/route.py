@@ -10,8 +10,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...._client.api.discovery import forget_failures
+from ...._client.net.api_errors import NotFound
 from ...._client.net.client import Client
-from ...._client.net.refusals import NotFound
 from ...._deadline import current
 from ...._errors import NotThere
 from ...._objects.fields import Object
@@ -50,7 +50,7 @@ def find_route(client: Client, choice: Choice, port: str, only: str | None = Non
     return Route(choice, port, pod["metadata"]["namespace"], pod["metadata"]["name"], number, is_ready)
 
 
-def follow(client: Client, route: Route, patience: float) -> Route:
+def follow(client: Client, route: Route, timeout: float) -> Route:
     """A route to the same pod while it would still be chosen and serves, and else to the one that takes its place.
 
     That pod may not be there yet. If the old one was ready, so should it be, or it may not listen yet.
@@ -60,7 +60,7 @@ def follow(client: Client, route: Route, patience: float) -> Route:
         found = find_route(client, route.choice, route.port, only=route.pod)
         if found.was_ready or not route.was_ready:
             return found
-    end = time.monotonic() + patience
+    end = time.monotonic() + timeout
     while True:
         is_last_try = time.monotonic() >= end or current().is_over
         try:

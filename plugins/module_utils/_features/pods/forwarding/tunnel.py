@@ -37,7 +37,7 @@ _TICK = 0.1
 
 class Tunnel:
     def __init__(self, client: Client, route: Route) -> None:
-        self._route, self._patience = route, client.connection.request_timeout
+        self._route, self._timeout = route, client.connection.request_timeout
         path = replace(PODS, subresource="portforward").path(route.namespace, route.pod)
         target = request_target(path, {"ports": route.pod_port})
         self._stream = open_websocket(client, target, _PROTOCOL, f"forward to {route}", harmless=True)
@@ -92,8 +92,8 @@ class Tunnel:
                 received = self._receive()
                 if received or (self._has_all and not self._unannounced and self._silence > _SECONDS_TO_REFUSE):
                     return
-                if time.monotonic() - self._opened > self._patience:
-                    raise self._failure(f"the node did not answer within request_timeout ({self._patience:g} s)")
+                if time.monotonic() - self._opened > self._timeout:
+                    raise self._failure(f"the node did not answer within request_timeout ({self._timeout:g} s)")
                 if received is None:
                     _wait((self._stream.fileno(), True, False))
 
@@ -103,7 +103,7 @@ class Tunnel:
 
     def _has_given_up(self, is_answer_due: bool) -> bool:
         """An answer may be long in coming. Pings, which keep the stream alive meanwhile, are no word from the pod."""
-        return time.monotonic() - self._last_word > (self._patience if is_answer_due else _SECONDS_TO_ANSWER)
+        return time.monotonic() - self._last_word > (self._timeout if is_answer_due else _SECONDS_TO_ANSWER)
 
     def _receive(self) -> memoryview | None:
         """The pod's data in the next frame, which may be empty. None until a frame has come."""

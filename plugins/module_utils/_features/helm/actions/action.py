@@ -1,0 +1,295 @@
+# Copyright (c) the kubeapi.ops contributors
+# GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
+# SPDX-License-Identifier: GPL-3.0-or-later
+"""The step from one revision to the next: foreseen in check mode, and else made by helm and then looked at."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Callable
+
+from ...._client.net.api_errors import Forbidden
+from ...._deadline import Deadline, current
+from ...._errors import KubeError
+from ...._formats.wording import first_few
+from ...._objects.fields import Object, dig, is_terminating, with_metadata
+from ...._objects.readiness.status import readiness
+from ...._objects.resource import ObjectKey
+from ...._objects.volumes import holds_data
+from ...._system.parallel import in_background
+from ...._system.shutdown import on_shutdown
+from ...._verbs.apply import LiveState
+from ...._verbs.change import Action, Change, compared
+from ...._verbs.request import Request
+from ...._waiting.diagnosis import diagnose
+from ...._waiting.timeout import OVERTIME
+from ...._waiting.wait import WaitFailed
+from ...manifests.data_loss import data_losses
+from ...manifests.manager import Outcome
+from ...manifests.objects import ManifestObject
+from ..cli.program import HelmError
+from ..context import ReleaseContext
+from ..result import HelmOperation
+from ..storage.labels import RecordMetadata
+from ..storage.records import DEPLOYED, Release, ReleaseChanged
+from ..storage.rendering import Rendering, events_of, key_of
+from ..storage.stored_manifests import make_servable
+from .dry_run import DryRun
+from .repairs import Repairs, may_be_stuck, replace_stuck_pods
+from .revision import NewRevision
+from .stale_objects import StaleObjects
+
+_NAMES_SHOWN = 5
+# However short wait_timeout is, helm is not stopped in the middle of its writes before this.
+_LEAST_SECONDS = 60
+_SECONDS_FOR_A_CONTROLLER = 30
+_NO_MARKS = RecordMetadata({}, {})
+# What helm says when someone else has been quicker.
+_LOST_RACE = ("another operation", "release: already exists", "release: not found", "is already deleted")
+
+
+class HelmAction:
+    def __init__(
+        self,
+        context: ReleaseContext,
+        operation: HelmOperation,
+        rendering: Rendering,
+        crds: Callable[[], list[Object]] = list,
+        found: Collection[ObjectKey] | None = None,
+    ) -> None:
+        """`crds` and `found` are for `StaleObjects`."""
+        self._context, self.operation = context, operation
+        self._inventory, self._result, self._settings = context.inventory, context.result, context.settings
+        self._hooks = [] if self._settings.disable_hooks else rendering.hooks_for(operation.value)
+        latest = context.history.current
+        self.is_server_side = context.helm.major > 3 and (latest is None or latest.is_server_side)
+        objects = () if operation is HelmOperation.UNINSTALL else rendering.objects
+        self.staying = list(map(self._inventory.marked, self._inventory.members(objects)))
+        self.stale = StaleObjects(context, operation, self.staying, crds, found)
+        self._check_claims()
+        self._repairs = Repairs(context, self.staying)
+        is_after_failure = operation is HelmOperation.ROLLBACK or (latest and latest.status != DEPLOYED)
+        lives = ((one.request, self._inventory.live(one.key)) for one in self.staying if is_after_failure)
+        self._stuck = [(request, live) for request, live in lives if live and may_be_stuck(request, live)]
+        is_awaited = self._settings.wait and operation is not HelmOperation.UNINSTALL
+        self.revision = NewRevision(context.client, context.history, operation, is_awaited=is_awaited)
+        self._hook_members, self._hook_changes = self._read_hooks()
+        self._check_hooks()
+        self._has_begun = False
+        for one in (rendering, *(release.rendering for release in self.stale.earlier)):
+            context.helm.hide(one.secrets())
+
+    def dry_run(self, objects: Sequence[Object], new_kinds: Collection[tuple[str, str]] = ()) -> None:
+        """`objects` are those that helm would be given."""
+        self._begin()
+        if self.operation is not HelmOperation.UNINSTALL:
+            self._repairs.before()
+        members, hooks = list(map(self._inventory.marked, self._inventory.members(objects))), self._hook_members
+        coming = {one.key.name for one in (*members, *hooks)} | {key.name for key in self._result.outcomes}
+        dry_run = DryRun(self._context.client, self.is_server_side, new_kinds, coming)
+        with self._context.manager(members) as manager:
+            manager.stage(members, dry_run.of_object)
+        for hook in hooks:
+            if not hook.problem:
+                dry_run.check_form(hook.request)
+        for member in self.stale.members:
+            live = self._inventory.live(member.key)
+            self._note(member, live, live if self.stale.is_spared(member) else None, is_leaving=True)
+        self._result.is_complete = True
+
+    def run(self, act: Callable[[list[str]], object], metadata: RecordMetadata = _NO_MARKS) -> None:
+        """`act` runs helm with the flags that it is given."""
+        context, history = self._context, self._context.history
+        context.client.suppositions.settle()
+        if self.operation is not HelmOperation.UNINSTALL:
+            self._repairs.before()
+        history.confirm()
+        make_servable(context, self.stale.earlier)
+        with on_shutdown(partial(self.revision.fail, "the task was cancelled")):
+            try:
+                with self.stale.spared():
+                    self._run_helm(partial(act, [*self._flags(), *self.revision.flags(metadata)]))
+                self._finish(metadata)
+            except BaseException as error:
+                if self._has_begun or not isinstance(error, KubeError):
+                    why = "its objects did not get ready" if isinstance(error, WaitFailed) else "the task failed"
+                    self._result.after = self.revision.fail(why) or self._result.after
+                raise
+        self._result.after, self._result.is_complete = history.latest, True
+
+    def _run_helm(self, run: Callable[[], object]) -> None:
+        history = self._context.history
+        state, self._context.started = history.state, time.monotonic()
+        helpers = [partial(self._replace_stuck_pods, *one) for one in self._stuck if self._helm_waits]
+        try:
+            with (
+                Deadline(max(self._settings.helm_timeout, _LEAST_SECONDS) + OVERTIME, "wait_timeout"),
+                in_background(helpers),
+            ):
+                run()
+        except KubeError as error:
+            if self._has_written(error, state):
+                self._begin()
+                with suppress(KubeError):
+                    self._result.after = history.latest
+                    self._look_again(self.revision.find(), has_succeeded=False)
+                    self._explain(error, self.revision.find())
+            elif history.state != state:
+                raise history.overtaken() from None
+            raise
+        self._begin()
+        history.refresh()
+        self.revision.hold()
+
+    def _has_written(self, error: KubeError, state: list[str]) -> bool:
+        """Whether a helm that has failed got as far as the records. What another has written there does not count."""
+        try:
+            self._context.history.refresh()
+            if self.operation in (HelmOperation.INSTALL, HelmOperation.UPGRADE):
+                return self.revision.find() is not None
+        except KubeError:
+            return True
+        return self._context.history.state != state and not any(words in error.message for words in _LOST_RACE)
+
+    def _begin(self) -> None:
+        self._has_begun, self._result.operation, self._result.is_complete = True, self.operation, False
+        self._result.hooks = self._hook_changes
+        self.stale.warn()
+
+    def _finish(self, metadata: RecordMetadata) -> None:
+        if self.operation is HelmOperation.UNINSTALL:
+            self._look_again(None, has_succeeded=True)
+            return
+        self._look_again(self.revision.find(), has_succeeded=True)
+        for request, before in self._stuck:
+            if dig(self._inventory.live(request.key), "metadata", "generation") != before["metadata"]["generation"]:
+                with Deadline(_SECONDS_FOR_A_CONTROLLER):
+                    self._replace_stuck_pods(request, before)
+        self._context.wait()
+        self.revision.succeed(metadata)
+
+    def _replace_stuck_pods(self, request: Request, before: Object) -> None:
+        try:
+            replace_stuck_pods(self._context.client, request, before)
+        except Forbidden as error:
+            self._context.client.warn(f"A pod of the failed revision may hold {request.subject} up. {error}")
+        except KubeError:
+            if not current().is_over:
+                raise
+
+    def _flags(self) -> list[str]:
+        settings = self._settings
+        flags = [f"--timeout={settings.helm_timeout:g}s", *(["--no-hooks"] if settings.disable_hooks else [])]
+        flags += ["--wait"] if self._helm_waits else []
+        if self.operation is HelmOperation.UNINSTALL:
+            return flags
+        if self._context.helm.major > 3:  # Helm 3 overwrites what others have changed, where Helm 4 would fail halfway.
+            flags += ["--server-side=true", "--force-conflicts"] if self.is_server_side else ["--server-side=false"]
+        return flags + ([] if settings.history_max is None else [f"--history-max={settings.history_max}"])
+
+    @property
+    def _helm_waits(self) -> bool:
+        """A hook that comes afterwards may count on ready objects."""
+        return self._settings.wait and any(f"post-{self.operation.value}" in events_of(one) for one in self._hooks)
+
+    def _check_claims(self) -> None:
+        """Refuses an object that is there, but is not the release's."""
+        for member in () if self._settings.take_ownership else self.staying:
+            live = self._inventory.live(member.key)
+            other = self._inventory.other_release(live)
+            if live and (other or not (member.key in self.stale.stored or self._inventory.is_ours(live))):
+                whose = f"belongs to the release {other}" if other else "is no part of it"
+                advice = "set take_ownership of helm_release to adopt it"
+                subject = f"{self.operation.name.lower()} {self._context.history.subject}"
+                message = f"Cannot {subject}: {member.request.subject} is there and {whose}; {advice}."
+                raise KubeError(message, reason="Conflict")
+
+    def _check_hooks(self) -> None:
+        """helm deletes the object that has a hook's name before it makes the hook. Nothing can spare that."""
+        if self._settings.allow_data_loss or self.operation is HelmOperation.UNINSTALL:
+            return
+        hooks = [
+            one for one in self._hook_members if holds_data(one.request.resource) or one.request.resource.is_namespace
+        ]
+        self._inventory.look(hooks)
+        there = [(one.request, live) for one in hooks if (live := self._inventory.live(one.key))]
+        losses = data_losses(self._context.client, there)
+        for request in (request for request, live in there if request.key in losses):
+            raise KubeError(
+                f"Cannot {self.operation.name.lower()} {self._context.history.subject}: a hook would replace "
+                f"{request.subject}, and {losses[request.key]}; set allow_data_loss, or disable_hooks.",
+                reason="Conflict",
+            )
+
+    def _read_hooks(self) -> tuple[list[ManifestObject], list[Change]]:
+        """Those that will run, and each beside that of the revision before."""
+        namespace, members, changes = self._settings.namespace, [], []
+        earlier = {
+            key_of(one, namespace): one for release in self.stale.earlier[-1:] for one in release.rendering.hooks
+        }
+        for hook in self._hooks:
+            key = key_of(hook, namespace)
+            named = hook if dig(hook, "metadata", "name") else with_metadata(hook, name=f"{key.name}xxxxx")
+            for member in self._inventory.members([named], is_stored=True):
+                members.append(member)
+                changes.append(compared(member.request, earlier.get(key), hook))
+        return members, changes
+
+    def _look_again(self, release: Release | None, *, has_succeeded: bool) -> None:
+        """The stored manifest may differ from the dry run's, in names that are drawn."""
+        members = (
+            self._context.manifest_objects(release) if release and self.operation is not HelmOperation.UNINSTALL else []
+        )
+        keys = {member.key for member in members}
+        stale = [member for member in self.stale.members if member.key not in keys]
+        self._inventory.look_again([*members, *stale])
+        try:
+            if has_succeeded:
+                self.stale.delete_forgotten(stale)
+            if has_succeeded and release:
+                with suppress(ReleaseChanged):  # The objects are then the later revision's to mend.
+                    self._repairs.after(release, members)
+        finally:
+            for member in (*members, *stale):
+                before, after = self._inventory.at_start[member.key].live, self._inventory.live(member.key)
+                self._note(member, before, after, is_leaving=member.key not in keys)
+
+    def _note(self, member: ManifestObject, before: Object | None, after: Object | None, *, is_leaving: bool) -> None:
+        outcomes, change = self._result.outcomes, None
+        if before and (after is None or is_terminating(after)):
+            change = Change(member.request, Action.DELETED, before, None, {})
+        elif after and not is_leaving:  # The status is the controllers' work.
+            status = {"status": after["status"]} if "status" in after else {}
+            change = compared(member.request, before and {**_without_status(before), **status}, after)
+        if change:
+            outcomes[member.key] = Outcome(member, change.action, change, seen=LiveState(change.after))
+        elif after or not is_leaving:
+            outcomes[member.key] = Outcome(member, seen=LiveState(after))
+        else:
+            outcomes.pop(member.key, None)
+
+    def _explain(self, error: KubeError, release: Release | None) -> None:
+        """Helm says only that something was not ready."""
+        if release is None:
+            return
+        self._context.helm.hide(release.rendering.secrets())
+        error.message = self._context.helm.mask(error.message)
+        hooks = self._inventory.members(release.unfinished_hooks, is_stored=True)
+        self._inventory.look(hooks)
+        suspects = hooks or (self.staying if self._helm_waits and isinstance(error, HelmError) else [])
+        late = [
+            (one, live, why) for one in suspects if (live := self._inventory.live(one.key)) and (why := readiness(live))
+        ]
+        if late:
+            objects = [(one.request.resource, live) for one, live, why in late[:_NAMES_SHOWN]]
+            diagnosis = diagnose(self._context.client, objects, self._settings.log_lines)
+            summary = first_few([f"{one.request.subject}: {why.reason}" for one, live, why in late], _NAMES_SHOWN)
+            error.message += f" {summary}." + "".join(f" {clue}." for clue in diagnosis.clues)
+            error.fields["pods"] = diagnosis.pods
+
+
+def _without_status(obj: Object) -> Object:
+    return {key: value for key, value in obj.items() if key != "status"}

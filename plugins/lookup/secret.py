@@ -31,9 +31,9 @@ _list:
   elements: raw
 """
 
-from ..module_utils._objects.resource import Resource
+from ..module_utils._objects.kinds import well_known
 from ..plugin_utils._lookups import ValueLookup
 
 
 class LookupModule(ValueLookup):
-    RESOURCE = Resource("v1", "Secret", "secrets", namespaced=True)
+    RESOURCE = well_known("Secret")

@@ -86,7 +86,7 @@ from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.pods.command import Command, Interrupted
 from ..module_utils._features.pods.container import Container
-from ..module_utils._objects.resource import PODS
+from ..module_utils._objects.kinds import PODS
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

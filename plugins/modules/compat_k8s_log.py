@@ -74,7 +74,7 @@ from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.pods.container import Container
 from ..module_utils._features.pods.logs import read_log
-from ..module_utils._objects.resource import PODS
+from ..module_utils._objects.kinds import PODS
 from ..module_utils._objects.selectors import pod_selector
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module

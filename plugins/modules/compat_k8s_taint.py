@@ -67,7 +67,7 @@ from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.compat.task.node_model import as_model
 from ..module_utils._features.nodes.taints import edit_taints
 from ..module_utils._objects.fields import Object, dig
-from ..module_utils._objects.resource import NODES
+from ..module_utils._objects.kinds import NODES
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task

@@ -171,8 +171,9 @@ kept:
 
 from dataclasses import replace
 
-from ..module_utils._features.config.contents import Config, apply_config, concealed, config_resource, hashed_name
+from ..module_utils._features.config.contents import Config, apply_config, concealed, hashed_name
 from ..module_utils._features.config.task import ConfigValues, read_values
+from ..module_utils._objects.kinds import well_known
 from ..module_utils._objects.managers import CONFIG_MANAGER
 from ..module_utils._task.options import NAMESPACE, REMOTE_SRC, Options
 from ..module_utils._task.report import report_change, report_diff
@@ -215,7 +216,7 @@ IMPLIED_TYPES = {"tls_cert": "kubernetes.io/tls", "registry_server": "kubernetes
 
 def run(task: Task, inputs: ConfigValues) -> None:
     params = task.params
-    request = Request(config_resource(params["kind"]), task.namespace, params["name"], dry_run=task.check_mode)
+    request = Request(well_known(params["kind"]), task.namespace, params["name"], dry_run=task.check_mode)
     if params["state"] == "absent":
         task.result.update(name=params["name"], result={})
         _delete(task, request, None)

@@ -106,7 +106,7 @@ causes:
 
 from ..module_utils._features.nodes.drain import Drain, DrainOptions, cordon
 from ..module_utils._features.nodes.evictions import Evictor, pod_name
-from ..module_utils._objects.resource import NODES
+from ..module_utils._objects.kinds import NODES
 from ..module_utils._task.options import Options
 from ..module_utils._task.report import report_change, report_diff, report_predicted
 from ..module_utils._task.shipped import run_module

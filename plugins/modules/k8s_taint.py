@@ -66,7 +66,7 @@ taints:
 from ..module_utils._features.nodes.taints import set_taints
 from ..module_utils._features.nodes.task import parse_taints
 from ..module_utils._objects.fields import dig
-from ..module_utils._objects.resource import NODES
+from ..module_utils._objects.kinds import NODES
 from ..module_utils._task.options import Options
 from ..module_utils._task.report import report_change, report_predicted
 from ..module_utils._task.shipped import run_module

@@ -15,6 +15,7 @@ from .._client.api.startup import IncompleteDiscovery
 from .._client.net.api_errors import ApiError, Forbidden, NotServed
 from .._client.net.client import Client
 from .._objects.fields import Object, dig
+from .._objects.kinds import well_known
 from .._objects.resource import Resource
 
 _CHECK = re.compile(r"^\[([-+])\](\S+)", re.MULTILINE)
@@ -77,7 +78,7 @@ def _caller(client: Client) -> tuple[Object]:
     spec = {"request": base64.b64encode(_SIGNING_REQUEST).decode(), "usages": ["client auth"]}
     signing = ("CertificateSigningRequest", "certificatesigningrequests")
     ways: list[tuple[Resource, Object]] = [
-        (Resource("authentication.k8s.io/v1", "SelfSubjectReview", "selfsubjectreviews"), {}),
+        (well_known("SelfSubjectReview"), {}),
         (Resource("certificates.k8s.io/v1", *signing), {**spec, "signerName": "kubernetes.io/kube-apiserver-client"}),
         (Resource("certificates.k8s.io/v1beta1", *signing), spec),
     ]

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from .._client.api.endpoint import Endpoint
 from .._client.net.client import Client
 from .._objects.fields import Object, controller_of, dig
+from .._objects.kinds import NODES, PODS
 from .._objects.readiness.conditions import condition
-from .._objects.resource import NODES, PODS
 
 _ROLE = "node-role.kubernetes.io/"
 _MANIFEST_COPY = "kubectl.kubernetes.io/last-applied-configuration"

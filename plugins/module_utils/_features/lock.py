@@ -17,7 +17,7 @@ from .._client.net.client import Client, Reply
 from .._deadline import Deadline
 from .._errors import KubeError
 from .._objects.fields import Object, dig, version_of
-from .._objects.resource import Resource
+from .._objects.kinds import well_known
 from .._verbs.change import Action, Change, compared
 from .._verbs.create import create
 from .._verbs.request import Request
@@ -25,7 +25,7 @@ from .._verbs.write_loop import PlannedWrite, update
 from .._waiting.progress import Progress, Report
 from .._waiting.timeout import WaitTimeout
 
-LEASES = Resource("coordination.k8s.io/v1", "Lease", "leases", namespaced=True)
+LEASES = well_known("Lease")
 
 _DEFAULT_DURATION = 300
 _TIME_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"

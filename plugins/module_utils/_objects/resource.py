@@ -84,13 +84,7 @@ class Resource:
         return f"{self.kind} {scope}/{name}" if scope else f"{self.kind} {name}"
 
 
-PODS = Resource("v1", "Pod", "pods", namespaced=True)
-CONFIG_MAPS = Resource("v1", "ConfigMap", "configmaps", namespaced=True)
-SECRETS = Resource("v1", "Secret", "secrets", namespaced=True)
-NODES = Resource("v1", "Node", "nodes")
-NAMESPACES = Resource("v1", "Namespace", "namespaces")
 CRD = "CustomResourceDefinition"
-CRDS = Resource("apiextensions.k8s.io/v1", CRD, "customresourcedefinitions")
 
 
 def version_path(api_version: str) -> str:

@@ -6,9 +6,9 @@
 from __future__ import annotations
 
 from .fields import Object, dig
+from .kinds import CLAIMS
 from .resource import Resource
 
-CLAIMS = Resource("v1", "PersistentVolumeClaim", "persistentvolumeclaims", namespaced=True)
 # By group and kind.
 DATA_KINDS = (
     ("", CLAIMS.kind),

@@ -61,7 +61,7 @@ def _within_timeout(task: Task) -> Iterator[None]:
 
 def _run(module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
     try:
-        _run_on_true_discovery(module, task, inputs)
+        module.run(task, inputs)
     except KubeError as error:
         if not task.check_mode:
             raise
@@ -69,18 +69,6 @@ def _run(module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
 
         go_on_without(error, module, task, inputs)
         _mask_messages(task)
-
-
-def _run_on_true_discovery(module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
-    params, result = dict(task.params), dict(task.result)
-    try:
-        module.run(task, inputs)
-    except KubeError:
-        if not task.was_misled:
-            raise
-    if task.was_misled:
-        task.begin_again(params, result)
-        module.run(task, inputs)
 
 
 def _mask_messages(task: Task) -> None:

@@ -53,7 +53,6 @@ class Task:
     def client(self) -> Client:
         make = self.dialect.connect if self.dialect else connect
         client = make(self.params, self.environ, self.base_dir, self.warn)
-        client.suppositions.are_allowed = True  # A task can begin again, and a plugin cannot.
         client.before_request = self.check_run
         return client
 
@@ -65,15 +64,6 @@ class Task:
     @property
     def has_lost_a_write(self) -> bool:
         return "client" in vars(self) and self.client.outages.has_lost_a_write
-
-    @property
-    def was_misled(self) -> bool:
-        return "client" in vars(self) and self.client.suppositions.has_misled
-
-    def begin_again(self, params: dict[str, Any], result: dict[str, Any]) -> None:
-        self.params, self.result, self.warnings = params, result, []
-        del self.client
-        self.client.suppositions.are_allowed = False
 
     def hang_up(self) -> None:
         if "client" in vars(self):

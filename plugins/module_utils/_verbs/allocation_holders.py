@@ -15,11 +15,11 @@ from .._client.net.api_errors import ApiError
 from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
+from .._objects.kinds import well_known
 from .._objects.ownership import PART_OF
-from .._objects.resource import Resource
 from .request import Request
 
-_IP_ADDRESSES = Resource("networking.k8s.io/v1", "IPAddress", "ipaddresses")
+_IP_ADDRESSES = well_known("IPAddress")
 
 
 class _HolderSearch(NamedTuple):

@@ -20,7 +20,8 @@ from .._client.net.api_errors import (
 from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating, with_metadata
-from .._objects.resource import PODS, Resource
+from .._objects.kinds import PODS
+from .._objects.resource import Resource
 from .change import Action, Change
 from .delete import remove
 from .request import OLD_EVICTION, AnyRequest, Request

@@ -13,21 +13,18 @@ from .._client.api.endpoint import METADATA_ONLY, Endpoint
 from .._client.net.client import JSON, Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig
+from .._objects.kinds import EVENTS, PODS, well_known
 from .._objects.readiness.conditions import explain
 from .._objects.readiness.pods import pod_troubles
 from .._objects.readiness.status import is_built_in, readiness
-from .._objects.resource import PODS, Resource
+from .._objects.resource import Resource
 from .._objects.selectors import pod_selector
 from .pod_report import pod_report, worst_first
 from .pod_secrets import PodSecrets
-from .ready import EVENTS
 
 # Owners come before what they own.
-_WORKLOADS = (
-    *(Resource("apps/v1", kind, f"{kind.lower()}s", True) for kind in ("Deployment", "DaemonSet", "StatefulSet")),
-    Resource("apps/v1", "ReplicaSet", "replicasets", True),
-    Resource("batch/v1", "Job", "jobs", True),
-    Resource("v1", "ReplicationController", "replicationcontrollers", True),
+_WORKLOADS = tuple(
+    map(well_known, ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "ReplicationController"))
 )
 _SHOWN = 3
 

@@ -11,9 +11,9 @@ from dataclasses import replace
 from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
+from .._objects.kinds import PODS
 from .._objects.readiness.conditions import has
 from .._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
-from .._objects.resource import PODS
 from .._system.parallel import parallel_map
 from .pod_secrets import PodSecrets
 

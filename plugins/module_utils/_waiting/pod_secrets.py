@@ -14,13 +14,13 @@ from .._client.net.api_errors import Forbidden, NotFound
 from .._client.net.client import Client
 from .._errors import InputError, KubeError
 from .._objects.fields import Object, dig
+from .._objects.kinds import SECRETS
 from .._objects.known_values import MASK, is_common
 from .._objects.masking import secret_values
 from .._objects.printed_values import PrintedValues
 from .._objects.readiness.conditions import explain
 from .._objects.readiness.pods import container_names, status_of
 from .._objects.references import referenced_names
-from .._objects.resource import SECRETS
 from .._objects.selectors import narrowed
 from .._system.parallel import parallel_map
 

@@ -15,12 +15,12 @@ from .._client.net.api_errors import Forbidden
 from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
+from .._objects.kinds import EVENTS, PODS, well_known
 from .._objects.readiness.not_ready import NotReady, Rule
 from .._objects.readiness.status import readiness
-from .._objects.resource import PODS, Resource
+from .._objects.resource import Resource
 
-EVENTS = Resource("v1", "Event", "events", namespaced=True)
-_CLASSES = Resource("storage.k8s.io/v1", "StorageClass", "storageclasses")
+_CLASSES = well_known("StorageClass")
 _LATE = "WaitForFirstConsumer"
 # How long one look at a namespace serves all its claims.
 _FRESH_SECONDS = 1

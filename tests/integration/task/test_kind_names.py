@@ -51,12 +51,14 @@ def test_full_names_come_before_short_names_and_rivals_are_named(ansible, own_cl
     assert cluster.get(app) is None and cluster.get(application) and not deleted["warnings"]
 
 
-@pytest.mark.parametrize(("kind", "paths"), [("Pod", []), ("svc", ["/apis"]), ("Deployment", ["/apis"])])
+@pytest.mark.parametrize(
+    ("kind", "paths"), [("Deployment", []), ("Ingress", ["/version"]), ("svc", ["/api/v1", "/apis"])]
+)
 def test_a_built_in_name_takes_few_requests(shipped, cluster, namespace, kind, paths):
     with cluster.audit() as log:
         shipped.run("k8s_info", {"kind": kind, "namespace": namespace})
     ours = [request for request in log.requests if request.user_agent.startswith("kubeapi")]
-    assert [request.path for request in ours if not request.resource] == ["/api/v1", *paths]
+    assert [request.path for request in ours if not request.resource] == paths
 
 
 @pytest.mark.parametrize(

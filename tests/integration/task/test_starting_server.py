@@ -69,11 +69,8 @@ def test_a_prune_finds_the_custom_kinds_of_its_record(shop):
     )
 
 
-@pytest.mark.parametrize("is_remembered", [False, True])
 @pytest.mark.parametrize("module", ["k8s_apply", "compat_k8s"])
-def test_a_custom_object_that_is_to_be_absent_is_deleted(shop, module, is_remembered):
-    if is_remembered:
-        shop.ansible.run("k8s_info", shop.info(api_version=f"{shop.group}/v1"))
+def test_a_custom_object_that_is_to_be_absent_is_deleted(shop, module):
     shop.is_starting()
     connection = {"host": shop.proxy.url, "api_key": shop.cluster.token, "ca_cert": shop.cluster.ca_file}
     assert shop.ansible.run(module, {"definition": shop.till, "state": "absent", **connection})["changed"]

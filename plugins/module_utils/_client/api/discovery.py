@@ -3,7 +3,7 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """Asks the server which resources it has. An answer lasts for one task.
 
-Only `lookup` and `find_kind` also go by the answers that earlier tasks got, and only if those have what is looked for.
+`lookup` and `find_kind` need not ask about the well-known kinds.
 Any answer shows that a kind is there. A kind counts as absent only by an answer that is known to be whole.
 """
 
@@ -12,13 +12,16 @@ from __future__ import annotations
 import re
 import threading
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Callable, TypeVar
 
 from ..._errors import InputError, KubeError
 from ..._objects.groups import can_be_installed, is_built_in_group, is_misspelling
+from ..._objects.kinds import OLDEST, WELL_KNOWN, WellKnown
 from ..._objects.resource import Resource, version_path
+from ..._system.shared_memory import recall, remember
 from ..net.api_errors import ApiError, NotFound, NotServed
 from ..net.client import Client
 from ..net.retry import Backoff
@@ -35,7 +38,7 @@ from .startup import (
 
 # Among a client's documents, the groups that are known to be whole.
 _WHOLE = "all groups"
-_ASKING_FOR_WHOLE = threading.Lock()
+_ASKING_FOR_WHOLE, _ASKING_FOR_RELEASE = threading.Lock(), threading.Lock()
 _RETRIES_AFTER_404 = 4
 # They are often broken, and store nothing.
 _METRICS = "metrics.k8s.io/"
@@ -87,12 +90,8 @@ def resources_in(client: Client, api_version: str) -> list[ServedResource]:
 
 
 def lookup(client: Client, api_version: str, kind: str, subresource: str = "") -> Resource | None:
-    ask = partial(_lookup, api_version, kind, subresource)
-    recalled = _from_memory(client, ask)
-    if recalled is None:
-        return ask(client)
-    client.suppositions.suppose(recalled, lambda: ask(client) == recalled)
-    return recalled
+    known = WELL_KNOWN.get((api_version, kind, subresource))
+    return known.resource if known and _has(client, known) else _lookup(client, api_version, kind, subresource)
 
 
 def kind_in_group(client: Client, group: str, kind: str) -> Resource | None:
@@ -108,7 +107,7 @@ def kind_in_group(client: Client, group: str, kind: str) -> Resource | None:
 
 
 def serves(client: Client, resource: Resource) -> bool:
-    return _lookup(resource.api_version, resource.kind, resource.subresource, client) is not None
+    return _lookup(client, resource.api_version, resource.kind, resource.subresource) is not None
 
 
 def api_versions(client: Client) -> list[str]:
@@ -159,17 +158,17 @@ def despite_startup(client: Client, resource: Resource, request: Callable[[], T]
 def find_kind(client: Client, name: str, api_version: str | None = None) -> Resource:
     """The resource that a user means by a kind, plural or short name, with or without `.group`."""
     word, dummy, group = name.lower().partition(".")
-    ask = partial(_fitting, word, group, api_version)
-    fitting = _from_memory(client, ask) or []
-    recalled = _best(fitting, word)
-    # Any other choice could be overturned by a CRD that has come since.
-    if recalled and word in recalled.names and (api_version or is_built_in_group(recalled.resource.group)):
-        client.suppositions.suppose(recalled.resource, lambda: _best(ask(client), word) == recalled)
-    else:
-        fitting = ask(client)
-        if not api_version and (not fitting or recalled not in (None, _best(fitting, word))):
-            _whole(client)
-            fitting = ask(client)
+    for known in WELL_KNOWN.values():
+        resource = known.resource
+        # A CRD's full name would come before a short name.
+        fits = word in known.names or (api_version and word in known.short_names)
+        if fits and not resource.subresource and api_version in (None, resource.api_version):
+            if _is_in_group(resource, group) and _has(client, known):
+                return resource
+    fitting = _fitting(client, word, group, api_version)
+    if not api_version and not fitting:
+        _whole(client)
+        fitting = _fitting(client, word, group, api_version)
     best = _best(fitting, word)
     if best is None:
         raise _unknown(client, name, api_version)
@@ -206,42 +205,42 @@ def forget_failures(client: Client) -> None:
             client.documents.pop(path, None)
 
 
-class _Memory(dict[str, Any]):
-    """Stands in for a client's documents, and raises KeyError where a request would be made."""
-
-    def __init__(self, client: Client) -> None:
-        super().__init__(client.documents)
-        self._recalled = client.suppositions.recalled
-
-    def __missing__(self, path: str) -> dict[str, Any]:
-        if document := self._recalled(path):
-            return document
-        raise KeyError(path)
+def _has(client: Client, known: WellKnown) -> bool:
+    return known.since == OLDEST or known.since <= _release(client)
 
 
-def _from_memory(client: Client, ask: Callable[[Client], T]) -> T | None:
-    if not client.suppositions.are_allowed:
-        return None
-    offline = client.quietly()
-    offline.documents = _Memory(client)
-    try:
-        return ask(offline)
-    except KeyError:
-        return None
+def _release(client: Client) -> int:
+    """The server's minor version, or 0. A run asks once: an upgrade meanwhile takes no well-known kind away."""
+    connection = client.connection
+    key = repr(("release", connection.server, connection.proxy and connection.proxy.url, connection.trust.authorities))
+    with _ASKING_FOR_RELEASE:
+        if known := recall(key.encode()):
+            return int(known)
+        version = {}
+        with suppress(ApiError):
+            version = _document(client, "/version", partial(_get, client, "/version"))
+        minor = re.match("[0-9]+", str(version.get("emulationMinor") or version.get("minor")))  # Such as 28+.
+        if minor:
+            remember(key.encode(), minor[0].encode())
+        return int(minor[0]) if minor else 0
 
 
-def _lookup(api_version: str, kind: str, subresource: str, client: Client) -> Resource | None:
+def _lookup(client: Client, api_version: str, kind: str, subresource: str) -> Resource | None:
     for offer in resources_in(client, api_version):
         if (offer.resource.kind, offer.resource.subresource) == (kind, subresource):
             return offer.resource
     return None
 
 
+def _is_in_group(resource: Resource, group: str) -> bool:
+    return group in ("", resource.group, f"{resource.api_version.rpartition('/')[2]}.{resource.group}")
+
+
 def _best(fitting: list[ServedResource], word: str) -> ServedResource | None:
     return next((offer for offer in fitting if word in offer.names), fitting[0] if fitting else None)
 
 
-def _fitting(word: str, group: str, api_version: str | None, client: Client) -> list[ServedResource]:
+def _fitting(client: Client, word: str, group: str, api_version: str | None) -> list[ServedResource]:
     """In the server's order. Once a built-in kind fits, no request is made just to find its rivals."""
     fitting: list[ServedResource] = []
 
@@ -254,9 +253,7 @@ def _fitting(word: str, group: str, api_version: str | None, client: Client) -> 
     offers = resources_in(client, api_version) if api_version else _all_resources(client, [], is_worth_a_request)
     for offer in offers:
         resource = offer.resource
-        version = resource.api_version.rpartition("/")[2]
-        in_group = group in ("", resource.group, f"{version}.{resource.group}")
-        if in_group and not resource.subresource and word in (*offer.names, *offer.short_names):
+        if _is_in_group(resource, group) and not resource.subresource and word in (*offer.names, *offer.short_names):
             fitting.append(offer)
             if word in offer.names and not resource.group:
                 break
@@ -373,7 +370,6 @@ def _whole(client: Client, *, afresh: bool = False) -> Groups:
                 client.documents[_WHOLE] = error
                 raise
             client.documents[_WHOLE] = groups
-            client.suppositions.share("/apis", groups.document)
     if groups.document and not groups.is_proven:
         client.warn(
             f"A kind that the server does not list is taken to be absent, though {UNPROVEN}: allow one of them."
@@ -418,17 +414,15 @@ def _get(client: Client, path: str, accept: str = "application/json") -> dict[st
 
 
 def _document(client: Client, path: str, ask: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-    documents = client.documents
-    document = documents[path] if isinstance(documents, _Memory) else documents.get(path)
+    document = client.documents.get(path)
     if document is None:
         try:
             document = ask()
-            client.suppositions.share(path, document)
         except NotServed:
             document = {}
         except ApiError as error:
             document = error  # A broken API is asked once, not once for each of its objects.
-        documents[path] = document
+        client.documents[path] = document
     if isinstance(document, KubeError):
         raise document
     return dict(document)

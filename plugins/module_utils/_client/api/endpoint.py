@@ -73,11 +73,7 @@ class Endpoint:
             from .discovery import despite_startup
 
             request = partial(despite_startup, self.client, self.resource, request)
-        suppositions = self.client.suppositions
-        if method == "GET":
-            reply = suppositions.read(self.resource, request)
-        else:
-            reply = suppositions.write(self.resource, request)
+        reply = request()
         if holds_secrets:
             self.client.secrets.note(reply.value)
         return reply

@@ -8,7 +8,8 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..._objects.resource import CRDS, Resource, version_path
+from ..._objects.kinds import CRDS
+from ..._objects.resource import Resource, version_path
 from ..net.api_errors import ApiError
 from ..net.client import Client
 from .discovery import lookup

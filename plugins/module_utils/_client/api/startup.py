@@ -19,7 +19,7 @@ from typing import Any, Callable
 
 from ..._deadline import current
 from ..._objects.fields import Object, dig, is_terminating
-from ..._objects.resource import CRDS
+from ..._objects.kinds import CRDS
 from ..net.adapter import one_connection
 from ..net.api_errors import ApiError, NotFound, NotServed, Unreachable
 from ..net.client import Client

@@ -24,7 +24,6 @@ from .api_errors import ApiError, NotServed, UnconfirmedWrite, Unreachable, refu
 from .libraries import requests
 from .redaction import Redactor
 from .retry import Backoff
-from .suppositions import Suppositions
 from .transport import Transport
 from .unreachable import network_errors, too_late, unreachable
 
@@ -61,7 +60,6 @@ class Client:
         self.outages = OutageTracker()
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
-        self.suppositions = Suppositions(connection)
         self.before_request: Callable[[], None] = lambda: None
 
     def quietly(self) -> Client:

@@ -22,7 +22,7 @@ from ..._client.settings.credentials import Identity
 from ..._client.settings.tls import Trust, certificates_in
 from ..._errors import InputError
 from ..._objects.fields import Object, dig
-from ..._objects.resource import CONFIG_MAPS
+from ..._objects.kinds import CONFIG_MAPS
 
 _PUBLISHED_CA = "kube-root-ca.crt"
 

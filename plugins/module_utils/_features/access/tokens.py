@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import base64
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
 
@@ -15,10 +15,10 @@ from ..._client.api.clock import ServerClock
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
 from ..._objects.fields import dig
-from ..._objects.resource import Resource
+from ..._objects.kinds import well_known
 
-_ACCOUNTS = Resource("v1", "ServiceAccount", "serviceaccounts", namespaced=True)
-_TOKENS = replace(_ACCOUNTS, subresource="token", payload=("authentication.k8s.io/v1", "TokenRequest"))
+_ACCOUNTS = well_known("ServiceAccount")
+_TOKENS = well_known("ServiceAccount", "token")
 SHORTEST, LONGEST = 600, 2**32
 
 

@@ -16,8 +16,8 @@ from ..._client.net.api_errors import ApiError, is_about_immutable_fields
 from ..._client.net.client import Client
 from ..._errors import InputError
 from ..._objects.fields import Object
+from ..._objects.kinds import well_known
 from ..._objects.masking import masked
-from ..._objects.resource import Resource
 from ..._verbs.apply import apply_object
 from ..._verbs.change import Change
 from ..._verbs.coercion import coercing
@@ -51,10 +51,6 @@ def registry_login(server: str, username: str, password: str, email: str | None)
     return _go_json({"auths": {server: _filled(login)}}, sort_keys=False)
 
 
-def config_resource(kind: str) -> Resource:
-    return Resource("v1", kind, f"{kind.lower()}s", namespaced=True)
-
-
 @dataclass(frozen=True)
 class Config:
     kind: str
@@ -68,7 +64,7 @@ class Config:
     def manifest(self) -> Object:
         is_secret = self.kind == "Secret"
         fields = {
-            **config_resource(self.kind).type_fields,
+            **well_known(self.kind).type_fields,
             "metadata": _filled({"labels": self.labels, "annotations": self.annotations}),
             "immutable": self.immutable,
             **({"type": self.secret_type, "data": self.values} if is_secret else _config_map_fields(self.values)),

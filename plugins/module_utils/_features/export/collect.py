@@ -16,13 +16,14 @@ from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
 from ..._errors import InputError, KubeError
 from ..._objects.fields import Object, is_terminating
+from ..._objects.kinds import NAMESPACES, well_known
 from ..._objects.portable import as_manifest
-from ..._objects.resource import NAMESPACES, ObjectKey, Resource
+from ..._objects.resource import ObjectKey, Resource
 from ..._objects.secret_data import is_secret
 from ..._system.parallel import parallel_map
 from .origin import belongs_in_export, is_event, is_from_a_claim_template, may_be_from_a_claim_template
 
-_STATEFUL_SETS = Resource("apps/v1", "StatefulSet", "statefulsets", namespaced=True)
+_STATEFUL_SETS = well_known("StatefulSet")
 
 
 class StaleReason(Enum):

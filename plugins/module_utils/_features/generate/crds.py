@@ -12,7 +12,8 @@ from typing import Any
 from ..._conversion.convert import upgrade
 from ..._errors import InputError
 from ..._objects.fields import Object, dig
-from ..._objects.resource import CRD, CRDS
+from ..._objects.kinds import CRDS
+from ..._objects.resource import CRD
 from ..manifests.objects import Document
 from .facts import WRITE_METHODS, OperationFacts, identifier
 from .modules import GROUP, KIND, LABEL

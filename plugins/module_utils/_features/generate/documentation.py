@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ..._objects.resource import PODS
+from ..._objects.kinds import PODS
 from ..operation.operation import Operation
 from .modules import GeneratedModule
 from .option_texts import describe

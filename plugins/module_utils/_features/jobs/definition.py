@@ -11,14 +11,15 @@ import json
 from ..._errors import InputError
 from ..._objects.compare import certainly_differs
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
+from ..._objects.kinds import well_known
 from ..._objects.portable import as_manifest
-from ..._objects.resource import Resource, segment
+from ..._objects.resource import segment
 from ..._objects.server_owned import SERVER_SET
 from . import ttl
 from .stuck import awaits_first_start, is_paused
 
-JOBS = Resource("batch/v1", "Job", "jobs", namespaced=True)
-CRON_JOBS = Resource("batch/v1", "CronJob", "cronjobs", namespaced=True)
+JOBS = well_known("Job")
+CRON_JOBS = well_known("CronJob")
 # Stored in clusters: neither the name nor the way to the value may change, or every Job would run again.
 DIGEST = "kubeapi.ops/job-digest"
 _METADATA = ("metadata", "metadata.labels", "metadata.annotations")

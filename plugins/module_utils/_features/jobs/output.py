@@ -16,10 +16,10 @@ from ..._client.net.client import Client
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
+from ..._objects.kinds import PODS
 from ..._objects.readiness.conditions import explain, has, number
 from ..._objects.readiness.pods import container_names, has_log, last_end, state_of, status_of
 from ..._objects.readiness.status import has_ended
-from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
 from ..._system.parallel import in_background
 from ..._waiting.pod_report import last_lines

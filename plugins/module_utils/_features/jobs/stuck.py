@@ -9,12 +9,11 @@ from ..._client.api.endpoint import Endpoint
 from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig
+from ..._objects.kinds import EVENTS, PODS
 from ..._objects.readiness.conditions import explain, has, number
 from ..._objects.readiness.pods import container_names, has_log, state_of
 from ..._objects.readiness.status import has_ended
-from ..._objects.resource import PODS
 from ..._objects.selectors import pod_selector
-from ..._waiting.ready import EVENTS
 
 # Kubernetes tries these again for ever, and counts none as a failure.
 _CANNOT_START = (

@@ -19,10 +19,10 @@ from ..._client.net.client import Client
 from ..._client.net.retry import conflict_backoff
 from ..._errors import InputError
 from ..._objects.fields import Object, dig, version_of, with_metadata
+from ..._objects.kinds import CONFIG_MAPS, NAMESPACES
 from ..._objects.managed_fields import entries
 from ..._objects.managers import is_ours
 from ..._objects.ownership import PART_OF
-from ..._objects.resource import CONFIG_MAPS, NAMESPACES
 from ..._system.parallel import parallel_map
 from ..._verbs.change import Change
 from ..._verbs.delete import delete

@@ -11,8 +11,9 @@ from contextlib import suppress
 from ..._client.net.api_errors import Forbidden, NoNamespace
 from ..._client.net.client import Client
 from ..._objects.fields import Object
+from ..._objects.kinds import CRDS, NAMESPACES
 from ..._objects.readiness.status import readiness
-from ..._objects.resource import CRDS, NAMESPACES, ObjectKey
+from ..._objects.resource import ObjectKey
 from ..._verbs.apply import LiveState
 from ..._verbs.change import Change
 from ..._verbs.create import create

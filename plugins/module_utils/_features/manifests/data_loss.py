@@ -14,8 +14,9 @@ from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.groups import is_built_in_group
+from ..._objects.kinds import CLAIMS
 from ..._objects.resource import CRD, ObjectKey, Resource
-from ..._objects.volumes import CLAIMS, DATA_KINDS, deletes_its_claims, holds_data, is_scratch_space
+from ..._objects.volumes import DATA_KINDS, deletes_its_claims, holds_data, is_scratch_space
 from ..._system.parallel import parallel_map
 from ..._verbs.request import Request
 

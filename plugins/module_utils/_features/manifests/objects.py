@@ -21,7 +21,8 @@ from ..._objects.compare import equal
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.groups import can_be_installed
 from ..._objects.helm_annotations import HOOK, RELEASE_NAMESPACE
-from ..._objects.resource import CRD, CRDS, ObjectKey, Resource, segment, version_path
+from ..._objects.kinds import CRDS
+from ..._objects.resource import CRD, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
 from ..._system.parallel import parallel_map
 from ..._verbs.asked_version import AS_ASKED, AskedVersion

@@ -16,10 +16,11 @@ from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.api_errors import ApiError, Forbidden, NotServed
 from ..._client.net.client import Client
 from ..._objects.fields import Object, controller_of, dig, is_terminating
+from ..._objects.kinds import CRDS
 from ..._objects.managed_fields import owners_at, owners_of
 from ..._objects.managers import MANAGER, UNTRACKED
 from ..._objects.ownership import PART_OF, PART_OF_FIELD, protection
-from ..._objects.resource import CRDS, ObjectKey, Resource
+from ..._objects.resource import ObjectKey, Resource
 from ..._system.parallel import parallel_map
 from ..._verbs.request import Request
 from .applyset import ApplySet, Scope

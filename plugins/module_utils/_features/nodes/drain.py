@@ -12,7 +12,7 @@ from ..._client.api.endpoint import Endpoint
 from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
 from ..._objects.fields import Object, controller_of, dig, is_terminating
-from ..._objects.resource import PODS, Resource
+from ..._objects.kinds import PODS, well_known
 from ..._verbs.change import Change
 from ..._verbs.patch import patch
 from ..._verbs.request import Request
@@ -20,7 +20,7 @@ from ..._waiting.progress import Report
 from ..._waiting.timeout import WaitTimeout
 from .evictions import Evictor, pod_name, pods_in_the_way
 
-_DAEMON_SETS = Resource("apps/v1", "DaemonSet", "daemonsets", namespaced=True)
+_DAEMON_SETS = well_known("DaemonSet")
 
 
 @dataclass(frozen=True)

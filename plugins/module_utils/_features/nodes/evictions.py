@@ -16,7 +16,8 @@ from ..._deadline import current
 from ..._errors import KubeError
 from ..._formats.wording import first_few
 from ..._objects.fields import Object, is_terminating
-from ..._objects.resource import PODS, Resource
+from ..._objects.kinds import PODS
+from ..._objects.resource import Resource
 from ..._system.parallel import parallel_map
 from ..._verbs.change import Action, Change
 from ..._verbs.create import create

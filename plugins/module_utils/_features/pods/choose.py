@@ -12,9 +12,9 @@ from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
 from ..._errors import InputError, KubeError, NotThere
 from ..._objects.fields import Object, controller_of, dig, is_terminating
+from ..._objects.kinds import PODS
 from ..._objects.readiness.conditions import condition, explain
 from ..._objects.readiness.pods import container_names, last_end, pod_troubles, state_of
-from ..._objects.resource import PODS
 from ..._objects.selectors import narrowed, pod_selector
 from ..._waiting.pod_secrets import PodSecrets
 from .container import Container

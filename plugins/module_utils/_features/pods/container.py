@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from ..._client.net.client import Client
-from ..._objects.resource import PODS
+from ..._objects.kinds import PODS
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from ..._client.net.client import Client
 from ..._deadline import Deadline, current
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
+from ..._objects.kinds import PODS
 from ..._objects.readiness.pods import container_names, has_log, status_of
-from ..._objects.resource import PODS
 from ..._system.parallel import parallel_map
 from ..._waiting.timeout import OVERTIME, WaitTimeout
 from .choose import Choice, NoPod, choose_container, choose_pod, matching_pods, unusable

@@ -11,11 +11,11 @@ from typing import Any
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig, with_metadata
-from ..._objects.resource import Resource
+from ..._objects.kinds import well_known
 from ..._objects.selectors import pod_selector
 
-_REPLICA_SETS = Resource("apps/v1", "ReplicaSet", "replicasets", namespaced=True)
-_CONTROLLER_REVISIONS = Resource("apps/v1", "ControllerRevision", "controllerrevisions", namespaced=True)
+_REPLICA_SETS = well_known("ReplicaSet")
+_CONTROLLER_REVISIONS = well_known("ControllerRevision")
 _NUMBER = "deployment.kubernetes.io/revision"
 _FORMER_NUMBERS = "deployment.kubernetes.io/revision-history"
 # Stored in clusters, as NUMBER=NAME. A restored revision gets a new number, and only a ReplicaSet recalls its old ones.

@@ -12,9 +12,9 @@ from dataclasses import replace
 from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig, is_terminating
+from ..._objects.kinds import PODS
 from ..._objects.readiness.not_ready import NotReady
 from ..._objects.readiness.status import is_built_in
-from ..._objects.resource import PODS
 from ..._system.parallel import parallel_map
 from ..._verbs.change import Change
 from ..._verbs.patch import patch

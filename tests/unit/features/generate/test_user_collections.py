@@ -23,7 +23,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.syn
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.task import render_collection
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.manifests.objects import Document
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.operation.operation import Operation
-from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import PODS
+from ansible_collections.kubeapi.ops.plugins.module_utils._objects.kinds import PODS
 from ansible_collections.kubeapi.ops.plugins.module_utils._task.arguments import argument_spec
 from devtools.checkout import ROOT
 from tests.support.objects import definition

@@ -14,8 +14,8 @@ from typing import Any
 from ...._client.api.endpoint import Endpoint
 from ...._client.net.api_errors import ApiError
 from ...._errors import InputError, KubeError
+from ...._objects.kinds import PODS
 from ...._objects.readiness.pods import container_names, state_of
-from ...._objects.resource import PODS
 from ...._task.files import Files
 from ...._task.task import Task
 from ...._waiting.pod_secrets import PodSecrets

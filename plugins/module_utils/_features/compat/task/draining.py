@@ -12,8 +12,8 @@ from typing import Any
 from ...._client.api.endpoint import Endpoint
 from ...._errors import KubeError
 from ...._objects.fields import Object, dig, is_terminating
+from ...._objects.kinds import NODES, PODS
 from ...._objects.readiness.pods import pod_has_ended
-from ...._objects.resource import NODES, PODS
 from ...._task.task import Task
 from ...._verbs.request import Request
 from ...._waiting.timeout import WaitTimeout

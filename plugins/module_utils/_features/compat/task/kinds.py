@@ -9,32 +9,16 @@ from collections.abc import Iterable
 
 from ...._client.api import discovery
 from ...._client.net.client import Client
+from ...._objects.kinds import OLDEST, WELL_KNOWN
 from ...._objects.resource import Resource
 from .failures import begin, failing
 
-# Every supported release serves these, so that they need no discovery. Each is a kind, its plural, and any short name.
-_NAMESPACED = {
-    "v1": "ConfigMap configmaps cm, Secret secrets, Service services svc, ServiceAccount serviceaccounts sa, "
-    "Pod pods po, PersistentVolumeClaim persistentvolumeclaims pvc, Endpoints endpoints ep, Event events ev, "
-    "LimitRange limitranges limits, ResourceQuota resourcequotas quota",
-    "apps/v1": "Deployment deployments deploy, StatefulSet statefulsets sts, DaemonSet daemonsets ds, "
-    "ReplicaSet replicasets rs",
-    "batch/v1": "Job jobs",
-    "networking.k8s.io/v1": "NetworkPolicy networkpolicies netpol",
-    "rbac.authorization.k8s.io/v1": "Role roles, RoleBinding rolebindings",
-}
-_CLUSTER_WIDE = {
-    "v1": "Namespace namespaces ns, Node nodes no, PersistentVolume persistentvolumes pv",
-    "apiextensions.k8s.io/v1": "CustomResourceDefinition customresourcedefinitions crd",
-    "rbac.authorization.k8s.io/v1": "ClusterRole clusterroles, ClusterRoleBinding clusterrolebindings",
-    "storage.k8s.io/v1": "StorageClass storageclasses sc",
-}
+# What needs no request on any server, by API version and each name that fits.
 _WELL_KNOWN = {
-    (api_version, name): Resource(api_version, names[0], names[1], table is _NAMESPACED)
-    for table in (_NAMESPACED, _CLUSTER_WIDE)
-    for api_version, kinds in table.items()
-    for names in map(str.split, kinds.split(","))
-    for name in (*names, names[0].lower())
+    (key[0], name): one.resource
+    for key, one in WELL_KNOWN.items()
+    if one.since == OLDEST and not one.resource.subresource
+    for name in (one.resource.kind, *one.names, *one.short_names)
 }
 
 

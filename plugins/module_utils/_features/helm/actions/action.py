@@ -103,7 +103,6 @@ class HelmAction:
     def run(self, act: Callable[[list[str]], object], metadata: RecordMetadata = _NO_MARKS) -> None:
         """`act` runs helm with the flags that it is given."""
         context, history = self._context, self._context.history
-        context.client.suppositions.settle()
         if self.operation is not HelmOperation.UNINSTALL:
             self._repairs.before()
         history.confirm()

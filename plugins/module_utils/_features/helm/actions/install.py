@@ -15,7 +15,7 @@ from ...._deadline import current
 from ...._errors import KubeError
 from ...._objects.compare import equal
 from ...._objects.fields import Object, with_metadata
-from ...._objects.resource import NAMESPACES
+from ...._objects.kinds import NAMESPACES
 from ...._verbs.apply import LiveState
 from ...._verbs.create import create
 from ...._verbs.request import Request

@@ -16,9 +16,9 @@ from ...._client.net.api_errors import ApiError
 from ...._client.net.client import Client
 from ...._deadline import current
 from ...._objects.fields import Object, controller_of, dig, version_of, with_metadata
+from ...._objects.kinds import PODS
 from ...._objects.managed_fields import show_field
 from ...._objects.readiness.status import readiness
-from ...._objects.resource import PODS
 from ...._objects.secret_data import is_secret
 from ...._system.parallel import parallel_map
 from ...._verbs.apply import LiveState, manifest_of

@@ -11,8 +11,9 @@ from dataclasses import replace
 from ...._errors import InputError, KubeError, NotThere
 from ...._objects.compare import equal
 from ...._objects.fields import without_metadata
+from ...._objects.kinds import NAMESPACES
 from ...._objects.merge import merge_patch
-from ...._objects.resource import CRD, NAMESPACES, ObjectKey
+from ...._objects.resource import CRD, ObjectKey
 from ...._objects.server_owned import SERVER_SET
 from ...._verbs.change import Change
 from ...._verbs.write_loop import MERGE_PATCH

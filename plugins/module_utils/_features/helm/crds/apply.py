@@ -18,7 +18,8 @@ from ...._errors import KubeError
 from ...._formats.documents import load_objects
 from ...._objects.compare import certainly_differs
 from ...._objects.fields import Object, dig
-from ...._objects.resource import CRD, SECRETS
+from ...._objects.kinds import SECRETS
+from ...._objects.resource import CRD
 from ...._system.parallel import parallel_map
 from ...._verbs.apply import ApplyOptions, LiveState, apply_object, manifest_of
 from ...._verbs.change import Change, unchanged

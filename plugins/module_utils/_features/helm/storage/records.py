@@ -23,7 +23,7 @@ from ...._formats.documents import load_objects
 from ...._formats.limits import inflate
 from ...._formats.values import encode
 from ...._objects.fields import Object, dig
-from ...._objects.resource import SECRETS
+from ...._objects.kinds import SECRETS
 from .rendering import Rendering
 
 # Whatever we write for a release, we write as Helm does. Under another name, Helm 4's next upgrade would conflict.

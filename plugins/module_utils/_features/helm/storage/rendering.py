@@ -15,29 +15,13 @@ from ...._formats.values import encode
 from ...._objects.compare import equal
 from ...._objects.fields import Object, dig, with_metadata
 from ...._objects.helm_annotations import HOOK
+from ...._objects.kinds import WELL_KNOWN
 from ...._objects.masking import secret_values
 from ...._objects.resource import CRD, ObjectKey
 from ...._objects.secret_data import is_secret
 
 _SEPARATOR = re.compile(r"^---[ \t\r]*$\n?", re.MULTILINE)
 _SOURCE = re.compile(r"^# Source: .*\n", re.MULTILINE)
-_CLUSTER_WIDE = (
-    "APIService",
-    "CSIDriver",
-    "ClusterRole",
-    "ClusterRoleBinding",
-    CRD,
-    "IngressClass",
-    "MutatingWebhookConfiguration",
-    "Namespace",
-    "PersistentVolume",
-    "PriorityClass",
-    "RuntimeClass",
-    "StorageClass",
-    "ValidatingAdmissionPolicy",
-    "ValidatingAdmissionPolicyBinding",
-    "ValidatingWebhookConfiguration",
-)
 
 
 @dataclass(frozen=True)
@@ -74,9 +58,12 @@ def key_of(obj: Object, namespace: str) -> ObjectKey:
 def placed_in(objects: Sequence[Object], namespace: str) -> list[Object]:
     """With no server to ask, a kind that is not known to be cluster-wide gets it too. An apply then drops it."""
     specs = [obj.get("spec") for obj in objects if obj.get("kind") == CRD]
-    wide = {*_CLUSTER_WIDE, *(dig(spec, "names", "kind") for spec in specs if dig(spec, "scope") == "Cluster")}
+    wide = {(one.resource.group, one.resource.kind) for one in WELL_KNOWN.values() if not one.resource.namespaced}
+    wide |= {(dig(spec, "group"), dig(spec, "names", "kind")) for spec in specs if dig(spec, "scope") == "Cluster"}
     return [
-        obj if obj.get("kind") in wide or dig(obj, "metadata", "namespace") else with_metadata(obj, namespace=namespace)
+        obj
+        if key_of(obj, "")[:2] in wide or dig(obj, "metadata", "namespace")
+        else with_metadata(obj, namespace=namespace)
         for obj in objects
     ]
 

@@ -15,12 +15,12 @@ from ...._client.net.api_errors import Forbidden
 from ...._client.net.client import Client
 from ...._errors import InputError, NotThere
 from ...._objects.fields import Object, dig, is_terminating
+from ...._objects.kinds import PODS, well_known
 from ...._objects.readiness.conditions import has
-from ...._objects.resource import PODS, Resource
 from ...._objects.selectors import narrowed, pod_selector
 from ..choose import best_pod, why_not_ready
 
-_SLICES = Resource("discovery.k8s.io/v1", "EndpointSlice", "endpointslices", namespaced=True)
+_SLICES = well_known("EndpointSlice")
 _NOT_FROM_SELECTOR = "endpointslice.kubernetes.io/managed-by!=endpointslice-controller.k8s.io"
 
 

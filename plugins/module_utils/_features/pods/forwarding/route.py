@@ -15,8 +15,8 @@ from ...._client.net.client import Client
 from ...._deadline import current
 from ...._errors import NotThere
 from ...._objects.fields import Object
+from ...._objects.kinds import PODS
 from ...._objects.readiness.conditions import has
-from ...._objects.resource import PODS
 from ..choose import Choice, best_pod, named_workload, pods_of, why_not_ready
 from .backends import choose_backend, declared_ports, is_service, listed, port_number, runs
 

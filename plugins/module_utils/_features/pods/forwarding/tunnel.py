@@ -20,7 +20,7 @@ from ...._client.net.handshake import open_websocket
 from ...._client.net.websocket import BINARY, CONTINUATION, PING, PONG, QUIET_SECONDS, Closed, Dropped
 from ...._deadline import current
 from ...._errors import KubeError, NotThere
-from ...._objects.resource import PODS
+from ...._objects.kinds import PODS
 from .route import Route
 
 _PROTOCOL = "v4.channel.k8s.io"

@@ -1,12 +1,14 @@
-"""Tasks go by what earlier ones have discovered, and are never misled by it."""
+"""The well-known kinds need no discovery, and every other kind is taken as the server has it now."""
 
 import pytest
 
+from ansible_collections.kubeapi.ops.plugins.module_utils._objects.kinds import WELL_KNOWN
 from tests.support import eventually, faults
-from tests.support.objects import actions, config_map, definition, manifest
+from tests.support.objects import actions, config_map, definition, manifest, pod_spec
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 DISCOVERY = r"^/(api/v1|apis|apis/[^/]+/[^/]+)$"
+JOB_TEMPLATE = {"spec": {"template": {"spec": pod_spec(restartPolicy="Never")}}}
 
 
 class Kinds:
@@ -57,35 +59,53 @@ def kinds(cluster, namespace, ansible, faulty):
             cluster.delete(f"{CRDS}/{plural}.{kinds.group}")
 
 
-def test_a_kind_is_discovered_once_for_each_identity(kinds, faulty):
-    for _ in range(2):
-        faulty.clear()
-        kinds.apply("Till")
-        assert kinds.driver.run("k8s_info", kinds.args("till"))["resources"]
-        kinds.driver.run("k8s_info", {"kind": "Deployment", "namespace": kinds.namespace})
-    assert not faulty.requests("GET", DISCOVERY)
-    kinds.apply("Till", impersonate_user="other", impersonate_groups=["system:masters"])
-    assert len(faulty.requests("GET", DISCOVERY)) == 1
+@pytest.mark.parametrize("server", ["cluster", "old_cluster"])
+def test_the_table_holds_what_the_server_serves_in_stable_versions(request, server):
+    cluster = request.getfixturevalue(server)
+    minor = int(cluster.get("/version")["minor"])
+    for api_version in {key[0] for key in WELL_KNOWN}:
+        path = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
+        served = {one["name"]: one for one in (cluster.get(path) or {}).get("resources", ())}
+        known = [one for key, one in WELL_KNOWN.items() if key[0] == api_version and one.since <= minor]
+        for resource, since, short_names in known:
+            item = served.pop("/".join(filter(None, (resource.plural, resource.subresource))))
+            version = "/".join(filter(None, (item.get("group"), item.get("version")))) or api_version
+            assert ({"apiVersion": version, "kind": item["kind"]}, item["namespaced"]) == (
+                resource.type_fields,
+                resource.namespaced,
+            )
+            assert set(short_names) == set(item.get("shortNames", ())), resource
+        assert {name for name in served if "/" not in name} <= {"componentstatuses"}
+
+
+def test_no_task_discovers_a_well_known_kind_and_a_run_asks_for_the_release_once(playbook, faulty, namespace):
+    place = {**faulty.connection, "namespace": namespace}
+    budget = manifest("policy/v1", "PodDisruptionBudget", "web", spec={"minAvailable": 1})
+    tasks = [{"kubeapi.ops.k8s_apply": {**place, "definition": [config_map("web"), budget]}}] + [
+        {"kubeapi.ops.k8s_info": {**place, "kind": kind}} for kind in ("Deployment", "ingresses", "cronjob.batch")
+    ]
+    run = playbook([{"tasks": tasks}])
+    assert run.rc == 0, run.output
+    assert (len(faulty.requests("GET", "^/version")), faulty.requests("GET", DISCOVERY)) == (1, [])
+
+
+def test_a_server_that_predates_a_well_known_version_is_asked(ansible, old_cluster, old_namespace):
+    body = manifest("batch/v1beta1", "CronJob", "report", spec={"schedule": "@daily", "jobTemplate": JOB_TEMPLATE})
+    old_cluster.post(f"/apis/batch/v1beta1/namespaces/{old_namespace}/cronjobs", body)
+    result = ansible.on(old_cluster).run("k8s_info", {"kind": "CronJob", "namespace": old_namespace})
+    assert [one["apiVersion"] for one in result["resources"]] == ["batch/v1beta1"]
+
+
+def test_a_server_that_hides_its_release_is_asked(shipped, faulty, namespace):
+    faulty.inject(faults.status(403), path="^/version")
+    assert shipped.on(faulty).run("k8s_info", {"kind": "Ingress", "namespace": namespace})["resources"] == []
+    assert faulty.requests("GET", DISCOVERY)
 
 
 def test_a_kind_that_has_come_since_is_found(kinds):
     kinds.apply("Till")
     kinds.install("Register", "registers")
     assert kinds.apply("Register")["changed"] and kinds.cluster.get(kinds.path("registers", kinds.namespace))["items"]
-
-
-def test_a_run_that_writes_a_crd_asks_again(kinds, faulty):
-    kinds.apply("Till")
-    patch = {
-        "verb": "patch",
-        "kind": "crd",
-        "name": f"tills.{kinds.group}",
-        "body": {"metadata": {"labels": {"a": "b"}}},
-    }
-    kinds.driver.run("k8s_request", patch)
-    faulty.clear()
-    kinds.apply("Till")
-    assert len(faulty.requests("GET", DISCOVERY)) == 1
 
 
 @pytest.mark.slow
@@ -96,48 +116,16 @@ def test_a_kind_that_has_gone_since_is_one_that_the_server_lacks(kinds):
     assert not kinds.apply("Till", state="absent")["changed"]
 
 
-@pytest.mark.slow
-def test_a_kind_whose_scope_has_changed_is_found_in_its_new_place(kinds):
-    kinds.apply("Till")
-    kinds.remove("tills")
-    kinds.install("Till", "tills", "Cluster")
-    result = kinds.apply("Till")
-    assert result["changed"] and not result["warnings"] and kinds.cluster.get(f"{kinds.path('tills')}/one")
-    kinds.remove("tills")
-    kinds.install("Till", "tills")
-    many = [kinds.body("Till", name) for name in "abc"]
-    assert kinds.apply("Till", definition=many, namespace="default")["changed"]
-    assert kinds.driver.run("k8s_info", kinds.args("Till"))["resources"] == []
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("module", ["k8s_apply", "k8s_request", "k8s_scale"])
-def test_another_kind_that_has_taken_the_plural_is_left_alone(kinds, module):
+def test_another_kind_that_has_taken_the_plural_is_left_alone(kinds):
     kinds.apply("Till")
     kinds.remove("tills")
     kinds.install("Other", "tills")
     kinds.install("Till", "registers")
     for plural, kind in [("tills", "Other"), ("registers", "Till")]:
         kinds.cluster.post(kinds.path(plural, kinds.namespace), kinds.body(kind))
-    args = {
-        "k8s_apply": {"definition": kinds.body("Till"), "namespace": kinds.namespace, "state": "absent"},
-        "k8s_request": kinds.args("Till", verb="delete", name="one"),
-        "k8s_scale": kinds.args("Till", name="one", replicas=2),
-    }
-    assert kinds.driver.run(module, args[module])["changed"]
-    other, till = (kinds.cluster.get(f"{kinds.path(plural, kinds.namespace)}/one") for plural in ("tills", "registers"))
-    assert other["spec"]["replicas"] == 1 and (till is None or till["spec"]["replicas"] == 2)
-
-
-@pytest.mark.slow
-def test_a_missing_object_does_not_bear_out_a_stale_kind(kinds):
-    kinds.apply("Till")
-    kinds.remove("tills")
-    kinds.install("Other", "tills")
-    kinds.install("Till", "registers")
-    kinds.cluster.post(kinds.path("registers", kinds.namespace), kinds.body("Till"))
     assert kinds.apply("Till", state="absent")["changed"]
-    assert not kinds.cluster.get(kinds.path("registers", kinds.namespace))["items"]
+    other, till = (kinds.cluster.get(f"{kinds.path(plural, kinds.namespace)}/one") for plural in ("tills", "registers"))
+    assert other and not till
 
 
 def test_an_api_that_has_broken_since_holds_up_only_its_own_objects(kinds, faulty):

@@ -106,7 +106,7 @@ class LookupModule(LookupBase):
             client = connect(params, os.environ, files.base_dir, Display().warning)
         with ansible_errors(client, AnsibleLookupError):
             if params["cluster_info"] == "version":
-                return [{"kubernetes": client.request("GET", "/version", doing="read the version").value}]
+                return [{"kubernetes": client.get("/version", doing="read the version").value}]
             if params["cluster_info"] == "api_groups":
                 return [list(dict.fromkeys(version.rpartition("/")[0] for version in api_versions(client)))]
             manifests = files.text(files.find("src", params["src"])) if params["src"] else params["resource_definition"]

@@ -11,6 +11,7 @@ from __future__ import annotations
 import math
 import threading
 import time
+from collections.abc import Iterator
 from contextvars import ContextVar
 from typing import Callable
 
@@ -85,3 +86,11 @@ _CURRENT = ContextVar("deadline", default=NEVER)
 
 def current() -> Deadline:
     return _CURRENT.get()
+
+
+def polling(pause: float, seconds: float = math.inf) -> Iterator[None]:
+    """Yields at once, and again after each pause, until `seconds` or the current deadline are over."""
+    end = time.monotonic() + seconds
+    yield
+    while time.monotonic() <= end and current().sleep(pause):
+        yield

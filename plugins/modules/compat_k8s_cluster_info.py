@@ -60,7 +60,7 @@ OPTIONS: Options = {"invalidate_cache": {"type": "bool", "default": True}}
 def run(task: Task) -> None:
     client = task.client
     with failing("Could not create API client"):
-        server = client.request("GET", "/version", doing="read the server's version").value
+        server = client.get("/version", doing="read the server's version").value
         apis = _apis(client)
     version = {"client": requests.__version__, "server": {"kubernetes": server}}
     task.result.update(apis=apis, version=version, connection=_connection(task))

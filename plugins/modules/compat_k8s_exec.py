@@ -85,7 +85,7 @@ from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.pods.command import Command, Interrupted
-from ..module_utils._features.pods.container import Container
+from ..module_utils._features.pods.container import Container, command_run
 from ..module_utils._objects.kinds import PODS
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
@@ -111,7 +111,7 @@ def run(task: Task) -> None:
         try:
             code = command.run()
         except Interrupted:
-            task.result["changed"] = True
+            _note_run(task)
             raise
     _report(task, code, bytes(command.stdout), bytes(command.stderr))
     if code:
@@ -136,8 +136,13 @@ def _container(task: Task) -> Container:
     return Container(task.client, namespace, pod, name or "")
 
 
+def _note_run(task: Task) -> None:
+    task.changes.runs.append(command_run(task.params["namespace"], task.params["pod"], dry_run=task.check_mode))
+
+
 def _report(task: Task, code: int, stdout: bytes, stderr: bytes) -> None:
-    task.result.update(changed=True, rc=code, return_code=code)
+    _note_run(task)
+    task.result.update(rc=code, return_code=code)
     for name, data in (("stdout", stdout), ("stderr", stderr)):
         text = data.decode(errors="replace")
         task.result.update({name: text, f"{name}_lines": text.splitlines()})

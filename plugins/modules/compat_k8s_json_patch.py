@@ -76,9 +76,9 @@ from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.api_errors import ApiError
 from ..module_utils._features.compat.changed_parts import is_changed
 from ..module_utils._features.compat.hidden_fields import hidden
+from ..module_utils._features.compat.task.changes import note_change, shown_diff
 from ..module_utils._features.compat.task.common_options import HIDDEN_FIELDS, NAMED, WAIT
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
-from ..module_utils._features.compat.task.diffs import shown_diff
 from ..module_utils._features.compat.task.failures import begin, failing
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.compat.task.waits import await_ready
@@ -107,9 +107,10 @@ def run(task: Task) -> None:
             "PATCH", name, steps, dry_run=task.check_mode, content_type="application/json-patch+json"
         ).value
     changed = is_changed(before, after, any(str(step.get("path")).startswith("/status") for step in steps))
-    task.result.update(changed=changed, result=hidden(after, params["hidden_fields"]))
+    change = note_change(task, resource, before, after, changed)
+    task.result["result"] = hidden(after, params["hidden_fields"])
     if task.diff_mode:
-        task.result["diff"] = shown_diff(before, after, params["hidden_fields"]) if changed else {}
+        task.result["diff"] = shown_diff(change, params["hidden_fields"])
     if params["wait"] and not task.check_mode:
         waited = await_ready(task, endpoint, after)
         task.result.update(result=hidden(waited.obj, params["hidden_fields"]), duration=waited.duration)

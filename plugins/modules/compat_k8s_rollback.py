@@ -56,6 +56,7 @@ from dataclasses import replace
 from ..module_utils._client.api.discovery import UnknownKind
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._errors import InputError
+from ..module_utils._features.compat.task.changes import note_change
 from ..module_utils._features.compat.task.common_options import NAMED
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE, WRITE_QUERY
 from ..module_utils._features.compat.task.failures import failing
@@ -93,7 +94,6 @@ def run(task: Task) -> None:
         with failing("Failed to patch object"):
             info = _roll_back(task, request, workload)
         task.result["rollback_info"].append(info)
-        task.result["changed"] |= info["changed"]
 
 
 def _chosen(task: Task, endpoint: Endpoint) -> list[Object]:
@@ -111,6 +111,7 @@ def _roll_back(task: Task, request: Request, workload: Object) -> Object:
         return {"changed": False, "warnings": [warning]}
     body = _patch(workload, earlier[-1])
     after = workload if task.check_mode else patch(task.client, replace(request, body=body)).reply
+    note_change(task, request.resource, workload, after, True)
     return {"changed": True, "method": "patch", "body": body, "resources": after}
 
 

@@ -97,7 +97,8 @@ def run(task: Task) -> None:
     except NotFound:
         raise KubeError(f"Node '{params['name']}' has not been found.") from None
     is_shown = not (change.changed and task.check_mode) if present else not dig(change.before, "spec", "taints")
-    task.result.update(changed=change.changed, result=as_model(change.reply) if is_shown else {})
+    task.changes.add(change)
+    task.result["result"] = as_model(change.reply) if is_shown else {}
 
 
 def _with(taints: list[Object], replaces: bool, live: list[Object]) -> list[Object]:

@@ -191,7 +191,7 @@ def run(task: Task, inputs: ChartInputs | None) -> None:
             flags = ["--take-ownership"] if params["take_ownership"] else []
             renderer = renderer_for(task, inputs, helm, namespace, *flags)
             context = on_release(task, helm, namespace, lambda context: Installer(context, renderer).run(), **own)
-            warn_about_idle_paths(task, context.settings.for_objects, context.result.outcomes.values())
+            warn_about_idle_paths(task, context.settings.ignored)
     task.result["notes"] = notes_of(context.result.after)
 
 

@@ -234,7 +234,7 @@ from ..module_utils._features.manifests.objects import manifest_objects
 from ..module_utils._features.manifests.settings import Settings
 from ..module_utils._features.manifests.task.options import default_namespace, read_ignored, read_take_over
 from ..module_utils._features.manifests.task.report import (
-    report_outcomes,
+    report_objects,
     warn_about_idle_options,
     warn_about_idle_paths,
 )
@@ -297,10 +297,9 @@ def run(task: Task, sources: Sources) -> None:
         take_over=read_take_over(params["take_over"]),
         ignored=read_ignored(params["ignore_fields"]),
         ready_when=ReadyWhen(params["ready_when"]),
-        waves=True,
         **{name: params[name] for name in AS_THEY_ARE},
     )
-    members = manifest_objects(task.client, documents, settings)
+    members = manifest_objects(task.client, documents, settings.for_requests)
     if settings.prune and not absent and all(member.is_other_hook for member in members):
         raise InputError(
             f"The input holds no object{' but Helm hooks that are skipped' if members else ''}, "
@@ -310,15 +309,14 @@ def run(task: Task, sources: Sources) -> None:
         task.warnings.clear()  # The real run gives them.
         task.result["intent"] = asdict(intent_of(task.client, members, settings))
         return
-    batch = Batch(task.client, members, settings, task.progress)
-    warn_about_idle_options(task, settings, batch.outcomes.values(), batch.has_waves)
+    batch = Batch(task.client, members, settings, task.changes, task.progress)
+    warn_about_idle_options(task, settings, [member.request for member in members], batch.has_waves)
     try:
         batch.run()
     finally:
-        task.result["changed"] = batch.changed
-        report_outcomes(task, batch.outcomes.values())
+        report_objects(task)
     if not absent:
-        warn_about_idle_paths(task, settings, batch.outcomes.values())
+        warn_about_idle_paths(task, settings.ignored)
 
 
 BY_NAME = "it takes whole manifests, so put that in definition, or use kubeapi.ops.k8s_request to name an object"

@@ -176,7 +176,7 @@ from ..module_utils._features.config.task import ConfigValues, read_values
 from ..module_utils._objects.kinds import well_known
 from ..module_utils._objects.managers import CONFIG_MANAGER
 from ..module_utils._task.options import NAMESPACE, REMOTE_SRC, Options
-from ..module_utils._task.report import report_change, report_diff
+from ..module_utils._task.report import report_change
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 from ..module_utils._verbs.change import Change
@@ -255,12 +255,12 @@ def _delete(task: Task, request: Request, applied: Change | None) -> None:
             cleanup.remove(hashed=task.params["append_hash"])
     finally:
         deleted = [concealed(change) for change in cleanup.changes if change.changed]
+        for change in deleted:
+            task.changes.add(change)
         task.result.update(
-            changed=task.result["changed"] or bool(deleted),
             deleted=sorted(change.request.name for change in deleted),
             kept=[{"name": name, "msg": why} for name, why in sorted(cleanup.kept.items())],
         )
-        report_diff(task, [applied, *deleted] if applied else deleted)
 
 
 MODULE = ModuleWithInputs(OPTIONS, read_values, run, RULES)

@@ -108,6 +108,7 @@ import base64
 import os
 
 from ..module_utils._errors import InputError
+from ..module_utils._features.pods.container import command_run
 from ..module_utils._features.pods.copying.copy import Copy
 from ..module_utils._features.pods.task import (
     CHOICE,
@@ -165,6 +166,8 @@ def _local_path(task: Task, inputs: CopyInputs) -> str:
 
 def _report(task: Task, paths: list[str]) -> None:
     task.result.update(changed=bool(paths), paths=paths)
+    if paths and task.params["state"] == "to_pod":
+        task.changes.runs.append(command_run(task.namespace, task.result["pod"], dry_run=task.check_mode))
     if task.diff_mode and paths:
         task.result["diff"] = {"prepared": "".join(f"copy to {path!r}\n" for path in paths)}
 

@@ -108,7 +108,7 @@ from ..module_utils._features.nodes.drain import Drain, DrainOptions, cordon
 from ..module_utils._features.nodes.evictions import Evictor, pod_name
 from ..module_utils._objects.kinds import NODES
 from ..module_utils._task.options import Options
-from ..module_utils._task.report import report_change, report_diff, report_predicted
+from ..module_utils._task.report import report_change, report_predicted
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._verbs.request import Request
@@ -141,9 +141,10 @@ def run(task: Task) -> None:
     finally:
         if drain.cordoned:
             evicted = sorted(evictor.changes)
-            task.result.update(changed=bool(evicted), evicted=evicted, ignored=[*map(pod_name, drain.staying)])
+            task.result.update(evicted=evicted, ignored=[*map(pod_name, drain.staying)])
             report_change(task, drain.cordoned)
-            report_diff(task, [drain.cordoned, *(evictor.changes[name] for name in evicted)])
+            for name in evicted:
+                task.changes.add(evictor.changes[name])
 
 
 def check_mode_result(task: Task) -> None:

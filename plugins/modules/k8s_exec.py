@@ -111,10 +111,12 @@ from ansible.module_utils.compat.version import LooseVersion
 
 from ..module_utils._errors import KubeError
 from ..module_utils._features.pods.command import Command, Input, Interrupted
+from ..module_utils._features.pods.container import command_run
 from ..module_utils._features.pods.task import CHOICE, choice_rules, chosen_container, read_command
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
+from ..module_utils._verbs.change import Action
 from ..module_utils._waiting.timeout import WaitTimeout
 
 OPTIONS: Options = {
@@ -132,6 +134,8 @@ def run(task: Task, argv: list[str]) -> None:
     task.result.update(rc=0, **_output("stdout", b""), **_output("stderr", b""))
     if task.check_mode:
         task.result["msg"] = "The command would have run, but for check mode."
+        where = task.params["namespace"], task.params["pod"] or ""
+        task.changes.runs.append(command_run(*where, dry_run=True, action=Action.SKIPPED))
         if LooseVersion(ansible_version) < LooseVersion("2.23"):  # That release deprecates the key.
             task.result["skipped"] = True
         return
@@ -141,15 +145,17 @@ def run(task: Task, argv: list[str]) -> None:
         container = chosen_container(task)
     stdin = Input.of((task.params["stdin"] or "").encode())
     command = Command(container, argv, f"run {argv[0]!r} in {container}", stdin, task.params["timeout"])
+    started = command_run(container.namespace, container.pod, dry_run=False)
     try:
         with timeout.deadline():
             code = command.run()
     except Interrupted:
-        task.result["changed"] = True
+        task.changes.runs.append(started)
         raise
     finally:
         task.result.update(**_output("stdout", command.stdout), **_output("stderr", command.stderr))
-    task.result.update(changed=True, rc=code)
+    task.changes.runs.append(started)
+    task.result["rc"] = code
     if code:
         raise KubeError(f"{argv[0]!r} ended with exit code {code} in {container}.")
 

@@ -56,7 +56,7 @@ def diffing(kilobytes, every):
     change = Change(request, Action.CONFIGURED, before, after, after)
 
     def work():
-        assert "data.text" in CallbackBase()._get_diff(render(change, dict, ANSIBLES_MAX_DIFF_SIZE))
+        assert "data.text" in CallbackBase()._get_diff(render(change, ANSIBLES_MAX_DIFF_SIZE))
 
     yield work
 

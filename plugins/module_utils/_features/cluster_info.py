@@ -45,7 +45,7 @@ def cluster_info(client: Client) -> Object:
 
 
 def _version(client: Client) -> tuple[Object, str | None]:
-    version = client.request("GET", "/version", doing="read the server's version").value
+    version = client.get("/version", doing="read the server's version").value
     release = re.search(r"\d+\.\d+\.\d+", str(dig(version, "gitVersion")))
     return version, release[0] if release else None
 
@@ -62,7 +62,7 @@ def _apis(client: Client) -> tuple[Object, list[str]]:
 
 def _health(client: Client) -> tuple[bool, dict[str, bool]]:
     try:
-        reply = client.request("GET", "/readyz", doing="read /readyz", query={"verbose": True}, accept="*/*")
+        reply = client.get("/readyz", doing="read /readyz", query={"verbose": True}, accept="*/*")
         healthy, text = True, str(reply.value)
     except ApiError as error:
         healthy, text = False, error.body.decode(errors="replace")

@@ -68,6 +68,11 @@ class Resource:
     def is_project(self) -> bool:
         return self.group == "project.openshift.io" and self.kind in ("Project", "ProjectRequest")
 
+    @property
+    def is_review(self) -> bool:
+        """To create one stores nothing."""
+        return self.group in ("authentication.k8s.io", "authorization.k8s.io")
+
     def is_called(self, name: str) -> bool:
         """By its kind or plural in any case, with or without `.group`."""
         word, dummy, group = name.lower().partition(".")

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from .._deadline import Deadline
+from .._deadline import polling
 from .._errors import KubeError
 from .scratch import clear_abandoned, is_scratch, scratch_folder
 
@@ -115,10 +115,8 @@ def locked(folder: Path) -> Iterator[None]:
         with suppress(FileNotFoundError, NotADirectoryError):
             descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
             held.callback(os.close, descriptor)
-            with Deadline(_SECONDS_FOR_A_TURN) as deadline:
-                while _is_held_by_another(descriptor):
-                    if not deadline.sleep(0.02):
-                        raise KubeError(f"Another process holds the lock on {folder}: run the task when it has ended.")
+            if all(_is_held_by_another(descriptor) for _turn in polling(0.02, _SECONDS_FOR_A_TURN)):
+                raise KubeError(f"Another process holds the lock on {folder}: run the task when it has ended.")
         yield
 
 

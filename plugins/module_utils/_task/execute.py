@@ -15,6 +15,7 @@ from .._client.net.libraries import MISSING
 from .._deadline import Deadline
 from .._errors import KubeError
 from .files import Files
+from .report import report_changes
 from .task import Inputs, Runnable, Task
 
 
@@ -27,10 +28,15 @@ def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, A
             if task.params.get("remote_src"):
                 inputs = module.read(task.params, Files(task.base_dir, task.environ))
             _run(module, task, inputs)
+            if definitions := task.changes.definitions:  # The next task may be about to use their kinds.
+                from .._waiting.definitions import await_definitions
+
+                await_definitions(task.client, [task.changes.live(one.request.key) for one in definitions])
     except KubeError as error:
         changed = task.result["changed"] or error.changed
         task.result.update(failure(error), changed=changed)
         _mask_messages(task)
+    report_changes(task)
     if task.warnings:
         task.result["warnings"] = task.mask(task.warnings)
     return task.result

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -29,19 +29,30 @@ def presented(task: Task, obj: dict[str, Any], *, reveal: bool = False) -> dict[
 
 
 def report_change(task: Task, change: Change, version: AskedVersion = AS_ASKED) -> None:
-    task.result["changed"] = task.result["changed"] or change.changed
+    """For the one object that the result is about."""
+    task.changes.add(replace(change, version=version))
     task.result["result"] = presented(task, version.restore(change.reply))
-    report_diff(task, [change], version)
 
 
-def report_diff(task: Task, changes: Sequence[Change], version: AskedVersion = AS_ASKED) -> None:
+def report_changes(task: Task) -> None:
+    """A module whose diff has another form has made it by now."""
+    task.result["changed"] = task.result["changed"] or task.changes.changed
+    if "diff" not in task.result and not task.dialect:
+        report_diff(task, list(task.changes))
+
+
+def report_diff(task: Task, changes: Sequence[Change]) -> None:
     """One change gives one diff, and several a list of them."""
-    if task.diff_mode:
-        from .._verbs.diff import render
+    if diffs := diffs_of(task, changes):
+        task.result["diff"] = diffs[0] if len(changes) == 1 else diffs
 
-        diffs = [render(change, version.restore, task.max_diff_size) for change in changes if change.changed]
-        if diffs:
-            task.result["diff"] = diffs[0] if len(changes) == 1 else diffs
+
+def diffs_of(task: Task, changes: Iterable[Change]) -> list[dict[str, str]]:
+    if not task.diff_mode:
+        return []
+    from .._verbs.diff import render
+
+    return [render(change, task.max_diff_size) for change in changes if change.changed and change.is_done]
 
 
 def wait_for_changes(task: Task, changes: Sequence[Change], timeout: WaitTimeout | None = None) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import Any, Callable
 
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
@@ -21,7 +21,7 @@ from .._verbs.asked_version import AS_ASKED, AskedVersion
 from .._verbs.change import Action, Change
 from .._verbs.request import CollectionRequest
 from .options import SELECTORS, selectors
-from .report import presented, report_diff
+from .report import presented
 from .task import Task
 
 NAME_OR_SELECTOR = {"required_one_of": [("name", "label_selector")], "mutually_exclusive": [("name", "label_selector")]}
@@ -42,28 +42,21 @@ def change_selected(
     query = selectors({**dict.fromkeys(SELECTORS), **task.params})
     selection = CollectionRequest(resource, namespace, query=query)
     task.result["objects"] = []
-    outcomes = to_each(task.client, selection, verb)
-    changes, errors = outcomes.changes, outcomes.errors
-    entries = [
-        {
-            "name": change.request.name,
-            "action": change.action.value,
-            "object": presented(task, version.restore(change.reply)),
-            **details(change),
-        }
-        for change in changes
-    ]
-    entries += [{"name": name, "action": Action.FAILED.value, "msg": error.message} for name, error in errors.items()]
-    task.result["objects"] = sorted(entries, key=lambda entry: entry["name"])
-    task.result["changed"] = any(parallel_map.changed for parallel_map in changes) or any(
-        parallel_map.changed for parallel_map in errors.values()
-    )
-    report_diff(task, changes, version)
+    changes, errors = _to_each(task.client, selection, verb)
+    failures = [Change(selection.about(name), Action.FAILED, None, None, {}, error=why) for name, why in errors.items()]
+    for change in sorted([*changes, *failures], key=lambda change: change.request.name):
+        task.changes.add(replace(change, version=version))
+        entry = {"name": change.request.name, "action": change.action.value}
+        if change.error:
+            task.result["objects"].append({**entry, "msg": change.error.message})
+        else:
+            shown = presented(task, version.restore(change.reply))
+            task.result["objects"].append({**entry, "object": shown, **details(change)})
     if errors:
         messages = dict.fromkeys(error.message for error in errors.values())
         said = first_few(list(messages), _ERRORS_SHOWN, " ").rstrip(".")
         fields = next((error.fields for error in errors.values() if error.fields), {})
-        raise KubeError(f"{len(errors)} of {len(entries)} {resource.plural} failed. {said}.", **fields)
+        raise KubeError(f"{len(errors)} of {len(errors) + len(changes)} {resource.plural} failed. {said}.", **fields)
     if not changes:
         task.warn(f"No {selection.subject} match {' and '.join(query.values())}.")
     return changes
@@ -77,15 +70,10 @@ def report_latest(task: Task, objects: Sequence[Object], version: AskedVersion =
             entry["object"] = presented(task, version.restore(latest[entry["name"]]))
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    changes: list[Change]
-    # By the object's name.
-    errors: dict[str, KubeError]
-
-
-def to_each(client: Client, selection: CollectionRequest, verb: Callable[[Object], Change]) -> Outcomes:
-    """The verb gets an object's metadata. One object's failure does not keep the others from their turn."""
+def _to_each(
+    client: Client, selection: CollectionRequest, verb: Callable[[Object], Change]
+) -> tuple[list[Change], dict[str, KubeError]]:
+    """The changes, and the errors by name. One object's failure does not keep the others from their turn."""
     endpoint = Endpoint(client, selection.resource.parent, selection.namespace)
     errors: dict[str, KubeError] = {}
     outages: list[Unreachable] = []
@@ -114,4 +102,4 @@ def to_each(client: Client, selection: CollectionRequest, verb: Callable[[Object
             gone -= {metadata["name"] for metadata in matching()}
         except KubeError:  # The changes must still be told.
             gone.clear()
-    return Outcomes(changes, {name: errors[name] for name in sorted(errors.keys() - gone)})
+    return changes, {name: errors[name] for name in sorted(errors.keys() - gone)}

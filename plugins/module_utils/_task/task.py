@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Callable, Generic, Protocol, TypeVar
 
 from .._client.net.client import Client
+from .._verbs.change import ChangeSet
 from .connect import connect
 from .files import Files
 from .options import Options
@@ -38,6 +39,8 @@ class Task:
     diff_mode: bool = False
     progress: Callable[[str], None] = lambda message: None
     result: dict[str, Any] = field(default_factory=lambda: {"changed": False})
+    # What it has done to the cluster, from which `changed` and the diff are made.
+    changes: ChangeSet = field(default_factory=ChangeSet)
     warnings: list[str] = field(default_factory=list)
     # Ansible's setting of that name. 0 is no limit.
     max_diff_size: int = 0
@@ -53,7 +56,7 @@ class Task:
     def client(self) -> Client:
         make = self.dialect.connect if self.dialect else connect
         client = make(self.params, self.environ, self.base_dir, self.warn)
-        client.before_request = self.check_run
+        client.before_request, client.is_read_only = self.check_run, self.check_mode
         return client
 
     @property

@@ -28,7 +28,7 @@ from .._objects.managed_fields import applied_fields, members
 from .._objects.ownership import Ownership, OwnershipPolicy
 from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
-from .change import Change
+from .change import Change, LiveState
 from .field_conflicts import send_apply
 from .prediction import in_missing_namespace
 from .request import Request
@@ -37,13 +37,6 @@ from .write_loop import MERGE_PATCH, PlannedWrite, read_for_patch, update
 
 # Whoever adds the first entry to one of these takes it from a manager that had applied it empty.
 _MAPS_OF_ALL = {("f:metadata", "f:annotations"), ("f:metadata", "f:labels")}
-
-
-@dataclass(frozen=True)
-class LiveState:
-    """What an earlier read has shown of an object: None if it is absent."""
-
-    live: Object | None
 
 
 @dataclass(frozen=True)

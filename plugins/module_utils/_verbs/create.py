@@ -53,6 +53,14 @@ def _create(endpoint: Endpoint, request: Request) -> Change:
     return _accept(endpoint, request, live) if live else _post(endpoint, request)
 
 
+def ensure_namespace(client: Client, request: Request) -> Change | None:
+    """None if it is there. Without the right to create it, it may well be, and if not its objects will say so."""
+    with suppress(Forbidden):
+        change = create(client, replace(request, if_exists="ignore"))
+        return change if change.changed else None
+    return None
+
+
 def create_with_generated_name(client: Client, request: CollectionRequest) -> Change:
     """The name is drawn here: only a known name lets a lost reply be followed up without making a second object."""
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import Any, Callable
+from typing import Any
 
 from .._formats.wording import first_few
 from .._libraries import yaml
@@ -23,9 +23,9 @@ _LONGEST_LINE = 1000
 _PIECE = re.compile(r"[^,]{1,200},?|,")
 
 
-def render(change: Change, restore: Callable[[Object], Object], max_size: int) -> dict[str, str]:
+def render(change: Change, max_size: int) -> dict[str, str]:
     """Neither text has more than `max_size` bytes, unless that is 0: Ansible compares them in quadratic time."""
-    before, after = (None if obj is None else restore(obj) for obj in (change.before, change.after))
+    before, after = (None if obj is None else change.version.restore(obj) for obj in (change.before, change.after))
     with_status = before is not None and after is not None
     old = _shown(before and masked(before, after, "old value"), with_status)
     new = _shown(after and masked(after, before, "new value"), with_status)

@@ -28,12 +28,6 @@ from .request import OLD_EVICTION, AnyRequest, Request
 
 Post = Callable[[Client, Request], Change]
 
-_REVIEW_GROUPS = ("authentication.k8s.io", "authorization.k8s.io")
-
-
-def is_review(resource: Resource) -> bool:
-    return resource.group in _REVIEW_GROUPS
-
 
 def post_for(resource: Resource) -> Post | None:
     if resource.subresource:
@@ -45,7 +39,7 @@ def review(client: Client, request: AnyRequest) -> Object:
     """A review stores nothing, so it really runs in check mode."""
     client.secrets.note(dig(request.body, "spec", "token"))
     body = with_metadata(request.body, namespace=request.namespace) if request.namespace else request.body
-    return dict(request.endpoint(client).send("POST", None, body, request.write_query(), harmless=True).value)
+    return dict(request.endpoint(client).send("POST", None, body, request.write_query()).value)
 
 
 def _token(client: Client, request: Request) -> Change:

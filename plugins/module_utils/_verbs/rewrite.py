@@ -43,19 +43,19 @@ class Rewrite:
 
     def preview(self) -> Object:
         """The merged object as the server would store it. Nothing is taken out of its way."""
-        return dict(self._patch(self.ownership.merged(self.dry_run_result), dry_run=True, pinned=False).value)
+        return dict(self.patch(self.ownership.merged(self.dry_run_result), dry_run=True, pinned=False).value)
 
     def send(self, dry_run: bool) -> Reply:
         target = self.ownership.merged(self.dry_run_result)
         try:
-            preview = self._patch(target, dry_run=True)
+            preview = self.patch(target, dry_run=True)
         except ApiError as error:
             if error.status_code != 422:
                 raise
             target = self._cleared(target, error)
-            preview = self._patch(target, dry_run=True)
+            preview = self.patch(target, dry_run=True)
         self._check_conflicts(preview.value)
-        return preview if dry_run else self._patch(target, dry_run=False)
+        return preview if dry_run else self.patch(target, dry_run=False)
 
     def _cleared(self, target: Object, refusal: ApiError) -> Object:
         """The target without the fields that make it invalid, if those are ours to remove."""
@@ -107,7 +107,7 @@ class Rewrite:
 
     def _accepted(self, target: Object) -> Object | None:
         try:
-            return dict(self._patch(target, dry_run=True).value)
+            return dict(self.patch(target, dry_run=True).value)
         except ApiError as error:
             if error.status_code != 422:
                 raise
@@ -132,7 +132,8 @@ class Rewrite:
         if causes:
             raise conflict(self.request.subject, causes, "force_conflicts")
 
-    def _patch(self, target: Object, *, dry_run: bool, pinned: bool = True) -> Reply:
+    def patch(self, target: Object, *, dry_run: bool, pinned: bool = True) -> Reply:
+        """A merge patch from the live object to `target`."""
         request, live = self.request, self.ownership.live
         moved = as_entries(in_version(owners_of(live), live["apiVersion"]), live) if self.moves_version else None
         version = version_of(live) if pinned else None

@@ -93,7 +93,7 @@ def _log(client: Client, pod: Object, name: str, lines: int) -> str | None:
     previous = _has_crashed_before(pod, name)
     query = {"container": name, "previous": previous, "tailLines": lines + 1, "limitBytes": _MOST_BYTES_READ}
     try:
-        reply = client.request("GET", path, doing="read a log", query=query, accept="application/json, */*")
+        reply = client.get(path, doing="read a log", query=query, accept="application/json, */*")
     except KubeError:
         return None
     return last_lines(str(reply.value), lines)

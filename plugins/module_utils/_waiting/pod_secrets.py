@@ -68,8 +68,8 @@ class PodSecrets:
         doing = f"read {SECRETS.describe(namespace, name)}"
         with suppress(Forbidden, NotFound, InputError):
             with suppress(Forbidden):
-                return [self._client.request("GET", SECRETS.path(namespace, name), doing=doing).value]
-            listed = self._client.request("GET", SECRETS.path(namespace, None), doing=doing, query=narrowed({}, name))
+                return [self._client.get(SECRETS.path(namespace, name), doing=doing).value]
+            listed = self._client.get(SECRETS.path(namespace, None), doing=doing, query=narrowed({}, name))
             return list(listed.value.get("items") or ())
         return []
 

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Callable, TypeVar
 
 from .._client.api.discovery import forget_failures
@@ -22,11 +24,21 @@ _PAUSE = 0.25
 
 
 class WaitTimeout:
-    """It runs from when it is made, so several steps can share it."""
+    """It runs from when it is made. With `only_waits`, only the time inside `share` counts."""
 
-    def __init__(self, seconds: float, option: str = "wait_timeout") -> None:
+    def __init__(self, seconds: float, option: str = "wait_timeout", *, only_waits: bool = False) -> None:
         self.seconds, self.option = seconds, option
-        self._started = time.monotonic()
+        self._started = None if only_waits else time.monotonic()
+        self._shared = 0.0
+
+    @contextmanager
+    def share(self, least: float) -> Iterator[WaitTimeout]:
+        """For one of several waits: what is left, but no less than `least`."""
+        part = WaitTimeout(max(round(self._own_left), least), self.option)
+        try:
+            yield part
+        finally:
+            self._shared += part._elapsed
 
     @property
     def left(self) -> float:
@@ -35,7 +47,7 @@ class WaitTimeout:
     @property
     def spent(self) -> str:
         """For the message of a wait that ran out of time, which the task's own timeout may have shortened."""
-        return f"{min(self.seconds, round(time.monotonic() - self._started, 1)):g} s"
+        return f"{min(self.seconds, round(self._elapsed, 1)):g} s"
 
     def deadline(self) -> Deadline:
         """No time at all asks for one look, and that takes as long as any request may."""
@@ -62,4 +74,8 @@ class WaitTimeout:
 
     @property
     def _own_left(self) -> float:
-        return self._started + self.seconds - time.monotonic()
+        return self.seconds - self._elapsed
+
+    @property
+    def _elapsed(self) -> float:
+        return self._shared if self._started is None else time.monotonic() - self._started

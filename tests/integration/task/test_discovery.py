@@ -67,7 +67,7 @@ def test_the_table_holds_what_the_server_serves_in_stable_versions(request, serv
         path = "/api/v1" if api_version == "v1" else f"/apis/{api_version}"
         served = {one["name"]: one for one in (cluster.get(path) or {}).get("resources", ())}
         known = [one for key, one in WELL_KNOWN.items() if key[0] == api_version and one.since <= minor]
-        for resource, since, short_names in known:
+        for resource, _, short_names in known:
             item = served.pop("/".join(filter(None, (resource.plural, resource.subresource))))
             version = "/".join(filter(None, (item.get("group"), item.get("version")))) or api_version
             assert ({"apiVersion": version, "kind": item["kind"]}, item["namespaced"]) == (

@@ -51,7 +51,7 @@ def server():
 def send(server):
     client = connect({"kube_api": f"http://127.0.0.1:{server.server_port}"}, {}, ".", print)
     started = time.monotonic()
-    yield lambda path, method="GET": client.request(method, path, doing="ask", accept="*/*").value
+    yield lambda path, method="GET": client._request(method, path, "ask", accept="*/*", harmless=method == "GET").value
     assert time.monotonic() - started < 20  # Each test would take 30 s without its deadline.
 
 

@@ -7,16 +7,17 @@ import sys
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.api_errors import Forbidden, Unreachable
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.client import Client
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.client import Client, Write
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.handshake import open_websocket
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.transport import Transport
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import resolve
+from ansible_collections.kubeapi.ops.plugins.module_utils._objects.kinds import PODS
 from sandbox.processes import free_ports
 from tests.support.connecting import gateway, serving
 
 TARGET = "/api/a/../%2E%2E//b%2Fc?d=%7E%20"
 OPENERS = {
-    "request": lambda client: client.request("POST", "/api", doing="ask"),
+    "request": lambda client: client.send(Write("POST", PODS, None, None), doing="ask"),
     "stream": lambda client: open_websocket(client, "/api", "v4", "ask", harmless=False),
 }
 
@@ -40,7 +41,7 @@ def test_the_path_and_repeated_headers_arrive_as_they_are(is_proxy):
     with serving(gateway(lambda request, body: (200, {}, b"{}"))) as server:
         url = f"http://127.0.0.1:{server.port}"
         options = {"impersonate_user": "me", "impersonate_groups": ["a, b", "é"], "proxy": url if is_proxy else None}
-        client_of(f"{url}/c-1", **options).request("GET", TARGET, doing="ask")
+        client_of(f"{url}/c-1", **options).get(TARGET, doing="ask")
     (seen,) = server.seen
     assert seen.requestline == f"GET {url if is_proxy else ''}/c-1{TARGET} HTTP/1.1"
     assert [group.encode("latin-1").decode() for group in seen.headers.get_all("Impersonate-Group")] == ["a, b", "é"]

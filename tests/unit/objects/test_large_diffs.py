@@ -20,7 +20,7 @@ lines = st.lists(st.sampled_from("abc"), max_size=25)
 
 def diff(before, after, max_size=1000):
     request = Request(Resource("v1", "ConfigMap", "configmaps", namespaced=True), "shop", "large")
-    return render(Change(request, Action.CONFIGURED, before, after, after), dict, max_size)
+    return render(Change(request, Action.CONFIGURED, before, after, after), max_size)
 
 
 @quick

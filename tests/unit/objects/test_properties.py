@@ -72,7 +72,7 @@ def test_no_diff_or_result_holds_a_secret_s_value(old, new):
         secret(new),
         secret(new),
     )
-    diff = render(change, dict, 0)
+    diff = render(change, 0)
     shown = json.dumps([diff, masked(change.reply)])
     assert "s3cr3t" not in shown and "czNjcjN0" not in shown
     assert (diff["before"] == diff["after"]) == (old == new)

@@ -15,7 +15,7 @@ class ServerClock:
     """Never ahead of the server, and behind it by at most a second and the time that one reply takes."""
 
     def __init__(self, client: Client) -> None:
-        date = parsedate_tz(client.request("GET", "/version", doing="read the server's clock").date)
+        date = parsedate_tz(client.get("/version", doing="read the server's clock").date)
         if date is None:
             client.warn("The server's replies carry no Date header, so this machine's clock stands in for its own.")
         self._offset = (mktime_tz(date) if date else time.time()) - time.monotonic()

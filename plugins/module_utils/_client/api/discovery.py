@@ -158,13 +158,8 @@ def despite_startup(client: Client, resource: Resource, request: Callable[[], T]
 def find_kind(client: Client, name: str, api_version: str | None = None) -> Resource:
     """The resource that a user means by a kind, plural or short name, with or without `.group`."""
     word, dummy, group = name.lower().partition(".")
-    for known in WELL_KNOWN.values():
-        resource = known.resource
-        # A CRD's full name would come before a short name.
-        fits = word in known.names or (api_version and word in known.short_names)
-        if fits and not resource.subresource and api_version in (None, resource.api_version):
-            if _is_in_group(resource, group) and _has(client, known):
-                return resource
+    if known := _well_known(client, word, group, api_version):
+        return known
     fitting = _fitting(client, word, group, api_version)
     if not api_version and not fitting:
         _whole(client)
@@ -203,6 +198,17 @@ def forget_failures(client: Client) -> None:
     for path, document in list(client.documents.items()):
         if isinstance(document, KubeError):
             client.documents.pop(path, None)
+
+
+def _well_known(client: Client, word: str, group: str, api_version: str | None) -> Resource | None:
+    for known in WELL_KNOWN.values():
+        resource = known.resource
+        # Without a version, a CRD's full name would come before a short name.
+        is_called = word in known.names or (api_version and word in known.short_names)
+        is_in_place = api_version in (None, resource.api_version) and _is_in_group(resource, group)
+        if is_called and is_in_place and not resource.subresource and _has(client, known):
+            return resource
+    return None
 
 
 def _has(client: Client, known: WellKnown) -> bool:
@@ -407,7 +413,7 @@ def _despite_404(client: Client, api_version: str, request: Callable[[], T], is_
 
 def _get(client: Client, path: str, accept: str = "application/json") -> dict[str, Any]:
     try:
-        document: dict[str, Any] = client.request("GET", path, doing=f"discover {path}", accept=accept).value
+        document: dict[str, Any] = client.get(path, doing=f"discover {path}", accept=accept).value
     except NotFound as error:
         raise NotServed(error.doing, error.said, 404) from None
     return document

@@ -15,7 +15,7 @@ from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
 from ..._objects.secret_data import is_secret
 from ..net.api_errors import ApiError, NotFound
-from ..net.client import JSON, Client, Reply
+from ..net.client import JSON, Client, Reply, Write
 
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _PAGE_SIZE = 1000
@@ -56,19 +56,23 @@ class Endpoint:
         holds_secrets = is_secret(self.resource.type_fields)
         if holds_secrets and method != "DELETE":
             self.client.secrets.note(body)
-        to_collection = method == "POST" and not self.resource.subresource
         verb = "list" if method == "GET" and name is None else "apply" if "apply" in content_type else _VERBS[method]
-        request: Callable[[], Reply] = partial(
-            self.client.request,
-            method,
-            self.resource.path(self.namespace, None if to_collection else name),
-            doing=self.doing(verb, name),
-            query=query,
-            body=body,
-            content_type=content_type,
-            accept=accept,
-            harmless=harmless or dry_run,
-        )
+        doing = self.doing(verb, name)
+        request: Callable[[], Reply]
+        if method == "GET":
+            path = self.resource.path(self.namespace, name)
+            request = partial(self.client.get, path, doing=doing, query=query, accept=accept)
+        else:
+            write = Write(method, self.resource, self.namespace, name, not dry_run and not self.resource.is_review)
+            request = partial(
+                self.client.send,
+                write,
+                doing=doing,
+                query=query,
+                body=body,
+                content_type=content_type,
+                harmless=harmless,
+            )
         if not is_built_in_group(self.resource.group):
             from .discovery import despite_startup
 

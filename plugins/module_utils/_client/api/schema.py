@@ -99,7 +99,7 @@ def _from_openapi(client: Client, resource: Resource) -> Schema | None:
 def _cached(client: Client, path: str) -> dict[str, Any]:
     if path not in client.documents:
         try:
-            client.documents[path] = client.request("GET", path, doing="read the API's schema").value
+            client.documents[path] = client.get(path, doing="read the API's schema").value
         except ApiError:
             client.documents[path] = {}
     return dict(client.documents[path])

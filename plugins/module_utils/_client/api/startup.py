@@ -10,14 +10,13 @@ speak for all the servers behind an address, but not everyone may list them.
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Callable
 
-from ..._deadline import current
+from ..._deadline import current, polling
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.kinds import CRDS
 from ..net.adapter import one_connection
@@ -53,13 +52,12 @@ class Groups:
 
 def all_groups(client: Client) -> Groups:
     """Waits for a server that is starting, for as long as one request may take."""
-    end = time.monotonic() + client.connection.request_timeout
-    while True:
+    for _turn in polling(_PAUSE, client.connection.request_timeout):
         try:
             return _all_groups(client)
-        except IncompleteDiscovery:
-            if time.monotonic() > end or not current().sleep(_PAUSE):
-                raise
+        except IncompleteDiscovery as error:
+            failure = error
+    raise failure
 
 
 def versions_in(document: Object) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -72,7 +70,7 @@ def versions_in(document: Object) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def established(client: Client, is_wanted: Callable[[str], bool]) -> list[Object] | None:
     """The CRDs of the wanted groups that have a version to serve, or None if the server does not tell."""
-    read = partial(client.quietly().request, "GET", doing="read the CRDs")
+    read = partial(client.quietly().get, doing="read the CRDs")
     found = []
     try:
         # Only the names, and from the server's cache: whole CRDs can come to many megabytes.
@@ -124,14 +122,14 @@ def _look(client: Client) -> tuple[bool | None, Object]:
         has_started = _has_started(once)
         if has_started is not False:
             with suppress(NotFound, NotServed):
-                return has_started, once.request("GET", "/apis", doing="discover /apis", accept=AGGREGATED).value
+                return has_started, once.get("/apis", doing="discover /apis", accept=AGGREGATED).value
     return has_started, {}
 
 
 def _has_started(client: Client) -> bool | None:
     """None if it does not tell: the caller lacks the right, or a gateway answers in its place."""
     try:
-        if client.request("GET", "/readyz", doing="read /readyz", accept="*/*").value == "ok":
+        if client.get("/readyz", doing="read /readyz", accept="*/*").value == "ok":
             return True
     except ApiError as error:
         if error.status_code == 500:
@@ -141,7 +139,7 @@ def _has_started(client: Client) -> bool | None:
         if not error.sent:
             raise
     try:
-        client.request("GET", _NO_SUCH_API, doing="discover an API", accept="*/*")
+        client.get(_NO_SUCH_API, doing="discover an API", accept="*/*")
     except ApiError as error:
         if error.status_code == 503:  # In place of 404, from newer servers that have not read their CRDs yet.
             return False

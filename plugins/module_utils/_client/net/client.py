@@ -13,12 +13,13 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any, Callable, TypeVar
+from typing import Any, Callable, NamedTuple, TypeVar
 from urllib.parse import quote, urlencode
 
 from ..._deadline import current
 from ..._errors import InputError, KubeError
 from ..._formats.values import encode
+from ..._objects.resource import Resource
 from ..settings.connection import RestConfig
 from .api_errors import ApiError, NotServed, UnconfirmedWrite, Unreachable, refusal
 from .libraries import requests
@@ -49,6 +50,17 @@ class Reply:
     date: str | None = None
 
 
+class Write(NamedTuple):
+    """A request, or a run of a program, that asks the server to store, delete or start something."""
+
+    method: str
+    resource: Resource
+    namespace: str | None
+    name: str | None
+    # A dry run and a review leave nothing behind.
+    is_real: bool = True
+
+
 class Client:
     """One task's way to one cluster. Threads may share it."""
 
@@ -61,6 +73,7 @@ class Client:
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
         self.before_request: Callable[[], None] = lambda: None
+        self.is_read_only = False
 
     def quietly(self) -> Client:
         """For requests that the user did not ask for, whose deprecation warnings would only puzzle them."""
@@ -71,23 +84,44 @@ class Client:
     def backoff(self) -> Backoff:
         return Backoff(self.connection.retries)
 
-    def request(
+    def get(self, path: str, *, doing: str, query: Mapping[str, Any] | None = None, accept: str = JSON) -> Reply:
+        """`doing` completes "Cannot ..." in errors. It is retried after any passing fault."""
+        return self._request("GET", request_target(path, query), doing, accept=accept, harmless=True)
+
+    def admit(self, write: Write) -> None:
+        """Every write to a cluster passes here first: our own requests, commands in pods, and helm."""
+        if write.is_real and self.is_read_only:
+            subject = write.resource.describe(write.namespace, write.name)
+            raise KubeError(f"A {write.method} of {subject} was stopped, because check mode changes nothing.")
+
+    def send(
         self,
-        method: str,
-        path: str,
+        write: Write,
         *,
         doing: str,
         query: Mapping[str, Any] | None = None,
         body: Any = None,
         content_type: str = JSON,
-        accept: str = JSON,
         harmless: bool = False,
     ) -> Reply:
-        """Send one request. `doing` completes "Cannot ..." in errors.
+        """Unless it is `harmless`, it is retried only if the server surely did not act, or raises UnconfirmedWrite."""
+        self.admit(write)
+        to_collection = write.method == "POST" and not write.resource.subresource
+        target = request_target(write.resource.path(write.namespace, None if to_collection else write.name), query)
+        harmless = harmless or not write.is_real
+        return self._request(write.method, target, doing, body=body, content_type=content_type, harmless=harmless)
 
-        A GET or a `harmless` request is retried after any passing fault. Any other is retried only if the server
-        surely did not act on it, and otherwise raises `UnconfirmedWrite`.
-        """
+    def _request(
+        self,
+        method: str,
+        target: str,
+        doing: str,
+        *,
+        body: Any = None,
+        content_type: str = JSON,
+        accept: str = JSON,
+        harmless: bool,
+    ) -> Reply:
         headers = {"Accept": accept}
         data = None
         if body is not None:
@@ -99,10 +133,10 @@ class Client:
 
         def attempt() -> Reply:
             deadline = time.monotonic() + timeout
-            response = self._open(method, request_target(path, query), headers, data, doing, timeout)
+            response = self._open(method, target, headers, data, doing, timeout)
             return self._reply(response, self._read(response, doing, deadline), doing, "*/*" not in accept)
 
-        return self.retrying(attempt, harmless or method == "GET")
+        return self.retrying(attempt, harmless)
 
     def stream(
         self, path: str, *, doing: str, query: Mapping[str, Any], timeout: float, accept: str = JSON

@@ -6,7 +6,6 @@
 from __future__ import annotations
 
 import re
-import time
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ from typing import Any
 from ..._client.api import discovery
 from ..._client.net.api_errors import ApiError, NotFound, NotServed
 from ..._client.net.client import Client
-from ..._deadline import current
+from ..._deadline import polling
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.resource import version_path
@@ -51,13 +50,13 @@ def published(client: Client, groups: Collection[str] | None) -> Published:
         return groups is None or _group(api_version) in groups
 
     documents: list[Object] = []
-    lagging, end = list(filter(is_wanted, plurals)), time.monotonic() + _TIMEOUT
-    while True:
+    lagging = list(filter(is_wanted, plurals))
+    for _turn in polling(_PAUSE, _TIMEOUT):
         index = _index(client)  # Each time, since it lags as the documents do.
         fetched = dict(zip(lagging, parallel_map(partial(_document_so_far, client), list(map(version_path, lagging)))))
         lagging = [version for version in fetched if plurals[version] - set(map(_plural, _paths(fetched[version])))]
         documents += [_only(fetched[version], plurals[version]) for version in fetched if version not in lagging]
-        if not lagging or time.monotonic() > end or not current().sleep(_PAUSE):
+        if not lagging:
             break
     skipped = {f"apis/{_group(api_version)}" for api_version in (*broken, *lagging)}
     others = [f"/{name}" for name in index if _is_about_no_version(name, groups) and name not in skipped]
@@ -67,7 +66,7 @@ def published(client: Client, groups: Collection[str] | None) -> Published:
 
 def _index(client: Client) -> list[str]:
     try:
-        return list(_paths(client.request("GET", _INDEX, doing="read the API's schemas").value))
+        return list(_paths(client.get(_INDEX, doing="read the API's schemas").value))
     except (NotFound, NotServed):
         raise KubeError("The server publishes no OpenAPI v3 documents: give the files of its CRDs in src.") from None
 
@@ -81,7 +80,7 @@ def _is_about_no_version(name: str, groups: Collection[str] | None) -> bool:
 
 
 def _document(client: Client, path: str) -> Object:
-    document = client.request("GET", _INDEX + path, doing=f"read the schema of {path}").value
+    document = client.get(_INDEX + path, doing=f"read the schema of {path}").value
     return document if isinstance(document, dict) else {}
 
 

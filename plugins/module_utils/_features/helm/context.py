@@ -5,14 +5,17 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Callable
 
 from ..._client.net.client import Client
 from ..._deadline import current
+from ..._objects.kinds import SECRETS
+from ..._verbs.change import Action, Change, ChangeSet
+from ..._verbs.request import Request
 from ..._waiting.progress import Report
+from ..._waiting.timeout import WaitTimeout
 from ..manifests.manager import ResourceManager
 from ..manifests.objects import ManifestObject
 from .cli.program import Helm, HelmError
@@ -26,12 +29,14 @@ _TRIES = 4
 
 
 class ReleaseContext:
-    def __init__(self, client: Client, helm: Helm, settings: ReleaseSettings, report: Report) -> None:
+    def __init__(
+        self, client: Client, helm: Helm, settings: ReleaseSettings, changes: ChangeSet, report: Report
+    ) -> None:
         self.client, self.helm, self.settings, self._report = client, helm, settings, report
         self.history = History(client, settings.namespace, settings.name)
-        self.result = ReleaseResult(None, None)
+        self.changes, self.result = changes, ReleaseResult(changes)
         # Hooks and the wait share one timeout, from when helm is started.
-        self.started: float | None = None
+        self.timeout = WaitTimeout(settings.wait_timeout, only_waits=True)
         helm.hide(client.transport.secrets())
 
     def retry(self, step: Callable[[ReleaseContext], None]) -> None:
@@ -57,36 +62,49 @@ class ReleaseContext:
     def _begin(self) -> None:
         result = self.result
         result.before = result.after = self.history.latest
-        result.outcomes, result.drift = {key: one for key, one in result.outcomes.items() if one.changed}, []
+        self.changes.objects, result.drift = {one.request.key: one for one in self.changes if one.changed}, []
         self.inventory = Inventory(self.client, self.settings)
         self.ignore_rules = IgnoreRules(self.client, self.inventory, self.history, self.settings)
 
     @contextmanager
     def manager(self, members: Sequence[ManifestObject]) -> Iterator[ResourceManager]:
-        """What is done through it joins the result."""
+        """What is done through it joins the task's change set."""
         self.inventory.look(members)
-        manager = ResourceManager(self.client, members, self.settings.for_objects, self._report)
-        for key in manager.outcomes.keys() & self.inventory.seen.keys():
-            manager.saw(key, self.inventory.seen[key])
+        manager = self.manager_for(members)
         try:
             yield manager
         finally:
-            self.result.outcomes.update(manager.outcomes)
+            self.changes.objects.update(manager.changes.objects)
+            self.changes.seen.update(manager.changes.seen)
             if not self.settings.dry_run:
-                self.inventory.seen.update({key: one.seen for key, one in manager.outcomes.items() if one.seen})
+                self.inventory.seen.update(manager.changes.seen)
+
+    def manager_for(self, members: Sequence[ManifestObject]) -> ResourceManager:
+        """With a change set of its own."""
+        seen = self.inventory.seen
+        manager = self._manager(ChangeSet(seen={one.key: seen[one.key] for one in members if one.key in seen}))
+        manager.expect(members)
+        return manager
+
+    def _manager(self, changes: ChangeSet) -> ResourceManager:
+        settings = self.settings
+        return ResourceManager(
+            self.client, changes, self.timeout, self._report, settings.log_lines, settings.ready_when
+        )
+
+    def note_record(self, revision: int, action: Action) -> None:
+        """Without its content, which holds the values."""
+        request = Request(
+            SECRETS, self.settings.namespace, self.history.name_of(revision), dry_run=self.settings.dry_run
+        )
+        self.changes.side_effects.append(Change(request, action, None, None, {}))
 
     def manifest_objects(self, release: Release) -> list[ManifestObject]:
         return list(map(self.inventory.marked, self.inventory.members(release.rendering.objects, is_stored=True)))
 
     def wait(self) -> None:
         """Helm does not wait for what an upgrade deletes either."""
-        if not self.settings.wait:
-            return
-        outcomes, is_going = self.result.outcomes, self.result.operation is HelmOperation.UNINSTALL
-        wanted = [one for one in outcomes.values() if one.change and bool(one.change.after) != is_going]
-        spent = time.monotonic() - self.started if self.started else 0
-        left = max(round(self.settings.wait_timeout - spent), min(self.settings.wait_timeout, 1))
-        manager = ResourceManager(self.client, [one.member for one in wanted], self.settings.for_objects, self._report)
-        manager.outcomes.update({one.member.key: one for one in wanted})
-        manager.await_for(left, [one.change for one in wanted if one.change], self.settings.ready_when)
-        outcomes.update(manager.outcomes)
+        if self.settings.wait:
+            is_going = self.result.operation is HelmOperation.UNINSTALL
+            wanted = [one for one in self.changes if one.is_done and bool(one.after) != is_going]
+            self._manager(self.changes).await_wanted(wanted)

@@ -15,12 +15,16 @@ from ..._objects.fields import Object, dig, with_metadata
 from ..._objects.helm_annotations import RELEASE_NAME, RELEASE_NAMESPACE, RESOURCE_POLICY
 from ..._objects.managed_fields import owners_of
 from ..._objects.resource import ObjectKey
-from ..._verbs.apply import LiveState
+from ..._verbs.change import LiveState
 from ..manifests.live import fetch_live
 from ..manifests.objects import Document, ManifestObject, manifest_objects
+from ..manifests.settings import RequestOptions
 from .settings import ReleaseSettings
 from .storage.records import HELM_MANAGER
 from .storage.rendering import key_of
+
+# Helm 3 lets the server drop the fields that it does not know.
+_QUERY = {"fieldManager": HELM_MANAGER, "force": True, "fieldValidation": "Ignore"}
 
 
 class Inventory:
@@ -37,7 +41,7 @@ class Inventory:
         documents = [Document(f"The chart's {key.kind} {key.name}", obj) for key, obj in latest.items()]
         try:
             # As in check mode, a kind without its CRD is then a member's problem, and no error.
-            found = manifest_objects(self._client, documents, replace(self._settings.for_objects, dry_run=True))
+            found = manifest_objects(self._client, documents, RequestOptions(self._settings.namespace, True, _QUERY))
         except InputError:
             if not is_stored:
                 raise

@@ -8,9 +8,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from enum import Enum
 
-from ..._objects.resource import ObjectKey
-from ..._verbs.change import Change
-from ..manifests.manager import Outcome
+from ..._verbs.change import Change, ChangeSet
 from .storage.records import Release
 
 
@@ -25,23 +23,16 @@ class HelmOperation(Enum):
 
 @dataclass
 class ReleaseResult:
-    before: Release | None
-    after: Release | None
+    # Its runs are the hooks of the operation, each beside that of the revision before.
+    changes: ChangeSet
+    before: Release | None = None
+    after: Release | None = None
     # What our helm did or tried last, if the release's records show it.
     operation: HelmOperation | None = None
-    outcomes: dict[ObjectKey, Outcome] = field(default_factory=dict)
-    # Each hook of the operation, beside that of the revision before.
-    hooks: list[Change] = field(default_factory=list)
     # What a mend changed, or would change.
     drift: list[Change] = field(default_factory=list)
     has_recovered: bool = False
-    has_relabelled: bool = False
     # Whether the operation, or else the mend, came to its end.
     is_complete: bool = False
     # The reason of the state that the task has acted on.
     because: str | None = None
-
-    @property
-    def changed(self) -> bool:
-        has_written = self.operation or self.has_recovered or self.has_relabelled
-        return bool(has_written) or any(one.changed for one in self.outcomes.values())

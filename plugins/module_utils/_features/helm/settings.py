@@ -8,12 +8,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any
 
-from ..._objects.managers import TakeOver
 from ..._waiting.conditions import BY_THE_RULES, ReadyWhen
-from ..manifests.settings import IgnoredField, Settings
-from .storage.records import HELM_MANAGER
+from ..manifests.settings import IgnoredField
 
 _HELM_TIMEOUT = 300
 
@@ -51,31 +48,3 @@ class ReleaseSettings:
     def helm_timeout(self) -> float:
         """No time to wait asks for one look at the objects. Hooks cannot do with that."""
         return self.wait_timeout or _HELM_TIMEOUT
-
-    @property
-    def for_objects(self) -> Settings:
-        return _AsHelm(
-            namespace=self.namespace,
-            absent=False,
-            dry_run=self.dry_run,
-            take_over=TakeOver(),
-            ignored=self.ignored,
-            convert=True,
-            create_namespace=False,
-            field_manager=HELM_MANAGER,
-            force_conflicts=True,
-            recreate=False,
-            recreate_kinds=None,
-            prune=None,
-            wait=False,
-            wait_timeout=self.wait_timeout,
-            log_lines=self.log_lines,
-            ready_when=self.ready_when,
-        )
-
-
-class _AsHelm(Settings):
-    @property
-    def query(self) -> dict[str, Any]:
-        """Helm 3 lets the server drop the fields that it does not know."""
-        return {**super().query, "fieldValidation": "Ignore"}

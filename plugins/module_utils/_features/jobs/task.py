@@ -16,7 +16,7 @@ from ..._objects.readiness.conditions import explain, has
 from ..._objects.readiness.status import has_ended
 from ..._objects.resource import segment
 from ..._task.files import Files
-from ..._task.report import presented, report_diff
+from ..._task.report import presented
 from ..._task.task import Task
 from ..._verbs.change import Action, Change
 from ..._verbs.request import Request
@@ -87,10 +87,8 @@ def _check_container(name: str | None, job: Object) -> None:
 
 def _report_writes(task: Task, runner: Runner) -> None:
     if runner.deleted or runner.created:
-        task.result["changed"] = True
-        if task.diff_mode:
-            before, after = (job and as_manifest(ttl.as_asked(job)) for job in (runner.deleted, runner.created))
-            report_diff(task, [Change(runner.request, Action.CREATED, before, after, {})])
+        before, after = (job and as_manifest(ttl.as_asked(job)) for job in (runner.deleted, runner.created))
+        task.changes.add(Change(runner.request, Action.CREATED if after else Action.DELETED, before, after, {}))
 
 
 def _see_through(task: Task, runner: Runner, start: JobStart, job: Object) -> None:

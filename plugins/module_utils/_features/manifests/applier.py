@@ -19,8 +19,8 @@ from ..._objects.compare import differences
 from ..._objects.fields import Object, dig, show_path
 from ..._objects.ownership import PART_OF
 from ..._objects.resource import CRD
-from ..._verbs.apply import ApplyOptions, LiveState, apply_object
-from ..._verbs.change import Action, Change, unchanged
+from ..._verbs.apply import ApplyOptions, apply_object
+from ..._verbs.change import Action, Change, LiveState, unchanged
 from ..._verbs.coercion import coercing
 from ..._verbs.create import create
 from ..._verbs.prediction import predicted

@@ -24,7 +24,7 @@ from ..._objects.managed_fields import entries
 from ..._objects.managers import is_ours
 from ..._objects.ownership import PART_OF
 from ..._system.parallel import parallel_map
-from ..._verbs.change import Change
+from ..._verbs.change import Action, Change, ChangeSet
 from ..._verbs.delete import delete
 from ..._verbs.field_conflicts import send_apply
 from ..._verbs.request import Request
@@ -65,14 +65,14 @@ class Scope:
 class ApplySet:
     """Runs of one set may overlap, so the record is only ever written on top of the version that was read."""
 
-    def __init__(self, client: Client, name: str, settings: Settings) -> None:
+    def __init__(self, client: Client, name: str, settings: Settings, changes: ChangeSet) -> None:
         if not _VALID_NAME.fullmatch(name):
             raise InputError("prune must be a name for the set, of lower-case letters, digits, '-' and '.'.")
         self._client, self._name, self._namespace = client, name, settings.namespace
         self.parent = Request(CONFIG_MAPS, self._namespace, _PARENT_PREFIX + name, dry_run=settings.dry_run)
         digest = hashlib.sha256(f"{self.parent.name}.{self._namespace}.ConfigMap.".encode()).digest()
         self.id = f"applyset-{base64.urlsafe_b64encode(digest).decode().rstrip('=')}-v1"
-        self.changed = False
+        self._side_effects = changes.side_effects
         self._live = self._read()
         self.recorded = self._scope(self._live)
 
@@ -140,17 +140,21 @@ class ApplySet:
             except Conflict:
                 self._client.warn(f"{self.parent.subject} stays, because another run has added to the set meanwhile.")
                 return
-        self._live, self.recorded, self.changed = None, Scope(), True
+        self._side_effects.append(Change(self.parent, Action.DELETED, self._live, None, {}))
+        self._live, self.recorded = None, Scope()
 
     def _record(self, decide: Callable[[Scope], Scope]) -> None:
         conflicts, faults = conflict_backoff(), self._client.backoff()
         while (scope := decide(self.recorded)) != self.recorded:
             try:
-                self._live = self._live if self.parent.dry_run else self._write(scope)
-                self.recorded, self.changed = scope, True
+                before, after = self._live, self._write(scope)
+                action = Action.CONFIGURED if before else Action.CREATED
+                self._side_effects.append(Change(self.parent, action, before, after, after))
+                self._live, self.recorded = before if self.parent.dry_run else after, scope
                 return
             except (Conflict, UnconfirmedWrite) as error:
-                self.changed |= error.changed
+                if error.changed:
+                    self._side_effects.append(Change(self.parent, Action.FAILED, self._live, None, {}, error=error))
                 if not (conflicts if isinstance(error, Conflict) else faults).pause():
                     raise
             self._live = self._read()
@@ -169,6 +173,8 @@ class ApplySet:
         body = with_metadata(
             CONFIG_MAPS.type_fields, name=self.parent.name, labels={_ID: self.id}, annotations=annotations
         )
+        if self.parent.dry_run:
+            return body
         query = {**self.parent.write_query(), "force": True}
         try:
             return dict(send_apply(self.parent.endpoint(self._client), body, self._live, query, False, "").value)

@@ -6,23 +6,21 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 
-from ..._client.net.api_errors import Forbidden, NoNamespace
+from ..._client.net.api_errors import NoNamespace
 from ..._client.net.client import Client
-from ..._objects.fields import Object
 from ..._objects.kinds import CRDS, NAMESPACES
 from ..._objects.readiness.status import readiness
 from ..._objects.resource import ObjectKey
-from ..._verbs.apply import LiveState
-from ..._verbs.change import Change
-from ..._verbs.create import create
+from ..._verbs.change import Change, ChangeSet, LiveState
+from ..._verbs.create import ensure_namespace
 from ..._verbs.request import Request
+from ..._waiting.definitions import await_discovery
 from ..._waiting.progress import Report
+from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import WaitFailed
 from .applier import Applier
 from .applyset import ApplySet
-from .definitions import await_discovery
 from .live import fetch_live
 from .manager import ResourceManager
 from .objects import ManifestObject
@@ -37,18 +35,17 @@ _CRD_TIMEOUT = 5
 class Batch:
     """After a failure the later stages are skipped: a Deployment must not roll out without its new ConfigMap."""
 
-    def __init__(self, client: Client, members: Sequence[ManifestObject], settings: Settings, report: Report) -> None:
-        self._client, self._settings = client, settings
-        self._set = ApplySet(client, settings.prune, settings) if settings.prune else None
+    def __init__(
+        self, client: Client, members: Sequence[ManifestObject], settings: Settings, changes: ChangeSet, report: Report
+    ) -> None:
+        self._client, self._settings, self._changes = client, settings, changes
+        self._set = ApplySet(client, settings.prune, settings, changes) if settings.prune else None
         self._members = [self._set.enrol(member) for member in members] if self._set else list(members)
-        self._manager = ResourceManager(client, self._members, settings, report)
+        timeout = WaitTimeout(settings.wait_timeout, only_waits=True)
+        self._manager = ResourceManager(client, changes, timeout, report, settings.log_lines, settings.ready_when)
+        self._manager.expect(self._members)
         self._applier = Applier(client, settings, self._set, lambda deletion: self._manager.await_needed([deletion]))
         self._removal = Removal(client, self._manager, settings)
-        self.outcomes = self._manager.outcomes
-
-    @property
-    def changed(self) -> bool:
-        return any(outcome.changed for outcome in self.outcomes.values()) or bool(self._set and self._set.changed)
 
     @property
     def has_waves(self) -> bool:
@@ -75,13 +72,13 @@ class Batch:
             self._widen(self._set, members)
         ready = self._apply_waves(members)
         if self._settings.wait:  # Not again for the earlier waves: a Job's time to live may be over by now.
-            self._manager.await_wanted(self._changes(self.outcomes.keys() - ready))
+            self._manager.await_wanted(self._done(self._changes.objects.keys() - ready))
         else:
             self._await_new_definitions()
-        if not self._settings.dry_run:
-            await_discovery(self._client, self._written_definitions())
-        if self._set:  # A hook that may be there already stays in its set.
-            stored = [hook for hook in hooks if self.outcomes[hook.key].seen != LiveState(None)]
+        if self._set:
+            await_discovery(self._client, [self._changes.live(one.request.key) for one in self._changes.definitions])
+            # A hook that may be there already stays in its set.
+            stored = [hook for hook in hooks if self._changes.seen.get(hook.key) != LiveState(None)]
             self._removal.prune(self._set, [*members, *stored])
 
     def _apply_waves(self, members: Sequence[ManifestObject]) -> set[ObjectKey]:
@@ -93,7 +90,7 @@ class Batch:
             awaited = [member for member in wave if not comes_first(member)]  # A CRD may need a later operator.
             self._await_wave(awaited)
             ready.update(member.key for member in awaited)
-            if self.changed and not self._settings.dry_run:  # The first look may be minutes old.
+            if self._changes.changed and not self._settings.dry_run:  # The first look may be minutes old.
                 self._fetch_live(following)
             self._apply_stages(following)
             wave = following
@@ -102,11 +99,11 @@ class Batch:
     def _apply_stages(self, members: Sequence[ManifestObject]) -> None:
         for stage in stages([member for member in members if not member.problem]):
             self._manager.await_needed(self._unready_definitions({member.definition for member in stage}))
-            self._apply([member for member in stage if self.outcomes[member.key].change is None])
+            self._apply([member for member in stage if not self._changes.objects[member.key].is_done])
         self._apply([member for member in members if member.problem])
 
     def _await_wave(self, members: Sequence[ManifestObject]) -> None:
-        number, changes = members[0].wave, self._changes({member.key for member in members})
+        number, changes = members[0].wave, self._done({member.key for member in members})
         for change in changes if self._settings.dry_run else ():
             is_by_the_rules = not self._settings.ready_when.of(change.request.resource)
             not_ready = readiness(change.reply) if is_by_the_rules and not change.changed else None
@@ -120,14 +117,15 @@ class Batch:
             error.message += f" The waves after wave {number} were skipped."
             raise
 
-    def _changes(self, keys: Collection[ObjectKey]) -> list[Change]:
-        return [outcome.change for key, outcome in self.outcomes.items() if key in keys and outcome.change]
+    def _done(self, keys: Collection[ObjectKey]) -> list[Change]:
+        return [change for change in self._changes if change.request.key in keys and change.is_done]
 
     def _fetch_live(self, members: Sequence[ManifestObject]) -> None:
-        for key, seen in fetch_live(self._client, [member for member in members if not member.problem]).items():
-            self._manager.saw(key, seen)
-            if self._set:
-                self._set.check_claim(self.outcomes[key].member.request, seen.live)
+        found = fetch_live(self._client, [member for member in members if not member.problem])
+        self._changes.seen.update(found)
+        if self._set:
+            for key, seen in found.items():
+                self._set.check_claim(self._changes.objects[key].request, seen.live)
 
     def _apply(self, members: Sequence[ManifestObject]) -> None:
         self._applier.note(self._manager.stage(members, self._applier.apply))
@@ -135,15 +133,13 @@ class Batch:
     def _create_namespaces(self, members: Sequence[ManifestObject]) -> None:
         """They join no set, so they are never deleted."""
         needed = {member.key.namespace for member in members} | {self._settings.namespace if self._set else None}
-        there = {key.namespace for key, outcome in self.outcomes.items() if outcome.live}
+        there = {key.namespace for key, seen in self._changes.seen.items() if seen.live}
         given = {member.key.name for member in members if member.request.resource.is_namespace}
         for name in sorted(filter(None, needed - there - given)):
-            request = Request(NAMESPACES, None, name, NAMESPACES.type_fields, {}, self._settings.dry_run, "ignore")
-            with suppress(Forbidden):  # It may well be there. If not, its objects will say so.
-                change = create(self._client, request)
-                if change.changed:
-                    self._manager.did(ManifestObject(request), change)
-                    self._applier.note([change])
+            request = Request(NAMESPACES, None, name, NAMESPACES.type_fields, dry_run=self._settings.dry_run)
+            if change := ensure_namespace(self._client, request):
+                self._changes.add(change)
+                self._applier.note([change])
 
     def _widen(self, applyset: ApplySet, members: Sequence[ManifestObject]) -> None:
         try:
@@ -157,18 +153,15 @@ class Batch:
             applyset.widen(applyset.scope_of(members))
 
     def _unready_definitions(self, names: Collection[str | None]) -> list[Change]:
-        outcomes = (self.outcomes[CRDS.key(None, name)] for name in names if name)
-        return [one.change for one in outcomes if one.change and one.live and readiness(one.live)]
-
-    def _written_definitions(self) -> list[Object]:
-        """The next task may be about to use them."""
-        written = (one for key, one in self.outcomes.items() if key == CRDS.key(None, key.name) and one.changed)
-        return [one.live for one in written if one.live]
+        crds = (self._changes.objects[CRDS.key(None, name)] for name in names if name)
+        return [
+            one for one in crds if one.is_done and (live := self._changes.live(one.request.key)) and readiness(live)
+        ]
 
     def _await_new_definitions(self) -> None:
-        written = [crd["metadata"]["name"] for crd in self._written_definitions()]
+        written = [change.request.name for change in self._changes.definitions]
         try:
-            self._manager.await_for(_CRD_TIMEOUT, self._unready_definitions(written))
+            self._manager.await_for(WaitTimeout(_CRD_TIMEOUT), self._unready_definitions(written))
         except WaitFailed as error:
             if error.is_final:
                 raise

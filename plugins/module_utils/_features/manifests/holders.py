@@ -15,7 +15,7 @@ from ..._objects.fields import Object, is_terminating
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.server_owned import is_cluster_made
 from ..._system.parallel import parallel_map
-from .definitions import served_by
+from ..._waiting.definitions import served_by
 from .objects import ManifestObject
 
 

@@ -12,7 +12,7 @@ from ..._client.net.api_errors import ApiError
 from ..._client.net.client import Client
 from ..._objects.resource import ObjectKey, Resource
 from ..._system.parallel import parallel_map
-from ..._verbs.apply import LiveState
+from ..._verbs.change import LiveState
 from .objects import ManifestObject
 
 _WORTH_A_LIST = 3

@@ -26,9 +26,10 @@ from ..._objects.resource import CRD, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
 from ..._system.parallel import parallel_map
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
+from ..._verbs.change import Action, Change
 from ..._verbs.request import Request, Verb
 from ..._verbs.successor import served_successor, upgraded
-from .settings import Settings
+from .settings import RequestOptions
 
 _OTHER_HOOKS = ("pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success", "test-failure")
 _RBAC = "rbac.authorization.k8s.io"
@@ -61,6 +62,10 @@ class ManifestObject:
         return self.request.key
 
     @property
+    def skipped(self) -> Change:
+        return Change(self.request, Action.SKIPPED, None, None, {}, self.version)
+
+    @property
     def is_other_hook(self) -> bool:
         """Whether it is a Helm hook that has no place in an install or an upgrade."""
         events = dig(self.request.body, "metadata", "annotations", HOOK)
@@ -77,21 +82,21 @@ class _Kind:
     problem: KubeError | None = None
 
 
-def manifest_objects(client: Client, documents: Sequence[Document], settings: Settings) -> list[ManifestObject]:
-    documents = [_checked(client, document, settings) for document in documents]
+def manifest_objects(client: Client, documents: Sequence[Document], options: RequestOptions) -> list[ManifestObject]:
+    documents = [_checked(client, document, options) for document in documents]
     parallel_map(lambda name: _prefetch(client, *name), sorted(dict(map(_type_of, documents)).items()))
     defined = dict(pair for item in documents if _is_definition(item.body) for pair in _defined_by(item.body))
     kinds: dict[tuple[str, str], _Kind] = {}
     for document in documents:
         if (name := _type_of(document)) not in kinds:
-            kinds[name] = defined.get(name) or _kind(client, document, settings, may_come=settings.dry_run)
+            kinds[name] = defined.get(name) or _kind(client, document, options, may_come=options.dry_run)
     for name in dict.fromkeys(_type_of(item) for item in documents if "status" in item.body):
         kinds[name] = replace(kinds[name], has_status=_has_status(client, kinds[name]))
-    if settings.override_namespace:
-        documents = _moved(documents, [kinds[_type_of(item)].resource for item in documents], settings.namespace)
+    if options.override_namespace:
+        documents = _moved(documents, [kinds[_type_of(item)].resource for item in documents], options.namespace)
     found: dict[ObjectKey, tuple[Document, ManifestObject]] = {}
     for document in documents:
-        member = _member(client, document, kinds[_type_of(document)], settings)
+        member = _member(client, document, kinds[_type_of(document)], options)
         first, earlier = found.setdefault(member.key, (document, member))
         if earlier is not member and not equal(earlier.request.body, member.request.body):
             raise InputError(f"{member.request.subject} is given twice, in {first.source} and in {document.source}.")
@@ -111,7 +116,7 @@ def _moved(documents: Sequence[Document], resources: Sequence[Resource], namespa
     return [Document(item.source, relocated(item.body, resource, old, namespace)) for item, resource in pairs]
 
 
-def _checked(client: Client, document: Document, settings: Settings) -> Document:
+def _checked(client: Client, document: Document, options: RequestOptions) -> Document:
     body = document.body
     try:
         for field in ("apiVersion", "kind"):
@@ -121,7 +126,7 @@ def _checked(client: Client, document: Document, settings: Settings) -> Document
         if body["kind"] == "Kustomization" and body["apiVersion"].startswith("kustomize.config.k8s.io/"):
             raise InputError("this is a Kustomization: give its folder in the option kustomize.")
         if dig(body, "metadata", "name") is None:
-            _kind(client, document, settings, may_come=False)  # A file that is no manifest at all lacks a name too.
+            _kind(client, document, options, may_come=False)  # A file that is no manifest at all lacks a name too.
             raise InputError(f"metadata.name is missing from a {body['kind']}; an apply cannot use generateName.")
         segment("metadata.name", body["metadata"]["name"])
         if body["metadata"].get("namespace") not in (None, ""):
@@ -158,9 +163,9 @@ def _defined_by(definition: Object) -> Iterator[tuple[tuple[str, str], _Kind]]:
         yield (resource.api_version, kind), _Kind(resource, None, definition["metadata"]["name"], has_status)
 
 
-def _kind(client: Client, document: Document, settings: Settings, *, may_come: bool) -> _Kind:
+def _kind(client: Client, document: Document, options: RequestOptions, *, may_come: bool) -> _Kind:
     """With `may_come`, a kind that an earlier task's CRD could have added is no error."""
-    absent = settings.absent
+    absent = options.absent
     api_version, kind = document.body["apiVersion"], document.body["kind"]
     unknown = Resource(api_version, kind, "", namespaced=True)
     try:
@@ -172,7 +177,7 @@ def _kind(client: Client, document: Document, settings: Settings, *, may_come: b
     if resource is None:
         asked = old_resource(api_version, kind)
         if asked and (successors(asked) or not absent):
-            resource = served_successor(client, asked, f"apply {document.source}", convert=settings.convert)
+            resource = served_successor(client, asked, f"apply {document.source}", convert=options.convert)
     if resource is None:
         others = discovery.versions_of(client, kind)
         same_group = [other for other in others if other.rpartition("/")[0] == unknown.group]
@@ -192,19 +197,17 @@ def _has_status(client: Client, kind: _Kind) -> bool:
     return discovery.lookup(client, kind.resource.api_version, kind.resource.kind, "status") is not None
 
 
-def _member(client: Client, document: Document, kind: _Kind, settings: Settings) -> ManifestObject:
-    body, resource, absent = without_metadata(document.body, ("namespace",)), kind.resource, settings.absent
-    namespace = (document.body["metadata"].get("namespace") or settings.namespace) if resource.namespaced else None
-    request = Request(
-        kind.asked or resource, namespace, body["metadata"]["name"], None, settings.query, settings.dry_run
-    )
+def _member(client: Client, document: Document, kind: _Kind, options: RequestOptions) -> ManifestObject:
+    body, resource, absent = without_metadata(document.body, ("namespace",)), kind.resource, options.absent
+    namespace = (document.body["metadata"].get("namespace") or options.namespace) if resource.namespaced else None
+    request = Request(kind.asked or resource, namespace, body["metadata"]["name"], None, options.query, options.dry_run)
     if kind.has_status and "status" in body:
         if body["status"] and "." in resource.group and body["kind"] != CRD and not absent:
             client.warn(f"An apply does not write the status of {request.subject}: use kubeapi.ops.k8s_request for it.")
         body = {key: value for key, value in body.items() if key != "status"}
     request = replace(request, body=body)
     try:
-        wave = wave_of(body, request.subject) if settings.waves else 0
+        wave = wave_of(body, request.subject) if options.waves else 0
         if kind.asked:
             request = replace(request, resource=resource) if absent else upgraded(Verb.REPLACE, request, resource)
     except InputError as error:

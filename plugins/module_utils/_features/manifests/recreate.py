@@ -19,8 +19,8 @@ from ..._objects.merge import extras, without
 from ..._objects.resource import CRD
 from ..._objects.server_owned import SERVER_SET
 from ..._objects.volumes import holds_data
-from ..._verbs.apply import LiveState, apply_object, manifest_of
-from ..._verbs.change import Action, Change
+from ..._verbs.apply import apply_object, manifest_of
+from ..._verbs.change import Action, Change, LiveState
 from ..._verbs.delete import delete
 from ..._verbs.replacement import check_creation
 from ..._verbs.request import Request

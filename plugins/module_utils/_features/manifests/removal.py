@@ -17,13 +17,12 @@ from ..._errors import InputError
 from ..._objects.fields import Object, dig, version_of
 from ..._objects.ownership import PART_OF, protection
 from ..._objects.resource import ObjectKey
-from ..._verbs.apply import LiveState
-from ..._verbs.change import Action, Change
+from ..._verbs.change import Action, Change, LiveState
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
 from .applyset import ApplySet
 from .holders import held_member
-from .manager import Outcome, ResourceManager
+from .manager import ResourceManager
 from .objects import ManifestObject, wave_of
 from .order import comes_first, is_custom, stages, waves
 from .prune import PruneCandidate, Pruner
@@ -35,6 +34,7 @@ _POD_OWNERS = ("apps", "batch")
 class Removal:
     def __init__(self, client: Client, manager: ResourceManager, settings: Settings) -> None:
         self._client, self._manager, self._settings = client, manager, settings
+        self._changes = manager.changes
         self._pruning: dict[ObjectKey, PruneCandidate] = {}
         self._protected: set[ObjectKey] = set()
 
@@ -49,11 +49,11 @@ class Removal:
     def prune(self, applyset: ApplySet, staying: Sequence[ManifestObject]) -> None:
         """Another run of the set may narrow the record while this one creates objects, or the reverse."""
         pruner, searched = Pruner(self._client, applyset, self._settings), applyset.recorded
-        has_created = any(outcome.changed for outcome in self._manager.outcomes.values())
+        has_created = any(change.changed for change in self._changes)
         known = [*staying, ManifestObject(applyset.parent)]
         doomed, kept = self._sort_out(pruner.leftovers(searched, known))
         self.delete(doomed)
-        kept += [member for member in doomed if self._manager.outcomes[member.key].action is Action.SKIPPED]
+        kept += [member for member in doomed if self._changes.objects[member.key].action is Action.SKIPPED]
         scope = applyset.scope_of([*staying, *kept]) | pruner.hidden
         if scope != searched:
             applyset.narrow(scope)
@@ -69,7 +69,7 @@ class Removal:
             pruner.leftovers(searched, [one for one in members if one.key not in keys], going)
         )
         self.delete([*doomed, *self._without_holders(going, kept)])
-        if not pruner.hidden.kinds and all(one.action is not Action.SKIPPED for one in self._manager.outcomes.values()):
+        if not pruner.hidden.kinds and all(one.action is not Action.SKIPPED for one in self._changes):
             searched |= applyset.former
             applyset.forget()
             if pruner.has_newcomers(searched, [*doomed, *going]):  # Another run has added them meanwhile.
@@ -80,8 +80,7 @@ class Removal:
         remaining, done = stages(members), []
         while remaining:
             stage = remaining.pop()
-            tried = self._manager.stage(self._still_empty(stage), partial(self._delete_one, with_pods=with_pods))
-            changes = [change for change in tried if change.action is not Action.SKIPPED]
+            changes = self._manager.stage(self._still_empty(stage), partial(self._delete_one, with_pods=with_pods))
             done += changes
             if self._settings.wait:
                 self._manager.await_wanted(changes)
@@ -91,7 +90,7 @@ class Removal:
 
     def _still_empty(self, stage: list[ManifestObject]) -> list[ManifestObject]:
         """The deletions before those of Namespaces and CRDs may have taken minutes, in which others went on working."""
-        has_deleted = any(one.action in (Action.PRUNED, Action.DELETED) for one in self._manager.outcomes.values())
+        has_deleted = any(one.action in (Action.PRUNED, Action.DELETED) for one in self._changes)
         if self._settings.dry_run or not comes_first(stage[0]) or not has_deleted:
             return stage
         empty = []
@@ -103,7 +102,7 @@ class Removal:
         return empty
 
     def _is_protected(self, member: ManifestObject) -> bool:
-        because = protection(self._manager.outcomes[member.key].live)
+        because = protection(self._changes.live(member.key))
         if because:
             self._protected.add(member.key)
             self._client.warn(f"{member.request.subject} was not deleted, because {because}.")
@@ -127,7 +126,8 @@ class Removal:
         doomed, kept = [], []
         for leftover in leftovers:
             member = replace(leftover.member, wave=self._wave_of(leftover))
-            self._manager.outcomes[member.key] = Outcome(member, seen=LiveState(leftover.live))
+            self._manager.expect([member])
+            self._changes.seen[member.key] = LiveState(leftover.live)
             if leftover.is_protected:
                 self._protected.add(member.key)
             if leftover.kept_because:
@@ -141,7 +141,7 @@ class Removal:
     def _wave_of(self, leftover: PruneCandidate) -> int:
         """No manifest is left in which to mend a bad annotation."""
         try:
-            return wave_of(leftover.live, leftover.member.request.subject) if self._settings.waves else 0
+            return wave_of(leftover.live, leftover.member.request.subject)
         except InputError as error:
             self._client.warn(f"Wave 0 is assumed, since {error}")
             return 0

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,22 @@ class IgnoredField:
 
     def concerns(self, request: Request) -> bool:
         return self.name in (None, request.name) and (self.kind is None or request.resource.is_called(self.kind))
+
+
+@dataclass(frozen=True)
+class RequestOptions:
+    """How a manifest becomes a request."""
+
+    # For the objects that name none.
+    namespace: str
+    dry_run: bool
+    query: Mapping[str, Any]
+    absent: bool = False
+    convert: bool = True
+    # Whether the annotation of waves counts.
+    waves: bool = False
+    # Whether `namespace` is also for the objects that name another.
+    override_namespace: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,15 +64,15 @@ class Settings:
     wait_timeout: float
     log_lines: int
     ready_when: ReadyWhen
-    # Whether the annotation of waves counts.
-    waves: bool = False
-    # Whether `namespace` is also for the objects that name another.
-    override_namespace: bool = False
-    allow_data_loss: bool = False
+    override_namespace: bool
+    allow_data_loss: bool
 
     @property
-    def query(self) -> dict[str, Any]:
-        return {"fieldManager": self.field_manager, "force": self.force_conflicts}
+    def for_requests(self) -> RequestOptions:
+        query = {"fieldManager": self.field_manager, "force": self.force_conflicts}
+        return RequestOptions(
+            self.namespace, self.dry_run, query, self.absent, self.convert, True, self.override_namespace
+        )
 
     def policy_for(self, request: Request) -> OwnershipPolicy:
         return OwnershipPolicy(self.take_over, [field.path for field in self.ignored if field.concerns(request)])

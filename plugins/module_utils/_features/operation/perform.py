@@ -13,7 +13,7 @@ from typing import Any
 
 from ..._client.net.api_errors import Forbidden, NotServed
 from ..._client.net.client import Client
-from ..._task.report import presented, report_change, report_diff, wait_for_changes
+from ..._task.report import presented, report_change, wait_for_changes
 from ..._task.task import Task
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
 from ..._verbs.change import Change
@@ -60,7 +60,7 @@ def check_mode_result_of(task: Task, verb: Verb, request: Request | CollectionRe
 
 
 def fetch_path(task: Task, path: str, query: dict[str, Any] | None = None) -> None:
-    reply = task.client.request("GET", path, doing=f"get {path}", query=query, accept="application/json, */*")
+    reply = task.client.get(path, doing=f"get {path}", query=query, accept="application/json, */*")
     task.result["result"] = reply.value
 
 
@@ -77,9 +77,9 @@ def _do(task: Task, verb: Verb, request: Request | CollectionRequest, version: A
 
 def _create(task: Task, request: Request | CollectionRequest, version: AskedVersion) -> None:
     from ..._verbs.create import create, create_with_generated_name
-    from ..._verbs.posts import is_review, review
+    from ..._verbs.posts import review
 
-    if is_review(request.resource):
+    if request.resource.is_review:
         task.result["result"] = presented(task, version.restore(coercing(task.client, request, review)))
     elif isinstance(request, Request):
         _report_write(task, coercing(task.client, request, create), version)
@@ -115,17 +115,21 @@ def _delete_collection(task: Task, request: CollectionRequest, version: AskedVer
     try:
         reply, changes = delete_collection(task.client, request)
     except PartlyDeleted as error:
-        report_diff(task, error.changes, version)
+        _note(task, error.changes, version)
         raise
     deleted = [change for change in changes if change.changed]
+    _note(task, deleted, version)
     task.result.update(
-        changed=bool(deleted),
         result=version.restore_list(reply),
         resources=[presented(task, version.restore(change.reply)) for change in deleted],
     )
-    report_diff(task, deleted, version)
     if task.params.get("wait") and not request.dry_run:
         wait_for_changes(task, changes)
+
+
+def _note(task: Task, changes: list[Change], version: AskedVersion) -> None:
+    for change in changes:
+        task.changes.add(replace(change, version=version))
 
 
 def _read(task: Task, request: Request, version: AskedVersion) -> None:

@@ -25,12 +25,12 @@ from itertools import chain
 from typing import Any, Callable
 
 from ..._client.net.api_errors import ApiError
-from ..._client.net.client import request_target
+from ..._client.net.client import Write, request_target
 from ..._client.net.handshake import NoSubprotocol, open_websocket
 from ..._client.net.websocket import Dropped, WebSocket, exchange
 from ..._deadline import current
 from ..._errors import KubeError
-from .container import Container
+from .container import EXEC, Container
 
 V4, V5 = "v4.channel.k8s.io", "v5.channel.k8s.io"
 _STDOUT, _STDERR, _STATUS = 1, 2, 3
@@ -110,6 +110,7 @@ class Command:
 
     def _open(self, protocol: str, argv: Sequence[str]) -> WebSocket:
         container = self.container
+        container.client.admit(Write("POST", EXEC, container.namespace, container.pod, is_real=not self.harmless))
         streams = {"stdin": self.stdin is not None, "stdout": True, "stderr": True}
         target = request_target(container.path("exec"), {"container": container.name, "command": argv, **streams})
         return open_websocket(container.client, target, protocol, self.doing, harmless=self.harmless)

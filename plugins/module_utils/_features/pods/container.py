@@ -9,6 +9,10 @@ from dataclasses import dataclass, replace
 
 from ..._client.net.client import Client
 from ..._objects.kinds import PODS
+from ..._verbs.change import Action, Change
+from ..._verbs.request import Request
+
+EXEC = replace(PODS, subresource="exec")
 
 
 @dataclass(frozen=True)
@@ -23,3 +27,8 @@ class Container:
 
     def path(self, subresource: str) -> str:
         return replace(PODS, subresource=subresource).path(self.namespace, self.pod)
+
+
+def command_run(namespace: str | None, pod: str, *, dry_run: bool, action: Action = Action.CONFIGURED) -> Change:
+    """For a change set. What a command or a copy changes in a container is in no object."""
+    return Change(Request(EXEC, namespace, pod, dry_run=dry_run), action, None, None, {})

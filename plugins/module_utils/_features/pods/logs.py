@@ -33,7 +33,7 @@ _STAMP = re.compile(rb"(\d{4}-\d\d-\d\dT\S+) ")
 def read_log(container: Container, query: Mapping[str, Any]) -> str:
     query = {**query, "container": container.name}
     doing = f"read the log of {container}"
-    return str(container.client.request("GET", container.path("log"), doing=doing, query=query, accept=_ANY).value)
+    return str(container.client.get(container.path("log"), doing=doing, query=query, accept=_ANY).value)
 
 
 def require_log(pod: Object, container: Container) -> None:

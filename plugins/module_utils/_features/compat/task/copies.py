@@ -21,7 +21,7 @@ from ...._task.task import Task
 from ...._waiting.pod_secrets import PodSecrets
 from ...pods.choose import why_not_running
 from ...pods.command import Command, Input
-from ...pods.container import Container
+from ...pods.container import Container, command_run
 from ...pods.copying.copy import Copy
 from ...pods.copying.local import Local, local_errors
 from ...pods.copying.remote import Remote, pod_path, succeed
@@ -62,6 +62,8 @@ def copy(task: Task, inputs: CopyInputs) -> None:
         with failing("Failed to copy object due to"):
             job.from_pod(_target(local_path, remote_path, os.path.isdir(local_path), _is_directory(top)))
         said = f"{remote_path} successfully copied locally into {params['local_path']}"
+    if params["state"] == "to_pod":
+        task.changes.runs.append(command_run(params["namespace"], params["pod"], dry_run=task.check_mode))
     task.result.update(changed=True, result=said)
 
 

@@ -40,9 +40,9 @@ def drain(task: Task) -> None:
         _check_guards(_pods(task), options)
     request = Request(NODES, None, name, query=WRITE_QUERY, dry_run=task.check_mode)
     with failing("Failed to patch node due to"):
-        changed = cordon(task.client, request, state != "uncordon").changed
-    said = f"node {name} {'' if changed else 'already '}marked {'' if state == 'uncordon' else 'un'}schedulable."
-    task.result["changed"] = changed
+        change = cordon(task.client, request, state != "uncordon")
+    said = f"node {name} {'' if change.changed else 'already '}marked {'' if state == 'uncordon' else 'un'}schedulable."
+    task.changes.add(change)
     if state == "drain":
         pods = _pods(task)  # Pods could still arrive until the cordon.
         for warning in _check_guards(pods, options):
@@ -93,7 +93,9 @@ def _evict(task: Task, pods: list[Object], options: Mapping[str, Any]) -> None:
         with failing("Failed to delete pod"):
             refused = evictor.clear(pods, lambda: pods, WaitTimeout(0), task.progress, wait=False)
     finally:
-        task.result["changed"] |= bool(evictor.changes) or any(map(is_terminating, pods))
+        for change in evictor.changes.values():
+            task.changes.add(change)
+        task.result["changed"] |= any(map(is_terminating, pods))
     if refused:
         raise KubeError(" ".join(f"Failed to delete pod {name} due to: {why}." for name, why in refused.items()))
     if options["wait_timeout"] is None or task.check_mode:

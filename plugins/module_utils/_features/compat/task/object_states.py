@@ -20,7 +20,7 @@ from ..changed_parts import is_changed
 from ..hashed_names import HASHED_KINDS, hashed_name
 from ..hidden_fields import hidden
 from ..plain_writes import Writer
-from .diffs import shown_diff
+from .changes import note_change, shown_diff
 from .failures import begin, failing
 from .kinds import find_resource
 from .waits import Waited, await_gone, await_ready
@@ -149,16 +149,18 @@ def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
             raise
         with failing("Failed to create object"):
             result.update(result=writer.request_project(), changed=True, method="create")
+        note_change(task, writer.endpoint.resource, None, result["result"], True)
         return
     if before is None and params["state"] == "patched":
         task.warn(f"resource '{subject}' was not found but will not be created, because state is 'patched'.")
         return
     result["method"], after = _written(params, writer, before)
     result["changed"] = before is None or is_changed(before, after, "status" in writer.definition)
+    change = note_change(task, writer.endpoint.resource, before, after, result["changed"])
     waited = await_ready(task, writer.endpoint, after) if params.get("wait") and not task.check_mode else None
     result["result"] = hidden(waited.obj if waited else after, params.get("hidden_fields"))
     if task.diff_mode and result["method"] != "create":
-        result["diff"] = shown_diff(before or {}, after, params.get("hidden_fields")) if result["changed"] else {}
+        result["diff"] = shown_diff(change, params.get("hidden_fields"))
     if waited:
         _report_wait(writer, [waited], result)
 
@@ -191,7 +193,7 @@ def _remove(task: Task, writer: Writer, given_kind: str, result: Result) -> None
     with failing("Failed to delete object"):
         for obj in found:
             answers.append(hidden(writer.delete(obj, options), params.get("hidden_fields")))
-            result["changed"] = True
+            result["changed"] = note_change(task, writer.endpoint.resource, obj, None, True).changed
     result.update(method="delete", result=answers if by_labels and answers else answers[0] if answers else {})
     if params.get("wait") and not task.check_mode:
         waits = []

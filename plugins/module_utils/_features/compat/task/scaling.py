@@ -17,9 +17,9 @@ from ...._task.task import Task
 from ...._verbs.patch import patch
 from ...._verbs.request import Request
 from ...workloads.scale import scale
+from .changes import note_change, shown_diff
 from .definitions import DefinitionSources, definitions
 from .dialect import WRITE_QUERY
-from .diffs import shown_diff
 from .failures import begin, failing
 from .kinds import find_resource
 from .waits import await_ready
@@ -81,11 +81,12 @@ def _scale(task: Task, endpoint: Endpoint, before: Object, result: Object) -> No
     else:
         with failing("Scale request failed"):
             after = _write(task, Request(endpoint.resource, endpoint.namespace, metadata["name"], query=WRITE_QUERY))
+    change = note_change(task, endpoint.resource, before, after, True)
     result.update(changed=True, result=after)
     if is_job:
         result.pop("duration", None)
     if task.diff_mode:
-        result["diff"] = shown_diff(before, after, None)
+        result["diff"] = shown_diff(change, None)
     if params["wait"] and not is_job and not task.check_mode:
         waited = await_ready(task, endpoint, after)
         result.update(result=waited.obj, duration=waited.duration)

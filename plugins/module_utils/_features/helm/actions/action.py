@@ -1,34 +1,34 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The step from one revision to the next: foreseen in check mode, and else made by helm and then looked at."""
+"""The step from one revision to the next: predicted in check mode, and else made by helm and then looked at."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Callable
 
 from ...._client.net.api_errors import Forbidden
+from ...._client.net.client import Write
 from ...._deadline import Deadline, current
 from ...._errors import KubeError
 from ...._formats.wording import first_few
 from ...._objects.fields import Object, dig, is_terminating, with_metadata
+from ...._objects.kinds import SECRETS
 from ...._objects.readiness.status import readiness
 from ...._objects.resource import ObjectKey
 from ...._objects.volumes import holds_data
 from ...._system.parallel import in_background
 from ...._system.shutdown import on_shutdown
-from ...._verbs.apply import LiveState
-from ...._verbs.change import Action, Change, compared
+from ...._verbs.change import Action, Change, LiveState, compared
 from ...._verbs.request import Request
 from ...._waiting.diagnosis import diagnose
-from ...._waiting.timeout import OVERTIME
+from ...._waiting.timeout import OVERTIME, WaitTimeout
 from ...._waiting.wait import WaitFailed
 from ...manifests.data_loss import data_losses
-from ...manifests.manager import Outcome
 from ...manifests.objects import ManifestObject
 from ..cli.program import HelmError
 from ..context import ReleaseContext
@@ -70,7 +70,7 @@ class HelmAction:
         self.staying = list(map(self._inventory.marked, self._inventory.members(objects)))
         self.stale = StaleObjects(context, operation, self.staying, crds, found)
         self._check_claims()
-        self._repairs = Repairs(context, self.staying)
+        self._repairs = Repairs(context, self.staying, self.stale.earlier, is_server_side=self.is_server_side)
         is_after_failure = operation is HelmOperation.ROLLBACK or (latest and latest.status != DEPLOYED)
         lives = ((one.request, self._inventory.live(one.key)) for one in self.staying if is_after_failure)
         self._stuck = [(request, live) for request, live in lives if live and may_be_stuck(request, live)]
@@ -79,6 +79,8 @@ class HelmAction:
         self._hook_members, self._hook_changes = self._read_hooks()
         self._check_hooks()
         self._has_begun = False
+        is_removal = operation is HelmOperation.UNINSTALL
+        self._record = context.history.next_revision - is_removal, Action.DELETED if is_removal else Action.CREATED
         for one in (rendering, *(release.rendering for release in self.stale.earlier)):
             context.helm.hide(one.secrets())
 
@@ -88,7 +90,7 @@ class HelmAction:
         if self.operation is not HelmOperation.UNINSTALL:
             self._repairs.before()
         members, hooks = list(map(self._inventory.marked, self._inventory.members(objects))), self._hook_members
-        coming = {one.key.name for one in (*members, *hooks)} | {key.name for key in self._result.outcomes}
+        coming = {one.key.name for one in (*members, *hooks)} | {key.name for key in self._context.changes.objects}
         dry_run = DryRun(self._context.client, self.is_server_side, new_kinds, coming)
         with self._context.manager(members) as manager:
             manager.stage(members, dry_run.of_object)
@@ -120,8 +122,9 @@ class HelmAction:
         self._result.after, self._result.is_complete = history.latest, True
 
     def _run_helm(self, run: Callable[[], object]) -> None:
-        history = self._context.history
-        state, self._context.started = history.state, time.monotonic()
+        history, method = self._context.history, "DELETE" if self.operation is HelmOperation.UNINSTALL else "POST"
+        self._context.client.admit(Write(method, SECRETS, history.namespace, history.name_of(self._record[0])))
+        state, self._context.timeout = history.state, WaitTimeout(self._settings.wait_timeout)
         helpers = [partial(self._replace_stuck_pods, *one) for one in self._stuck if self._helm_waits]
         try:
             with (
@@ -155,7 +158,8 @@ class HelmAction:
 
     def _begin(self) -> None:
         self._has_begun, self._result.operation, self._result.is_complete = True, self.operation, False
-        self._result.hooks = self._hook_changes
+        self._context.note_record(*self._record)
+        self._context.changes.runs = self._hook_changes
         self.stale.warn()
 
     def _finish(self, metadata: RecordMetadata) -> None:
@@ -172,7 +176,7 @@ class HelmAction:
 
     def _replace_stuck_pods(self, request: Request, before: Object) -> None:
         try:
-            replace_stuck_pods(self._context.client, request, before)
+            self._context.changes.side_effects.extend(replace_stuck_pods(self._context.client, request, before))
         except Forbidden as error:
             self._context.client.warn(f"A pod of the failed revision may hold {request.subject} up. {error}")
         except KubeError:
@@ -216,7 +220,7 @@ class HelmAction:
         self._inventory.look(hooks)
         there = [(one.request, live) for one in hooks if (live := self._inventory.live(one.key))]
         losses = data_losses(self._context.client, there)
-        for request in (request for request, live in there if request.key in losses):
+        if request := next((request for request, live in there if request.key in losses), None):
             raise KubeError(
                 f"Cannot {self.operation.name.lower()} {self._context.history.subject}: a hook would replace "
                 f"{request.subject}, and {losses[request.key]}; set allow_data_loss, or disable_hooks.",
@@ -257,18 +261,18 @@ class HelmAction:
                 self._note(member, before, after, is_leaving=member.key not in keys)
 
     def _note(self, member: ManifestObject, before: Object | None, after: Object | None, *, is_leaving: bool) -> None:
-        outcomes, change = self._result.outcomes, None
+        changes = self._context.changes
         if before and (after is None or is_terminating(after)):
-            change = Change(member.request, Action.DELETED, before, None, {})
+            changes.put(Change(member.request, Action.DELETED, before, None, {}, member.version))
         elif after and not is_leaving:  # The status is the controllers' work.
             status = {"status": after["status"]} if "status" in after else {}
             change = compared(member.request, before and {**_without_status(before), **status}, after)
-        if change:
-            outcomes[member.key] = Outcome(member, change.action, change, seen=LiveState(change.after))
+            changes.put(replace(change, version=member.version))
         elif after or not is_leaving:
-            outcomes[member.key] = Outcome(member, seen=LiveState(after))
+            changes.put(member.skipped)
+            changes.seen[member.key] = LiveState(after)
         else:
-            outcomes.pop(member.key, None)
+            changes.objects.pop(member.key, None)
 
     def _explain(self, error: KubeError, release: Release | None) -> None:
         """Helm says only that something was not ready."""

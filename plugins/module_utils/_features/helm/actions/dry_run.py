@@ -22,8 +22,8 @@ from ...._client.net.client import Client
 from ...._objects.fields import Object
 from ...._objects.managed_fields import applied_fields
 from ...._objects.secret_data import is_secret
-from ...._verbs.apply import ApplyOptions, LiveState, apply_object, manifest_of
-from ...._verbs.change import Change, compared
+from ...._verbs.apply import ApplyOptions, apply_object, manifest_of
+from ...._verbs.change import Change, LiveState, compared
 from ...._verbs.field_conflicts import send_apply
 from ...._verbs.prediction import predicted
 from ...._verbs.request import Request

@@ -6,20 +6,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ...._client.net.api_errors import Forbidden
 from ...._deadline import current
 from ...._errors import KubeError
 from ...._objects.compare import equal
 from ...._objects.fields import Object, with_metadata
 from ...._objects.kinds import NAMESPACES
-from ...._verbs.apply import LiveState
-from ...._verbs.create import create
+from ...._verbs.change import Action, LiveState
+from ...._verbs.create import ensure_namespace
 from ...._verbs.request import Request
-from ...manifests.manager import Outcome
 from ...manifests.objects import ManifestObject
 from ..cli.renderer import Renderer
 from ..context import ReleaseContext
@@ -37,12 +34,8 @@ from .rollback import undo
 
 class Installer:
     def __init__(self, context: ReleaseContext, renderer: Renderer) -> None:
-        self._context, self._client, self._settings, self._history = (
-            context,
-            context.client,
-            context.settings,
-            context.history,
-        )
+        self._context, self._client = context, context.client
+        self._settings, self._history = context.settings, context.history
         if self._settings.reuse_values and self._history.base:
             renderer = replace(renderer, values=renderer.values.over(self._history.base.values))
         self._desired = DesiredRelease(context, renderer)
@@ -77,7 +70,7 @@ class Installer:
             if not self._settings.dry_run:
                 self._history.confirm()
                 self._history.rewrite(release, *metadata)
-            context.result.has_relabelled = True
+            context.note_record(release.revision, Action.CONFIGURED)
         context.result.is_complete = True
         context.wait()
 
@@ -116,15 +109,11 @@ class Installer:
         """If the chart has it too, helm must find it marked as the release's."""
         name, inventory, query = self._settings.namespace, self._context.inventory, {"fieldManager": HELM_MANAGER}
         body = with_metadata(NAMESPACES.type_fields, name=name)
-        member = ManifestObject(Request(NAMESPACES, None, name, body, query, self._settings.dry_run, "ignore"))
+        member = ManifestObject(Request(NAMESPACES, None, name, body, query, self._settings.dry_run))
         is_the_charts = member.key in {one.key for one in inventory.members(rendering.objects)}
-        with suppress(Forbidden):  # It may well be there. If not, helm will say so.
-            change = create(self._client, (inventory.marked(member) if is_the_charts else member).request)
-            if change.changed:
-                self._context.result.outcomes[member.key] = Outcome(
-                    member, change.action, change, seen=LiveState(change.after)
-                )
-                inventory.seen[member.key] = LiveState(None)  # So it counts as created, whatever helm adds to it.
+        if change := ensure_namespace(self._client, (inventory.marked(member) if is_the_charts else member).request):
+            self._context.changes.add(change)
+            inventory.seen[member.key] = LiveState(None)  # So it counts as created, whatever helm adds to it.
 
     def _labelled(self, record: Object, earlier: Release | None) -> Release:
         labels = {**(earlier.labels if earlier else {}), **metadata_for(self._history, self._settings.labels).labels}

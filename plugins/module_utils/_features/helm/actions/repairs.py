@@ -14,19 +14,18 @@ from typing import Callable
 from ...._client.api.endpoint import Endpoint
 from ...._client.net.api_errors import ApiError
 from ...._client.net.client import Client
-from ...._deadline import current
+from ...._deadline import polling
 from ...._objects.fields import Object, controller_of, dig, version_of, with_metadata
 from ...._objects.kinds import PODS
 from ...._objects.managed_fields import show_field
 from ...._objects.readiness.status import readiness
 from ...._objects.secret_data import is_secret
 from ...._system.parallel import parallel_map
-from ...._verbs.apply import LiveState, manifest_of
-from ...._verbs.change import Action, Change
+from ...._verbs.apply import manifest_of
+from ...._verbs.change import Action, Change, LiveState
 from ...._verbs.delete import delete
 from ...._verbs.request import Request
 from ...._verbs.write_loop import MERGE_PATCH, PlannedWrite, update
-from ...manifests.manager import Outcome
 from ...manifests.objects import ManifestObject
 from ..context import ReleaseContext
 from ..drift.blocking_fields import ClearingPatch
@@ -42,11 +41,16 @@ _PAUSE = 0.2
 class Repairs:
     """For an install, an upgrade or a rollback. `members` are the objects that helm is given."""
 
-    def __init__(self, context: ReleaseContext, members: Sequence[ManifestObject]) -> None:
+    def __init__(
+        self,
+        context: ReleaseContext,
+        members: Sequence[ManifestObject],
+        earlier: Sequence[Release],
+        *,
+        is_server_side: bool,
+    ) -> None:
         self._context, self._client, self._ignore_rules = context, context.client.quietly(), context.ignore_rules
-        self._current = context.history.current
-        self._is_server_side = context.helm.major > 3 and (self._current is None or self._current.is_server_side)
-        self._earlier = context.history.since_last_good()
+        self._current, self._earlier, self._is_server_side = context.history.current, earlier, is_server_side
         context.inventory.look(members)
         there = [(one.request, live) for one in members if (live := context.inventory.live(one.key))]
         self._rotated = [(*one, keys) for one in there if (keys := self._ignore_rules.rotated_before_upgrade(*one))]
@@ -117,10 +121,7 @@ class Repairs:
             return with_metadata({}, managedFields=fields)
 
         self._patch(request, handed_over)
-        change = Change(request, Action.CONFIGURED, live, live, live)
-        self._context.result.outcomes[request.key] = Outcome(
-            ManifestObject(request), change.action, change, seen=LiveState(live)
-        )
+        self._context.changes.put(Change(request, Action.CONFIGURED, live, live, live))
 
     def _put_back(self, request: Request, before: Object, keys: Sequence[str]) -> None:
         """A rollback takes no post-renderer, so helm has reset these."""
@@ -171,23 +172,18 @@ def may_be_stuck(request: Request, live: Object | None) -> bool:
     return (request.key.group, request.key.kind) == ("apps", "StatefulSet") and is_rolling and has_unready_pods
 
 
-def replace_stuck_pods(client: Client, request: Request, before: Object) -> None:
+def replace_stuck_pods(client: Client, request: Request, before: Object) -> list[Change]:
     """Waits until the controller has seen a change since `before`: until then it would make the same pod again."""
-    while True:
+    for _turn in polling(_PAUSE):
         live = request.endpoint(client).get(request.name)
-        if (
-            before["metadata"]["generation"]
-            < live["metadata"]["generation"]
-            == dig(live, "status", "observedGeneration")
-        ):
+        generation = live["metadata"]["generation"]
+        if before["metadata"]["generation"] < generation == dig(live, "status", "observedGeneration"):
             break
-        if not current().sleep(_PAUSE):
-            return
+    else:
+        return []
     failed = dig(before, "status", "updateRevision")
     if failed in (None, dig(live, "status", "updateRevision")):
-        return
-    for pod in Endpoint(client, PODS, request.namespace).list({"labelSelector": f"controller-revision-hash={failed}"})[
-        1
-    ]:
-        if dig(controller_of(pod), "uid") == live["metadata"]["uid"] and readiness(pod):
-            delete(client, Request(PODS, request.namespace, pod["metadata"]["name"]), pod)
+        return []
+    pods = Endpoint(client, PODS, request.namespace).list({"labelSelector": f"controller-revision-hash={failed}"})[1]
+    stuck = (pod for pod in pods if dig(controller_of(pod), "uid") == live["metadata"]["uid"] and readiness(pod))
+    return [delete(client, Request(PODS, request.namespace, pod["metadata"]["name"]), pod) for pod in stuck]

@@ -34,7 +34,7 @@ def undo(context: ReleaseContext, failed: HelmAction, last_good: Release | None)
     """Takes back the task's own revision, and only while that is the latest. Gives a sentence on how it went."""
     history, start = context.history, context.inventory.at_start or context.inventory.seen
     found = {key for key, seen in start.items() if seen.live} | {NAMESPACES.key(None, history.namespace)}
-    edits = [one.change for one in context.result.outcomes.values() if one.change and one.changed]
+    edits = [change for change in context.changes if change.is_done and change.changed]
     context.inventory.seen = {}  # The last look was before the wait.
     try:
         history.refresh()

@@ -12,7 +12,8 @@ from typing import Callable
 
 from ...._objects.fields import Object, is_terminating
 from ...._objects.resource import CRD, ObjectKey
-from ...._verbs.apply import LiveState, manifest_of
+from ...._verbs.apply import manifest_of
+from ...._verbs.change import LiveState
 from ...._verbs.delete import delete
 from ...manifests.data_loss import data_losses
 from ...manifests.holders import held_member, held_object

@@ -21,9 +21,9 @@ from ...._objects.fields import Object, dig
 from ...._objects.kinds import SECRETS
 from ...._objects.resource import CRD
 from ...._system.parallel import parallel_map
-from ...._verbs.apply import ApplyOptions, LiveState, apply_object, manifest_of
-from ...._verbs.change import Change, unchanged
-from ...manifests.definitions import await_discovery
+from ...._verbs.apply import ApplyOptions, apply_object, manifest_of
+from ...._verbs.change import Change, LiveState, unchanged
+from ...._waiting.definitions import await_discovery
 from ...manifests.objects import ManifestObject
 from ..context import ReleaseContext
 from ..storage.records import History, Release
@@ -38,8 +38,7 @@ def apply_crds(context: ReleaseContext, crds: Sequence[Object], chart_version: s
         changes = manager.stage(members, _Replacer(context, chart_name, chart_version).apply)
         written = [change for change in changes if change.changed]
         manager.await_needed(written)
-        stored = (manager.outcomes[one.request.key].live for one in written if not one.request.dry_run)
-        await_discovery(client, filter(None, stored))
+        await_discovery(client, [manager.changes.live(one.request.key) for one in manager.changes.definitions])
     if written:
         client.documents.clear()
     return [one.after for one in written if one.after and dig(one.before, "spec") != dig(one.after, "spec")]
@@ -119,7 +118,7 @@ class _Replacer:
         client, history, secrets = self._client.quietly(), self._context.history, []
         with suppress(Forbidden):
             query = {"labelSelector": "owner=helm,name,status=deployed"}
-            secrets = Endpoint(client, SECRETS).list(query, accept=METADATA_ONLY)[1] if self._name else []
+            secrets = Endpoint(client, SECRETS).list(query, accept=METADATA_ONLY)[1]
 
         def read(place: tuple[str, str]) -> Release | None:
             with suppress(KubeError):

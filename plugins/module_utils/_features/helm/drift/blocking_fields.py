@@ -53,9 +53,9 @@ class ClearingPatch(Rewrite):
         owners[helm] = union(owners.get(helm, {}), tree(paths))
         return as_entries({owner: fields for owner, fields in owners.items() if fields}, ownership.live)
 
-    def _patch(self, target: Object, *, dry_run: bool, pinned: bool = True) -> Reply:
+    def patch(self, target: Object, *, dry_run: bool, pinned: bool = True) -> Reply:
         """A controller's write since the object was read must not cut the search short."""
-        return super()._patch(target, dry_run=dry_run, pinned=pinned and not dry_run)
+        return super().patch(target, dry_run=dry_run, pinned=pinned and not dry_run)
 
     def _cleared(self, target: Object, refusal: ApiError) -> Object:
         if not self.obstacles:

@@ -19,19 +19,20 @@ from ...._client.net.client import Reply
 from ...._errors import KubeError
 from ...._formats.wording import first_few
 from ...._objects.compare import differences, overlaid
-from ...._objects.fields import Object, dig, is_terminating, version_of, with_metadata
+from ...._objects.fields import Object, dig, is_terminating
 from ...._objects.managed_fields import as_stored, entries, owners_of, show_field
 from ...._objects.managers import KUBECTL_APPLY, MANAGER, is_by_people
-from ...._objects.merge import extras, merge_patch
+from ...._objects.merge import extras
 from ...._objects.resource import CRD, ObjectKey
 from ...._objects.volumes import holds_data
-from ...._verbs.apply import LiveState, manifest_of
-from ...._verbs.change import Action, Change, unchanged
+from ...._verbs.apply import manifest_of
+from ...._verbs.change import Action, Change, LiveState, unchanged
 from ...._verbs.field_conflicts import send_apply
 from ...._verbs.prediction import predicted
 from ...._verbs.request import Request
-from ...._verbs.write_loop import MERGE_PATCH, PlannedWrite, update
-from ...manifests.manager import Outcome, ResourceManager
+from ...._verbs.rewrite import Rewrite
+from ...._verbs.write_loop import PlannedWrite, update
+from ...manifests.manager import ResourceManager
 from ...manifests.objects import ManifestObject
 from ...manifests.order import stages
 from ..context import ReleaseContext
@@ -59,7 +60,7 @@ class Drift(Change):
 
     @classmethod
     def of(cls, request: Request, live: Object | None, kept: Sequence[str] = (), added: Sequence[str] = ()) -> Drift:
-        return cls(request, Action.SKIPPED, live, live, {}, [f"data.{key}" for key in kept], added)
+        return cls(request, Action.SKIPPED, live, live, {}, kept=[f"data.{key}" for key in kept], added=added)
 
 
 def check_drift(context: ReleaseContext, release: Release, members: Sequence[ManifestObject]) -> None:
@@ -72,7 +73,10 @@ def check_drift(context: ReleaseContext, release: Release, members: Sequence[Man
         finally:
             context.result.drift = corrector.drift(manager)
             if mode is not DriftMode.MEND:
-                manager.outcomes.update({one.key: _untouched(context, one) for one in members})
+                for member in members:
+                    live = context.inventory.live(member.key)
+                    manager.changes.put(_untouched(member, live))
+                    manager.changes.seen[member.key] = LiveState(live)
     if mode is DriftMode.REPORT and context.result.drift:
         names = first_few([change.request.subject for change in context.result.drift], _NAMES_SHOWN, ", ")
         context.client.warn(f"These objects of {context.history.subject} have drifted: {names}.")
@@ -82,17 +86,14 @@ def find_drift(context: ReleaseContext, release: Release) -> list[Change]:
     """For a release that is about to be upgraded. An object that could not be mended must not block that."""
     members, corrector = context.manifest_objects(release), DriftCorrector(context, release, lambda message: None)
     context.inventory.look(members)
-    manager = ResourceManager(context.client, members, context.settings.for_objects, lambda message: None)
+    manager = context.manager_for(members)
     with suppress(KubeError):
         manager.stage(corrector.suspects(manager, members), partial(corrector.correct_one, True))
     return corrector.drift(manager)
 
 
-def _untouched(context: ReleaseContext, member: ManifestObject) -> Outcome:
-    live = context.inventory.live(member.key)
-    if live is None:
-        return Outcome(member, seen=LiveState(None))
-    return Outcome(member, Action.UNCHANGED, unchanged(member.request, live), seen=LiveState(live))
+def _untouched(member: ManifestObject, live: Object | None) -> Change:
+    return replace(unchanged(member.request, live), version=member.version) if live else member.skipped
 
 
 class DriftCorrector:
@@ -122,15 +123,15 @@ class DriftCorrector:
             if self._is_out_of_reach(member, live):
                 continue
             if live and not _may_have_drifted(without_nulls(manifest_of(member.request)), live):
-                manager.did(member, unchanged(member.request, live))
+                manager.changes.put(_untouched(member, live))
             else:
                 suspects.append(member)
         return suspects
 
     def drift(self, manager: ResourceManager) -> list[Change]:
         found: list[Change] = []
-        for key, outcome in manager.outcomes.items():
-            left, change = self._left.get(key), outcome.change if outcome.changed else None
+        for one in manager.changes:
+            left, change = self._left.get(one.request.key), one if one.changed and one.is_done else None
             if left and change:
                 found.append(replace(left, action=change.action, before=change.before, after=change.after))
             else:
@@ -209,22 +210,20 @@ class DriftCorrector:
 
     def _restore(self, request: Request, body: Object, live: Object, dry_run: bool) -> Reply:
         self._confirm(dry_run)
-        endpoint, query = request.endpoint(self._client), request.write_query()
         try:
-            return send_apply(endpoint, body, live, query, dry_run, "drift")
+            return send_apply(request.endpoint(self._client), body, live, request.write_query(), dry_run, "drift")
         except ApiError as error:
             if error.status_code not in _REFUSALS or error.passing:
                 raise
-        patch = with_metadata(
-            merge_patch(live, overlaid(live, differences(body, live))), resourceVersion=version_of(live)
-        )
-        query["force"] = None
-        try:
-            return endpoint.send("PATCH", request.name, patch, query, dry_run=dry_run, content_type=MERGE_PATCH)
+        clearing = ClearingPatch.of(self._client, request, body, live)
+        try:  # Unlike a rewrite for k8s_apply, this removes no field: Helm 3 owns what the chart may never have had.
+            return Rewrite(self._client, request, clearing.ownership).patch(
+                overlaid(live, differences(body, live)), dry_run=dry_run
+            )
         except ApiError as error:
             if error.status_code != 422:
                 raise
-            if (clearing := ClearingPatch.of(self._client, request, body, live)).obstacles:
+            if clearing.obstacles:
                 return clearing.send(dry_run)
             raise error.advise("delete the object to have it made again, or name the field in ignore_fields") from None
 

@@ -251,7 +251,7 @@ class Capabilities:
 
     @cached_property
     def kube_version(self) -> str:
-        return str(self._client.request("GET", "/version", doing="read the server's version").value["gitVersion"])
+        return str(self._client.get("/version", doing="read the server's version").value["gitVersion"])
 
     def api_versions(self, text: bytes) -> list[str]:
         """As `apps/v1` and as `apps/v1/Deployment`. A chart cannot ask for a group that its text never names."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from ...._client.api.clock import ServerClock
 from ...._errors import KubeError
+from ...._verbs.change import Action
 from ...manifests.objects import ManifestObject
 from ..context import ReleaseContext
 from ..settings import DriftMode
@@ -80,4 +81,5 @@ def unlock(context: ReleaseContext, lock: State) -> None:
     if latest and not context.settings.dry_run:
         context.history.mark_failed(latest, f"it was still {latest.status}, and was taken for dead")
     context.result.has_recovered = True
+    context.note_record(context.history.next_revision - 1, Action.CONFIGURED)
     context.client.warn(f"{lock.reason}, so it is taken for dead and marked as failed.")

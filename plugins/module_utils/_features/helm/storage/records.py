@@ -166,6 +166,10 @@ class History:
     def revisions(self) -> list[int]:
         return sorted(self._index)
 
+    def name_of(self, revision: int) -> str:
+        """That of its Secret."""
+        return f"sh.helm.release.v1.{self.name}.v{revision}"
+
     def get(self, revision: int) -> Release:
         if revision not in self._fetched:
             secret = self._endpoint.find(self._index[revision]["name"])

@@ -55,7 +55,7 @@ def on_release(
         **{**common, **own},
     )
     warn_about_driver(task)
-    context = ReleaseContext(task.client, helm, settings, task.progress)
+    context = ReleaseContext(task.client, helm, settings, task.changes, task.progress)
     try:
         context.retry(step)
     finally:

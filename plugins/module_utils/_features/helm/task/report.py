@@ -12,10 +12,10 @@ from ...._objects.excerpts import changed_fields
 from ...._objects.fields import Object, show_path, without_metadata
 from ...._objects.known_values import MASK, KnownValues
 from ...._objects.server_owned import LEFT_OUT_OF_DIFFS
+from ...._task.report import diffs_of
 from ...._task.task import Task
 from ...._verbs.change import Change
-from ...._verbs.diff import render
-from ...manifests.task.report import identity_of, report_outcomes
+from ...manifests.task.report import identity_of, report_objects
 from ..charts.values import leaves, may_be_secret
 from ..cli.program import in_one_line
 from ..drift.corrector import Drift
@@ -33,21 +33,19 @@ _ACTIONS = {
 
 def report_release(task: Task, result: ReleaseResult, subject: str) -> None:
     task.result.update(
-        changed=result.changed,
         action=_action(result),
         release=result.after and summary(result.after),
-        hooks=[{**identity_of(hook.request), "events": events_of(hook.reply)} for hook in result.hooks],
+        hooks=[{**identity_of(hook.request), "events": events_of(hook.reply)} for hook in task.changes.runs],
     )
     if "drift" in task.result:
         task.result.update(drift=list(map(drift_of, result.drift)), because=result.because)
-    report_outcomes(task, result.outcomes.values())
+    report_objects(task)
     if task.diff_mode and result.operation:
-        hooks = [render(hook, lambda obj: obj, task.max_diff_size) for hook in result.hooks if hook.changed]
-        task.result["diff"] = [_release_diff(result, subject), *task.result["diff"], *hooks]
+        task.result["diff"] = [_release_diff(result, subject), *task.result["diff"], *diffs_of(task, task.changes.runs)]
 
 
 def _action(result: ReleaseResult) -> str:
-    if not result.changed:
+    if not result.changes.changed:
         return "unchanged"
     if not result.is_complete:
         return "failed"

@@ -12,30 +12,23 @@ from ...._client.api import discovery
 from ...._errors import InputError
 from ...._objects.field_path import Key
 from ...._objects.resource import Resource
-from ...._task.report import presented
+from ...._task.report import diffs_of, presented
 from ...._task.task import Task
-from ...._verbs.diff import render
+from ...._verbs.change import Action, Change
 from ...._verbs.request import Request
-from ..manager import Outcome
-from ..settings import Settings
+from ..settings import IgnoredField, Settings
 
 _PARTS = (Key("spec"), Key("data"))
 
 
-def report_outcomes(task: Task, outcomes: Collection[Outcome]) -> None:
-    task.result["objects"] = [_entry(task, outcome) for outcome in outcomes]
+def report_objects(task: Task) -> None:
+    task.result["objects"] = [_entry(task, change) for change in task.changes]
     if task.diff_mode:
-        changed = [one for one in outcomes if one.changed]
-        task.result["diff"] = [
-            render(one.change, one.member.version.restore, task.max_diff_size) for one in changed if one.change
-        ]
+        task.result["diff"] = diffs_of(task, task.changes)
 
 
-def warn_about_idle_options(
-    task: Task, settings: Settings, outcomes: Collection[Outcome], has_waves: bool = False
-) -> None:
+def warn_about_idle_options(task: Task, settings: Settings, requests: Collection[Request], has_waves: bool) -> None:
     """No errors, since one value may serve many tasks through `module_defaults`."""
-    requests = [outcome.member.request for outcome in outcomes]
     settings.ready_when.warn_if_idle({request.resource for request in requests}, settings.wait or has_waves, task.warn)
     resources = {request.resource for request in requests}
     for kind in {field.kind for field in settings.ignored if field.kind}:
@@ -49,11 +42,12 @@ def warn_about_idle_options(
         )
 
 
-def warn_about_idle_paths(task: Task, settings: Settings, outcomes: Collection[Outcome]) -> None:
+def warn_about_idle_paths(task: Task, ignored: Collection[IgnoredField]) -> None:
     """A misspelt path would let the field be reset in silence."""
-    for field in settings.ignored:
-        concerned = (one for one in outcomes if field.concerns(one.member.request))
-        objects = [obj for one in concerned for obj in (one.member.request.body, one.live) if obj]
+    staying = [change.request for change in task.changes if change.action not in (Action.DELETED, Action.PRUNED)]
+    for field in ignored:
+        concerned = filter(field.concerns, staying)
+        objects = [obj for one in concerned for obj in (one.body, task.changes.live(one.key)) if obj]
         # One list may serve tasks whose objects have no such part at all.
         is_for_others = field.path.steps[0] in _PARTS and all(field.path.steps[0](obj) == [None] for obj in objects)
         if objects and not is_for_others and not any(map(field.path.find, objects)):
@@ -80,14 +74,15 @@ def identity_of(request: Request) -> dict[str, Any]:
     }
 
 
-def _entry(task: Task, outcome: Outcome) -> dict[str, Any]:
-    request, version = outcome.member.request, outcome.member.version
+def _entry(task: Task, change: Change) -> dict[str, Any]:
+    request, version = change.request, change.version
     entry = {
         **identity_of(request),
         "api_version": (version.asked or request.resource).api_version,
-        "action": outcome.action.value,
-        **({"msg": outcome.error.message} if outcome.error else {}),
+        "action": change.action.value,
+        **({"msg": change.error.message} if change.error else {}),
     }
     if task.params["return_objects"]:
-        return {**entry, "object": outcome.live and presented(task, version.restore(outcome.live))}
+        live = task.changes.live(request.key)
+        return {**entry, "object": live and presented(task, version.restore(live))}
     return entry

@@ -1,7 +1,7 @@
 """The checks that need no server."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from functools import partial
 
@@ -27,8 +27,8 @@ _THOROUGH = {
 }
 
 
-def lint(everything: bool) -> list[Step]:
-    """Run all checks, two at a time and the slowest first, and show each as it ends."""
+def lint(everything: bool) -> Iterator[Step]:
+    """Run all checks, two at a time and the slowest first, and give each as it ends."""
     checks: dict[str, Callable[[], Verdict]] = {
         **(_THOROUGH if everything else {}),
         "ansible-lint": partial(_ansible_lint, everything),
@@ -43,10 +43,12 @@ def lint(everything: bool) -> list[Step]:
     print(f"Checking: {', '.join(checks)}", flush=True)
     with ThreadPoolExecutor(2) as pool:
         futures = [pool.submit(timed, name, check) for name, check in checks.items()]
-        for future in as_completed(futures):
-            step = future.result()
-            print(step if step.verdict.passed else f"{step}\n{step.verdict.output.rstrip()}\n", flush=True)
-    return [future.result() for future in futures]
+        yield from (future.result() for future in as_completed(futures))
+
+
+def show(step: Step) -> Step:
+    print(step if step.verdict.passed else f"{step}\n{step.verdict.output.rstrip()}\n", flush=True)
+    return step
 
 
 def _ansible_lint(everything: bool) -> Verdict:

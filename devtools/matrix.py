@@ -1,4 +1,8 @@
-"""Runs the integration tests on the other releases of ansible-core, Python and Kubernetes that are supported."""
+"""Runs the integration tests on the other releases of ansible-core, Python and Kubernetes that are supported.
+
+The leg `repeats` stays on the releases of `./dev test`, and runs what that leaves out: the tests marked `matrix`, and
+all those of the compat modules beside the real kubernetes.core.
+"""
 
 import os
 import subprocess
@@ -24,6 +28,7 @@ def _variables(controller: Environment, host: Environment, kubernetes: str) -> d
 
 # A leg installs what it needs when it is called.
 LEGS: dict[str, Callable[[], dict[str, str]]] = {
+    "repeats": dict,
     "oldest": lambda: _variables(OLDEST_ANSIBLE, OLDEST_HOST, CURRENT),
     "newest": lambda: _variables(NEWEST_ANSIBLE, NEWEST_ANSIBLE, PREVIOUS),
 }
@@ -31,14 +36,15 @@ LEGS: dict[str, Callable[[], dict[str, str]]] = {
 
 def run_matrix(legs: Sequence[str], pytest_args: Sequence[str]) -> int:
     """A leg runs the integration tests, and those on a real node if it can. Arguments for pytest narrow that."""
-    parts = "integration" if Node.obstacle() else "integration or node"
-    arguments = ["--override-ini=testpaths=tests/integration tests/sandbox", "-m", parts, *(pytest_args or IN_PARALLEL)]
-    steps = [timed(leg, partial(_run_leg, leg, arguments)) for leg in legs or LEGS]
+    steps = [timed(leg, partial(_run_leg, leg, pytest_args or IN_PARALLEL)) for leg in legs or LEGS]
     print("", *steps, sep="\n")
     return int(not all(step.verdict.passed for step in steps))
 
 
-def _run_leg(leg: str, arguments: Sequence[str]) -> Verdict:
+def _run_leg(leg: str, pytest_args: Sequence[str]) -> Verdict:
+    chosen = "(matrix or compared)" if leg == "repeats" else "(integration or node)"
+    chosen += " and not node" if Node.obstacle() else ""
+    arguments = ["--override-ini=testpaths=tests/integration tests/sandbox", "-m", chosen, *pytest_args]
     variables = LEGS[leg]()
     print(f"\n=== {leg}", *(f"{name}={value}" for name, value in variables.items()), sep="\n", flush=True)
     return Verdict(subprocess.call([sys.executable, "-m", "pytest", *arguments], env={**os.environ, **variables}) == 0)

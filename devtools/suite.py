@@ -5,14 +5,16 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from sandbox import Node
 
-from .lint import lint
-from .steps import Verdict, timed
+from .lint import lint, show
+from .steps import Step, Verdict, timed
 
 PARTS = ("lint", "unit", "integration", "sweep", "node")
-IN_PARALLEL = ("--numprocesses=2", "--dist=loadgroup")
+# Many tests wait for a pod or a timeout, so it takes this many to keep two cores busy. tests/conftest.py orders them.
+IN_PARALLEL = ("--numprocesses=6", "--dist=loadgroup", "--no-loadscope-reorder")
 
 
 def run_suite(asked: Sequence[str], *, slow_tests: bool = False, slow_lint: bool = False) -> int:
@@ -23,10 +25,11 @@ def run_suite(asked: Sequence[str], *, slow_tests: bool = False, slow_lint: bool
         notes.append(
             f"Left out: the tests on a real node, which {obstacle}. Run them on Debian or Ubuntu: sudo ./dev test node"
         )
-    steps = lint(slow_lint) if "lint" in parts else []
-    closing_line = []
-    if markers := [part for part in parts if part != "lint"]:
-        steps.append(timed("pytest", lambda: _pytest(markers, slow_tests)))
+    steps, closing_line = [], []
+    if parts == ["lint"]:
+        steps = [show(step) for step in lint(slow_lint)]
+    elif parts:
+        steps = _test(parts, slow_tests)
         if not slow_tests:
             notes.append("Left out: the slow tests. Run them too: ./dev test --all")
         closing_line = steps[-1].verdict.output.strip().splitlines()[-1:]
@@ -35,17 +38,19 @@ def run_suite(asked: Sequence[str], *, slow_tests: bool = False, slow_lint: bool
     return int(refused or not all(step.verdict.passed for step in steps))
 
 
+def _test(parts: Sequence[str], slow_tests: bool) -> list[Step]:
+    """The checks run beside pytest, and are shown after it. Its step is the last."""
+    markers = [part for part in parts if part != "lint"]
+    with ThreadPoolExecutor(1) as beside:
+        checks = beside.submit(list, lint(False) if "lint" in parts else ())
+        tests = timed("pytest", lambda: _pytest(markers, slow_tests))
+        return [*(step if step.verdict.passed else show(step) for step in checks.result()), tests]
+
+
 def _pytest(markers: Sequence[str], slow_tests: bool) -> Verdict:
     print(f"Testing: {', '.join(markers)}", flush=True)
-    chosen = " or ".join(markers)
-    command = [
-        sys.executable,
-        "-m",
-        "pytest",
-        "-m",
-        chosen if slow_tests else f"({chosen}) and not slow",
-        "--durations=10",
-    ]
+    chosen = f"({' or '.join(markers)}) and not matrix" + ("" if slow_tests else " and not slow")
+    command = [sys.executable, "-m", "pytest", "-m", chosen, "--no-repeats", "--durations=10"]
     command += [*IN_PARALLEL, f"--color={'yes' if sys.stdout.isatty() else 'no'}"]
     output = io.BytesIO()
     with subprocess.Popen(command, stdout=subprocess.PIPE, bufsize=0) as pytest:

@@ -1,5 +1,6 @@
 """Background processes and their scratch folder, none of which outlives this process."""
 
+import os
 import random
 import socket
 import subprocess
@@ -46,7 +47,7 @@ class Processes:
             self.running[name] = subprocess.Popen(
                 command,
                 cwd=self.folder,
-                env={"HOME": str(self.folder), "PATH": SYSTEM_PATH} if env is None else env,
+                env={"HOME": str(self.folder), "PATH": SYSTEM_PATH, **go_settings()} if env is None else env,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -86,11 +87,16 @@ class Processes:
         return SandboxError("\n".join([f"The sandbox's {name} {what}.", *causes, "Its log ends:", *lines[-15:]]))
 
 
+def go_settings() -> dict[str, str]:
+    """What a program in Go gets from our own environment."""
+    return {name: os.environ[name] for name in ("GOMAXPROCS", "GOGC") if name in os.environ}
+
+
 def free_ports(count: int) -> list[int]:
     """Free loopback ports from below the range of outgoing connections, which could take one before its server."""
     ports: set[int] = set()
     while len(ports) < count:
-        port = random.SystemRandom().randrange(10000, 32000)
+        port = random.SystemRandom().randrange(11000, 32000)  # Kubernetes' own components are near 10250.
         with socket.socket() as probe:
             try:
                 probe.bind(("127.0.0.1", port))

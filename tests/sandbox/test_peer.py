@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.objects import config_map
 
+pytestmark = pytest.mark.peer
+
 MAPS = "/api/v1/namespaces/{ns}/configmaps"
 
 

@@ -7,6 +7,7 @@ import subprocess
 import requests
 
 from sandbox.access import USER_AGENT
+from sandbox.processes import go_settings
 from sandbox.programs import program
 
 from .audit import AuditLog
@@ -66,7 +67,7 @@ class Cluster:
         done = subprocess.run(
             [program("kubectl", self.version), *map(str, args)],
             input=stdin or "",
-            env={"HOME": str(self.folder), "KUBECONFIG": self.kubeconfig},
+            env={"HOME": str(self.folder), "KUBECONFIG": self.kubeconfig, **go_settings()},
             capture_output=True,
             encoding="utf-8",
             timeout=300,

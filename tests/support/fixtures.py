@@ -1,7 +1,7 @@
 """Fixtures for tests against real API servers through real Ansible. Each starts only when a test needs it.
 
 Clusters (tests/support/cluster.py)
-    cluster, old_cluster        Kubernetes 1.34.3 with controllers, and 1.17.5 without; shared by all tests
+    cluster, old_cluster        Kubernetes 1.34.3 with controllers, and 1.17.5 without; shared by a worker's tests
     quiet_cluster               1.34.3 without controllers, so that a status stays as a test wrote it
     namespace, old_namespace    the name of a new namespace
     own_cluster(version, controllers=False, flags=())   a cluster for this test alone, as for .restart_apiserver()
@@ -49,6 +49,7 @@ Environment
     KUBEAPI_TEST_ANSIBLE_BIN    the bin folder of another ansible-core
     KUBEAPI_TEST_PYTHON         the interpreter of shipped modules
     KUBEAPI_TEST_KUBERNETES     the release of `cluster`, `quiet_cluster` and `own_cluster`
+    KUBEAPI_TEST_BYTECODE       where Ansible's Pythons keep bytecode (tests/support/startup/); empty for nowhere
 """
 
 import contextlib

@@ -5,17 +5,14 @@ import json
 import shutil
 import subprocess
 
-import pytest
-
+from sandbox.processes import go_settings
 from sandbox.programs import program
-from sandbox.versions import HELM_3, HELM_4
 
 from . import CASES
 from .objects import apps, core
 from .waiting import eventually
 
 NAME = "shop"
-BOTH_HELMS = [pytest.param(HELM_4, id="helm4"), pytest.param(HELM_3, id="helm3")]
 
 
 class Site:
@@ -67,7 +64,7 @@ class Site:
 
     @property
     def environment(self):
-        return {"HOME": str(self.folder), "KUBECONFIG": self.cluster.kubeconfig}
+        return {"HOME": str(self.folder), "KUBECONFIG": self.cluster.kubeconfig, **go_settings()}
 
     def cli(self, *args, version=None):
         done = subprocess.run(

@@ -16,9 +16,13 @@ always left out. `msg` of a failure is compared only by `prefix`.
 
     both.attempt(...)                   a Pair that is not compared, for where we differ on purpose
     both.post(path, body), .patch, .delete      the same request for each side; `{ns}` in the path is its namespace
-    both.each(lambda side: ...)         a Pair of anything, made side by side
+    both.each(lambda side: ...)         a Pair of anything, made side by side, or with `in_turn=True` the peer's first
     both.peer, both.ours                one side: .namespace, .run, .fail, .attempt, .tasks, .get(path)
     both.ours.within(both.peer.namespace)       a side in another namespace, to carry on with the other's objects
+
+The peer takes seconds for a task. So `./dev test` starts it only for the tests marked `peer`, and `./dev matrix` for
+all. In the others our side runs alone, and is both halves of each Pair. So they assert what they expect of it, and
+use `both.sides` in the place of `both.peer`.
 
 A module's name without a dot is one of kubernetes.core. Tasks see their namespace as `{{ ns }}`, and `{{ side }}` is
 "peer" or "ours". For a cluster-wide object, put `{{ ns }}` into the name. Modules connect by K8S_AUTH_KUBECONFIG in the
@@ -95,10 +99,12 @@ class Side(Ansible):
 class Both:
     def __init__(self, peer, ours):
         self.peer, self.ours, self.cluster = peer, ours, ours.cluster
+        self.sides = (peer, ours) if peer else (ours,)
 
-    def each(self, work):
-        with ThreadPoolExecutor(2) as pool:
-            return Pair(*pool.map(work, (self.peer, self.ours)))
+    def each(self, work, in_turn=False):
+        with ThreadPoolExecutor(1 if in_turn else 2) as pool:
+            results = list(pool.map(work, self.sides))
+        return Pair(results[0], results[-1])
 
     def attempt(self, module, args=None, **keywords):
         return self.each(lambda side: side.attempt(module, args, **keywords))
@@ -109,7 +115,7 @@ class Both:
     def fail(self, module, args=None, *, prefix="", ignore=(), **keywords):
         """The peer may fail by a crash, and we may not."""
         pair = self.each(lambda side: (side.fail if side is self.ours else side.attempt)(module, args, **keywords))
-        for side, result in zip((self.peer, self.ours), pair, strict=True):
+        for side, result in zip(self.sides, pair, strict=False):
             assert result["failed"], f"{side.name} did not fail: {result}"
             assert result["msg"].startswith(side.path(prefix)), f"{side.name}: {result['msg']}"
         return self.same(pair, ignore)
@@ -136,6 +142,8 @@ class Both:
         return self.each(lambda side: self.cluster.delete(side.path(path)))
 
     def same(self, pair, ignore=()):
+        if not self.peer:
+            return pair
         ours = comparable(pair.ours, self.ours.namespace, ignore)
         peer = comparable(pair.peer, self.peer.namespace, ignore)
         assert ours == peer, "\n".join([getattr(pair.ours, "task", ""), *_differences(peer, ours)])
@@ -202,9 +210,11 @@ def _side_players(overlay, other_python, tmp_path_factory):
 
 
 @pytest.fixture
-def both_on(_side_players):
+def both_on(request, _side_players):
+    has_peer = request.node.get_closest_marker("peer") or not request.config.getoption("no_repeats")
+
     def make(cluster, shipped=False):
-        peer = Side(_side_players("peer"), "peer", cluster, cluster.new_namespace())
+        peer = Side(_side_players("peer"), "peer", cluster, cluster.new_namespace()) if has_peer else None
         ours = Side(_side_players("shipped" if shipped else "local"), "ours", cluster, cluster.new_namespace())
         return Both(peer, ours)
 

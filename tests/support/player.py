@@ -5,38 +5,40 @@ import time
 
 from sandbox.processes import Processes
 
-from .workspace import Workspace
+from .workspace import SELDOM_POLLING, Workspace
 
-STEPS = 250  # more steps make every start slower
+STEPS = 1000
 TASK_TIMEOUT = 600
+PLAY = {"hosts": "all", "gather_facts": False, "ignore_errors": True, "ignore_unreachable": True}
+SETTINGS = {
+    "ANSIBLE_CALLBACKS_ENABLED": "next_step",
+    # At the end of a play, Ansible would kill a worker that has handed in its result and is still tidying up.
+    "ANSIBLE_WORKER_SHUTDOWN_POLL_COUNT": 2000,
+    "ANSIBLE_WORKER_SHUTDOWN_POLL_DELAY": 0.005,
+}
 
 
 class Player:
-    """Each step of its play includes a file named by the next_step lookup, which knocks at a socket and waits.
+    """Each step is a playbook of its own, which Ansible reads only when its turn has come.
 
-    So a knock also says that the step before is over and its results are recorded.
+    After each, the next_step callback knocks at a socket and waits. So a knock says that the results are recorded.
     """
 
     def __init__(self, host_vars, **installation):
         self._processes = Processes("ansible")
         folder = self._processes.folder
         self._workspace = Workspace(folder, host_vars, **installation)
-        # Ansible polls its workers every millisecond, which costs each waiting player a twenty-fifth of a core.
-        self._workspace.write("ansible.cfg", "[defaults]\ninternal_poll_interval = 0.005\n")
+        self._workspace.write("ansible.cfg", SELDOM_POLLING)
         self._door = socket.socket(socket.AF_UNIX)
         self._door.bind(str(folder / "door"))
         self._door.listen()
         self._door.settimeout(0.1)
-        steps = [
-            {"ansible.builtin.include_tasks": f"{{{{ lookup('next_step', '{folder}/door', '{folder}/{step}.yml') }}}}"}
-            for step in range(STEPS + 1)
-        ]
-        play = {"hosts": "all", "gather_facts": False, "ignore_errors": True, "ignore_unreachable": True}
-        command = [
-            self._workspace.bin / "ansible-playbook",
-            self._workspace.write("play.yml", [{**play, "tasks": steps}]),
-        ]
-        self._process = self._processes.start("ansible", command, self._workspace.environment())
+        playbooks = [self._workspace.write(f"{step}.yml", "") for step in range(STEPS + 1)]
+        self._workspace.write("0.yml", [PLAY])
+        environment = self._workspace.environment({"NEXT_STEP_SOCKET": folder / "door", **SETTINGS})
+        self._process = self._processes.start(
+            "ansible", [self._workspace.bin / "ansible-playbook", *playbooks], environment
+        )
         self._output = self._processes.log("ansible").open(encoding="utf-8", errors="replace")
         self._step, self._waiting = 0, None
 
@@ -45,10 +47,10 @@ class Player:
         return self._step == STEPS
 
     def play(self, tasks):
-        """Run a list of tasks, or its YAML text, and return their results."""
+        """Run a list of tasks, and return their results."""
         waiting = self._waiting or self._next_knock()
-        self._workspace.write(f"{self._step}.yml", tasks)
         self._step += 1
+        self._workspace.write(f"{self._step}.yml", [{**PLAY, "tasks": tasks}])
         waiting.close()
         self._waiting = self._next_knock()
         return self._workspace.take_results(self._output.read())

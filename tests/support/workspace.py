@@ -8,9 +8,13 @@ from pathlib import Path, PurePath
 import yaml
 
 from devtools.checkout import COLLECTIONS
+from sandbox.processes import go_settings
 
 ANSIBLE_BIN = Path(os.environ.get("KUBEAPI_TEST_ANSIBLE_BIN") or Path(sys.executable).parent)
 PLUGINS = Path(__file__).with_name("plugins")
+BYTECODE_VARIABLE = "KUBEAPI_TEST_BYTECODE"
+# Ansible polls its workers every millisecond, which costs each run that waits a twenty-fifth of a core.
+SELDOM_POLLING = "[defaults]\ninternal_poll_interval = 0.01\n"
 LOCAL = {"ansible_connection": "local", "ansible_python_interpreter": "{{ ansible_playbook_python }}"}
 
 
@@ -38,7 +42,8 @@ class Workspace:
     def __init__(self, folder, host_vars=LOCAL, bin=ANSIBLE_BIN, env=None):
         self.folder, self.bin, self._env = folder, bin, env or {}
         self._results = folder / "results.jsonl"
-        (folder / "ansible.cfg").touch()
+        if not (folder / "ansible.cfg").exists():
+            self.write("ansible.cfg", SELDOM_POLLING if economies() else "")
         host = "localhost" if host_vars["ansible_connection"] == "local" else "remote"
         self.inventory = self.write("inventory.yml", {"all": {"hosts": {host: host_vars}}})
 
@@ -52,7 +57,6 @@ class Workspace:
             "ANSIBLE_CONFIG": self.folder / "ansible.cfg",
             "ANSIBLE_INVENTORY": self.inventory,
             "ANSIBLE_COLLECTIONS_PATH": COLLECTIONS,
-            "ANSIBLE_LOOKUP_PLUGINS": PLUGINS / "lookup",
             "ANSIBLE_CALLBACK_PLUGINS": PLUGINS / "callback",
             "ANSIBLE_LOAD_CALLBACK_PLUGINS": "true",
             "ANSIBLE_REMOTE_TEMP": self.folder / "remote",
@@ -60,6 +64,7 @@ class Workspace:
             "ANSIBLE_PIPELINING": "true",
             "ANSIBLE_NOCOLOR": "true",
             "ANSIBLE_NOCOWS": "true",
+            **economies(),
             **self._env,
             **(overrides or {}),
         }
@@ -85,6 +90,13 @@ class _Dumper(yaml.CSafeDumper):
 _Dumper.add_representer(Unsafe, lambda dumper, text: dumper.represent_scalar("!unsafe", str(text), style='"'))
 _Dumper.add_multi_representer(PurePath, lambda dumper, path: dumper.represent_str(str(path)))
 _Dumper.add_multi_representer(dict, _Dumper.represent_dict)
+
+
+def economies():
+    """Variables that save time, and change no outcome. Only pytest names the folder, so benchmarks go without them."""
+    if not (folder := os.environ.get(BYTECODE_VARIABLE)):
+        return {}
+    return {BYTECODE_VARIABLE: folder, "PYTHONPATH": Path(__file__).with_name("startup"), **go_settings()}
 
 
 def qualified(module):

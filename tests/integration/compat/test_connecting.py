@@ -25,6 +25,7 @@ def our_name(both, args, **environment):
     return user(both.ours.run("k8s", {**WHOAMI, **args}, environment=environment))["username"]
 
 
+@pytest.mark.peer
 def test_a_host_and_a_token_need_no_kubeconfig(both, cluster):
     other = cluster.user()
     args = {"host": cluster.url, "api_key": other["token"], "ssl_ca_cert": cluster.ca_file, "context": "missing"}

@@ -58,6 +58,7 @@ def define_kind(cluster, kind, group="compat.example.org", scope="Namespaced"):
     return f"/apis/{group}/v1/namespaces/{{ns}}/{plural}"
 
 
+@pytest.mark.peer
 def test_an_object_is_created_patched_and_deleted(both):
     pairs = both.tasks(
         [
@@ -73,6 +74,7 @@ def test_an_object_is_created_patched_and_deleted(both):
     assert both.stored(f"{MAPS}/a").ours is None
 
 
+@pytest.mark.peer
 def test_each_collection_carries_on_with_the_objects_of_the_other(quiet):
     secret = {"kind": "Secret", "metadata": {"name": "s"}, "stringData": {"word": "é"}}
     args = {**HERE, "definition": [deployment(container(A="1")), secret], "apply": True}
@@ -162,6 +164,7 @@ def test_a_kind_that_two_groups_have_is_not_guessed(quiet):
     assert quiet.ours.get(f"{paths[0]}/a")
 
 
+@pytest.mark.peer
 @slow
 def test_apply_removes_what_it_wrote_and_keeps_what_others_added(quiet):
     def definitions(env, ports, **data):
@@ -221,6 +224,7 @@ def test_a_first_apply_replaces_lists(quiet):
     assert json.loads(result["metadata"]["annotations"][LAST_APPLIED])["metadata"]["namespace"] == quiet.ours.namespace
 
 
+@pytest.mark.peer
 @slow
 def test_server_side_apply(both):
     def by(manager, value, **more):
@@ -395,6 +399,7 @@ def test_an_error_ends_the_task_unless_it_is_to_continue(both):
     assert stopped["changed"] and both.ours.get(f"{MAPS}/b") and not both.ours.get(f"{MAPS}/c")
 
 
+@pytest.mark.peer
 @slow
 @pytest.mark.parametrize(
     ("args", "prefix"),
@@ -415,6 +420,7 @@ def test_failures_begin_alike(both, args, prefix):
     both.fail("k8s", {**MAP, **args}, prefix=prefix)
 
 
+@pytest.mark.peer
 @slow
 def test_waits_end_when_the_status_says_so(quiet):
     quiet.post(DEPLOYMENTS, deployment(container(), replicas=1))

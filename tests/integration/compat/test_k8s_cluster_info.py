@@ -3,6 +3,7 @@
 import pytest
 
 
+@pytest.mark.peer
 @pytest.mark.slow
 def test_the_apis_and_the_connection_are_told_alike(both_on, own_cluster):
     """On a cluster of its own, where no other test adds a CRD meanwhile."""

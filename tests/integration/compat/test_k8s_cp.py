@@ -32,7 +32,7 @@ def held(both, pod):
 @pytest.mark.parametrize(
     ("local", "remote", "options", "line"),
     [
-        ("dir", "there", {}, "./there/dir/sub/b c f 600 4012:4013"),
+        pytest.param("dir", "there", {}, "./there/dir/sub/b c f 600 4012:4013", marks=pytest.mark.peer),
         pytest.param("dir/", "there", {}, "./there/link l 777 0:0 a", marks=slow),
         pytest.param("dir", "new/", {}, "./new/a f 644 4012:4013", marks=slow),
         pytest.param("file", "x/y/z", {"state": "to_pod"}, "./x/y/z f 770 4012:4013", marks=slow),
@@ -43,11 +43,10 @@ def held(both, pod):
 @pytest.mark.slow
 def test_a_copy_to_the_pod_lands_alike(both_on_node, pod, source, local, remote, options, line):
     args = {**pod.args, "local_path": f"{source}/{local}", "remote_path": f"/tmp/{{{{ ns }}}}/{remote}", **options}
-    both_on_node.run("k8s_cp", args)
+    assert both_on_node.run("k8s_cp", args).ours["changed"]
     assert line in held(both_on_node, pod)
 
 
-@slow
 def test_content_is_written_and_fetched_but_not_in_check_mode(both_on_node, both_on, node, pod, tmp_path):
     both, args = both_on_node, {**pod.args, "remote_path": "/tmp/{{ ns }}/file"}
     both.run("k8s_cp", {**args, "content": "héllo"}, check=True)

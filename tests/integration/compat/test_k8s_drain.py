@@ -3,7 +3,6 @@
 import pytest
 
 from tests.support import eventually
-from tests.support.peer import Pair
 from tests.support.pods import Pod
 from tests.support.workloads import Workload
 
@@ -16,13 +15,17 @@ def in_turn(both_on_node, node, node_path):
     """Gives both results, and whether the node was left cordoned."""
 
     def attempt(**args):
-        results, cordoned = [], set()
-        for side in (both_on_node.peer, both_on_node.ours):
-            results.append(side.attempt("k8s_drain", {"name": node.name, "pod_selectors": ["test={{ ns }}"], **args}))
+        cordoned = set()
+
+        def drain(side):
+            result = side.attempt("k8s_drain", {"name": node.name, "pod_selectors": ["test={{ ns }}"], **args})
             cordoned.add(node.get(node_path)["spec"].get("unschedulable", False))
             node.patch(node_path, {"spec": {"unschedulable": None}})
+            return result
+
+        pair = both_on_node.each(drain, in_turn=True)
         assert len(cordoned) == 1
-        return both_on_node.same(Pair(*results)), cordoned.pop()
+        return both_on_node.same(pair), cordoned.pop()
 
     return attempt
 
@@ -31,6 +34,7 @@ def names(side):
     return sorted(pod["metadata"]["name"].split("-")[0] for pod in side.get("/api/v1/namespaces/{ns}/pods")["items"])
 
 
+@pytest.mark.peer
 def test_cordon_and_uncordon(in_turn):
     pair, cordoned = in_turn(state="cordon")
     assert pair.ours["changed"] and cordoned
@@ -69,12 +73,8 @@ def test_a_budget_fails_an_eviction_but_not_a_deletion(both_on_node, in_turn, no
     path = "/apis/policy/v1/namespaces/{ns}/poddisruptionbudgets"
     both_on_node.post(path, {"metadata": {"name": "all"}, "spec": {"selector": {}, "minAvailable": 1}})
     both_on_node.each(lambda side: eventually(lambda: side.get(f"{path}/all")["status"]["currentHealthy"]))
-    pair = Pair(
-        *(
-            side.attempt("k8s_drain", {"name": node.name, "pod_selectors": ["test={{ ns }}"]})
-            for side in (both_on_node.peer, both_on_node.ours)
-        )
-    )
+    args = {"name": node.name, "pod_selectors": ["test={{ ns }}"]}
+    pair = both_on_node.each(lambda side: side.attempt("k8s_drain", args), in_turn=True)
     assert all(result["msg"].startswith("Failed to delete pod test-") for result in pair)
     assert [web.uids() for web in webs] == before
     node.patch(f"/api/v1/nodes/{node.name}", {"spec": {"unschedulable": None}})

@@ -3,6 +3,7 @@
 import pytest
 
 
+@pytest.mark.peer
 def test_output_is_kept_whole_and_the_first_container_is_taken(both_on_node, pods):
     command = r"""sh -c 'cat /tmp/who; printf "\r\n\377"; echo oh >&2'"""
     result = both_on_node.run("k8s_exec", {**pods["two"].args, "command": command}).ours

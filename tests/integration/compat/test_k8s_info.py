@@ -22,6 +22,7 @@ def names(both, *cases):
     return ["".join(obj["metadata"]["name"] for obj in pair.ours["resources"]) for pair in pairs]
 
 
+@pytest.mark.peer
 def test_objects_are_found_by_name_and_by_labels(both):
     assert names(both, {"name": "a"}, {"label_selectors": ["tier in (db, cache)", "tier != web"]}) == ["a", "b"]
 

@@ -13,6 +13,7 @@ def made(both):
     return both
 
 
+@pytest.mark.peer
 def test_a_patch_is_stored_alike(made):
     args = {**ARGS, "patch": STEPS, "hidden_fields": ["metadata.managedFields"]}
     assert made.run("k8s_json_patch", args, diff=True).ours["diff"]["after"]["data"] == {"new": "2"}

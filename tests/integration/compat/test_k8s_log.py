@@ -12,7 +12,7 @@ A, B = "I am a\n1\n2\n3\n", "I am b\n1\n2\n3\n"
 @pytest.mark.parametrize(
     ("args", "log"),
     [
-        ({"label_selectors": ["app=two", "!other"], "all_containers": True}, A + B),
+        pytest.param({"label_selectors": ["app=two", "!other"], "all_containers": True}, A + B, marks=pytest.mark.peer),
         pytest.param({"name": "two", "container": "b", "tail_lines": 2, "since_seconds": 4000}, "2\n3\n", marks=slow),
         pytest.param({"name": "two", "kind": "pod", "version": "v1", "container": "init"}, "prepared\n", marks=slow),
         pytest.param({"name": "pending"}, "", marks=slow),

@@ -24,7 +24,7 @@ def rolled(both, plural, *images):
         keepers = (
             f"/apis/apps/v1/namespaces/{{ns}}/{'replicasets' if plural == 'deployments' else 'controllerrevisions'}"
         )
-        for side in (both.peer, both.ours):
+        for side in both.sides:
             eventually(lambda side=side, number=number, keepers=keepers: len(side.get(keepers)["items"]) == number)
             eventually(lambda side=side: is_noticed(side.get(f"{path}/web")))
     return f"{path}/web"
@@ -38,6 +38,7 @@ def image(both, path):
     return both.same(both.each(lambda side: side.get(path)["spec"])).ours["template"]["spec"]["containers"][0]["image"]
 
 
+@pytest.mark.peer
 @pytest.mark.parametrize("kind", ["Deployment", pytest.param("DaemonSet", marks=slow)])
 def test_the_revision_before_comes_back(both, kind):
     path = rolled(both, f"{kind.lower()}s", "one", "two", "three")

@@ -25,6 +25,7 @@ def counts(both):
     return [item["spec"]["replicas"] for item in both.stored(DEPLOYMENTS).ours["items"]]
 
 
+@pytest.mark.peer
 @slow
 @pytest.mark.parametrize(
     ("args", "check", "after"),
@@ -77,7 +78,6 @@ def test_failures(made):
     assert all(result["msg"].startswith("Resource scaling timed out") for result in pair) and pair.ours["changed"]
 
 
-@slow
 def test_every_definition_of_a_file_is_scaled(made, tmp_path):
     (tmp_path / "both.yaml").write_text("metadata: {name: a}\n---\nmetadata: {name: b}\n")
     made.ours.run("k8s_scale", {**ARGS, "src": tmp_path / "both.yaml", "replicas": 4, "wait": False})

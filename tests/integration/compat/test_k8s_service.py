@@ -9,6 +9,7 @@ def service(**args):
     return {"kubernetes.core.k8s_service": {**SERVICE, **args}}
 
 
+@pytest.mark.peer
 def test_the_options_beat_the_definition(both):
     inline = {"metadata": {"name": "other"}, "spec": {"ports": [{"port": 1}], "selector": {"app": "old", "tier": "a"}}}
     both.run("k8s_service", {**SERVICE, "inline": inline, "ports": [{"port": 80}], "selector": {"app": "web"}})

@@ -19,7 +19,7 @@ NEWER += ["status.allocatable", "status.capacity"]
 @pytest.fixture
 def nodes(both_on, quiet_cluster):
     both = both_on(quiet_cluster)
-    for side in (both.peer, both.ours):
+    for side in both.sides:
         quiet_cluster.post("/api/v1/nodes", {"metadata": {"name": side.namespace}})
         quiet_cluster.patch(f"/api/v1/nodes/{side.namespace}", {"spec": {"taints": [{**A, "value": "1"}, B]}})
     yield both
@@ -27,23 +27,22 @@ def nodes(both_on, quiet_cluster):
 
 
 @pytest.mark.parametrize(
-    ("args", "check", "keys"),
+    ("args", "check", "changed", "keys"),
     [
-        ({"taints": [C]}, False, "abc"),
-        pytest.param({"taints": [C]}, True, "ab", marks=slow),
-        pytest.param({"taints": [B]}, False, "ab", marks=slow),
-        pytest.param({"taints": [{**A, "value": "2"}], "replace": True}, False, "ab", marks=slow),
-        pytest.param({"taints": [C, {**A, "value": "2"}]}, False, "abc", marks=slow),
-        pytest.param({"taints": [C], "replace": True}, False, "c", marks=slow),
-        pytest.param({"taints": [{"key": "a", "value": "other"}, C], "state": "absent"}, False, "b", marks=slow),
-        pytest.param({"taints": [{**A, "effect": "NoExecute"}], "state": "absent"}, False, "ab", marks=slow),
+        pytest.param({"taints": [C]}, False, True, "abc", marks=pytest.mark.peer),
+        pytest.param({"taints": [C]}, True, True, "ab", marks=slow),
+        pytest.param({"taints": [B]}, False, False, "ab", marks=slow),
+        pytest.param({"taints": [{**A, "value": "2"}], "replace": True}, False, True, "ab", marks=slow),
+        pytest.param({"taints": [C, {**A, "value": "2"}]}, False, True, "abc", marks=slow),
+        pytest.param({"taints": [C], "replace": True}, False, True, "c", marks=slow),
+        pytest.param({"taints": [{"key": "a", "value": "other"}, C], "state": "absent"}, False, True, "b", marks=slow),
+        pytest.param({"taints": [{**A, "effect": "NoExecute"}], "state": "absent"}, False, False, "ab", marks=slow),
     ],
     ids=str,
 )
-def test_taints(nodes, args, check, keys):
-    nodes.run(
-        "k8s_taint", {"name": "{{ ns }}", **args}, check=check, ignore=[*NEWER, "managed_fields", "resource_version"]
-    )
+def test_taints(nodes, args, check, changed, keys):
+    ignored = [*NEWER, "managed_fields", "resource_version"]
+    assert nodes.run("k8s_taint", {"name": "{{ ns }}", **args}, check=check, ignore=ignored).ours["changed"] == changed
     assert sorted(taint["key"] for taint in nodes.stored("/api/v1/nodes/{ns}").ours["spec"]["taints"]) == list(keys)
 
 

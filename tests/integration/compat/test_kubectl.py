@@ -29,6 +29,7 @@ def who(both, variables):
     ]
 
 
+@pytest.mark.peer
 def test_the_container_is_chosen_as_kubectl_does(both_on_node, host):
     assert who(both_on_node, host()) == "I am b\n"
     assert who(both_on_node, host(pod="plain")) == "I am a\n"
@@ -65,7 +66,7 @@ def test_the_certificate_is_checked_unless_a_variable_says_no(both_on_node, host
 @slow
 def test_a_module_runs_and_files_travel(both_on_node, host, tmp_path):
     variables = host(pod="gnu") | {"ansible_remote_tmp": "/tmp"}
-    for side in (both_on_node.peer, both_on_node.ours):
+    for side in both_on_node.sides:
         side.run("ansible.builtin.copy", {"content": "héllo", "dest": "/tmp/sent-{{ ns }}"}, vars=variables)
         args = {"src": "/tmp/sent-{{ ns }}", "dest": tmp_path / side.name, "flat": True}
         side.run("ansible.builtin.fetch", args, vars=variables)

@@ -13,6 +13,7 @@ def call(arguments, function="query"):
     return f"{function}('kubernetes.core.k8s', kubeconfig=kubeconfig, {arguments})"
 
 
+@pytest.mark.peer
 def test_one_match_stands_alone_and_a_query_is_a_list(both):
     for name in "ab":
         both.post(MAPS, {"metadata": {"name": name, "labels": {"ours": name}}})

@@ -12,7 +12,7 @@ from devtools.checkout import COLLECTIONS
 from tests.support import eventually
 from tests.support.commands import Commands
 from tests.support.generated import await_established
-from tests.support.workspace import PLUGINS, Workspace
+from tests.support.workspace import PLUGINS, Workspace, economies
 
 SCENE = Path(__file__).with_name("scene")
 MANIFESTS = SCENE / "project" / "manifests" / "shop"
@@ -89,7 +89,7 @@ class Project(Workspace):
     def environment(self, overrides=None):
         usual = super().environment()
         kept = {name: usual[name] for name in ("PATH", "HOME", "LC_ALL", "RECORD_RESULTS_TO")}
-        return {**kept, "KUBECONFIG": self._kubeconfig, **(overrides or {})}
+        return {**kept, **economies(), "KUBECONFIG": self._kubeconfig, **(overrides or {})}
 
     def play(self, text, *cli_args, env=None):
         """Run a playbook, or a list of tasks on localhost, and give the results of its tasks."""

@@ -13,11 +13,12 @@ from tests.support.connecting import script
 from tests.support.helm import NAME, Site
 from tests.support.objects import actions, config_map, core
 
-pytestmark = pytest.mark.slow
+slow = pytest.mark.slow
 
 KINDS = ("ConfigMap", "Secret", "Service", "Deployment")
 
 
+@pytest.mark.both_helms
 def test_an_install_is_an_ordinary_release_and_a_repeat_is_ok(site, each_way):
     site.driver = each_way
     result = site.converges("plain")
@@ -32,6 +33,7 @@ def test_a_repeat_does_not_start_helm(site4, tmp_path):
     site4.rests("plain", helm_binary=script(tmp_path / "broken", "exit 1"))
 
 
+@slow
 def test_the_stored_digests_keep_their_format(site4):
     site4.write("fixed/Chart.yaml", "{apiVersion: v2, name: fixed, version: 1.0.0}")
     site4.write("fixed/Chart.lock", "{}")
@@ -45,6 +47,7 @@ def test_the_stored_digests_keep_their_format(site4):
     }
 
 
+@pytest.mark.both_helms
 def test_an_edited_template_is_an_upgrade(site):
     site.run("plain")
     site.edit("plain/templates/all.yaml", "fixed: one", "fixed: two")
@@ -53,6 +56,7 @@ def test_an_edited_template_is_an_upgrade(site):
     assert [name for name, action in actions(result).items() if action != "unchanged"] == ["ConfigMap/shop"]
 
 
+@slow
 def test_an_edited_subchart_is_an_upgrade(site):
     site.run("parent")
     site.edit("parent/charts/child/templates/all.yaml", "fixed: one", "fixed: two")
@@ -60,6 +64,8 @@ def test_an_edited_subchart_is_an_upgrade(site):
     assert site.data(name="shop-child") == {"fixed": "two"}
 
 
+@slow
+@pytest.mark.both_helms
 def test_an_object_that_leaves_the_chart_is_deleted(site):
     site.run(site.chart("two", config_map("a"), config_map("b")))
     (site.charts / "two/templates/1.yaml").unlink()
@@ -67,6 +73,7 @@ def test_an_object_that_leaves_the_chart_is_deleted(site):
     assert site.get("configmaps", "b") is None
 
 
+@slow
 def test_an_object_that_becomes_a_hook_stays(site):
     site.run(site.chart("moving", config_map("a"), config_map("b")))
     hook = config_map("b")
@@ -75,6 +82,7 @@ def test_an_object_that_becomes_a_hook_stays(site):
     assert site.get("configmaps", "b")["metadata"]["annotations"] == {"helm.sh/hook": "post-upgrade"}
 
 
+@slow
 def test_drawn_passwords_and_certificates_stay(site):
     site.run("random")
     drawn = site.data("secrets")
@@ -82,12 +90,15 @@ def test_drawn_passwords_and_certificates_stay(site):
     assert site.data("secrets") == drawn
 
 
+@slow
 def test_a_chart_that_prints_its_revision_rests(site):
     site.run("revision")
     site.rests("revision")
     assert site.data() == {"revision": "1", "install": "true"}
 
 
+@slow
+@pytest.mark.both_helms
 def test_what_a_chart_looks_up_is_followed(site):
     site.run("lookup")
     password = site.data("secrets")
@@ -100,6 +111,7 @@ def test_what_a_chart_looks_up_is_followed(site):
     assert (site.data()["tills"], site.data("secrets")) == ("true", password)
 
 
+@slow
 def test_a_new_api_is_an_upgrade_only_for_a_chart_that_names_it(site4, tmp_path):
     has = f'{{{{ .Capabilities.APIVersions.Has "{site4.group}/v1/Till" | quote }}}}'
     site4.run(
@@ -129,6 +141,7 @@ data:
 """
 
 
+@slow
 def test_a_lookup_is_followed_beside_values_that_differ_in_every_render(site):
     site.run(site.chart("drawn", DRAWN))
     site.rests("drawn")
@@ -138,12 +151,14 @@ def test_a_lookup_is_followed_beside_values_that_differ_in_every_render(site):
     assert (site.data()["copied"], site.data()["revision"]) == ("found", "2")
 
 
+@slow
 def test_a_date_in_a_chart_is_no_reason_to_upgrade_on_the_next_day(site4):
     site4.chart("dated", DRAWN.replace("now | unixEpoch", 'now | date "2006-01-02"'))
     site4.run("dated", keywords={"environment": {"TZ": "Etc/GMT+12"}})
     site4.rests("dated", keywords={"environment": {"TZ": "Etc/GMT-14"}})
 
 
+@slow
 @pytest.mark.parametrize("chart", ["plain", "random", "revision", "lookup", "hooks", "parent", "crds"])
 @pytest.mark.parametrize(("maker", "ours"), [(HELM_3, HELM_4), (HELM_4, HELM_3)])
 def test_a_release_that_the_other_helm_made_by_hand_is_ok(chart, maker, ours, ansible, cluster, namespace, tmp_path):
@@ -155,6 +170,7 @@ def test_a_release_that_the_other_helm_made_by_hand_is_ok(chart, maker, ours, an
     site.cli("upgrade", NAME, chart, version=maker)
 
 
+@slow
 def test_a_plain_release_that_was_made_by_hand_needs_no_dry_run(site):
     site.cli("install", NAME, "plain")
     with site.cluster.audit() as log:
@@ -162,12 +178,14 @@ def test_a_plain_release_that_was_made_by_hand_needs_no_dry_run(site):
     assert not [request for request in log.requests if request.user_agent.lower().startswith("helm")]
 
 
+@slow
 def test_an_edited_subchart_shows_in_a_release_that_was_made_by_hand(site):
     site.cli("install", NAME, "parent")
     site.edit("parent/charts/child/templates/all.yaml", "fixed: one", "fixed: two")
     site.converges("parent")
 
 
+@slow
 def test_an_upgrade_by_hand_does_not_pass_for_ours(site):
     site.run("parent")
     site.edit("parent/charts/child/templates/all.yaml", "fixed: one", "fixed: two")
@@ -187,6 +205,7 @@ def test_values_merge_and_leave_the_release_with_the_task(site):
     assert (site.values(), site.data()["message"]) == ({}, "hello")
 
 
+@slow
 def test_reuse_values_keeps_the_old_ones(site):
     site.cli("install", NAME, "plain", "--set=message=old,db.host=old")
     site.rests("plain", reuse_values=True)
@@ -194,6 +213,7 @@ def test_reuse_values_keeps_the_old_ones(site):
     assert site.values() == {"message": "old", "db": {"host": "old", "user": "new"}}
 
 
+@slow
 def test_strings_arrive_exactly(site, each_way):
     site.driver = each_way
     texts = ["y", "n", "on", "010", "0o17", "1e3", "1.10", "a,b=c", "\U0001f600", "a\x85b", "\x7f", "end\n\n", "\\t\t"]
@@ -204,6 +224,8 @@ def test_strings_arrive_exactly(site, each_way):
     site.rests("values", values=values)
 
 
+@slow
+@pytest.mark.both_helms
 def test_a_values_file_is_read_as_helm_reads_it(site):
     path = site.write("odd.yaml", "a: n\nb: 1e3\nc: 1:30\nd: 0o17\ne: 2001-01-01\n---\nsecond: 2\n")
     site.cli("install", "oracle", "values", "--values", path)
@@ -212,10 +234,13 @@ def test_a_values_file_is_read_as_helm_reads_it(site):
     site.rests("values", values_files=[path])
 
 
+@slow
 def test_a_number_that_helm_would_round_is_refused(site4):
     assert "round ids[0]" in site4.fail("values", values={"ids": [2**53 + 1]})["msg"]
 
 
+@slow
+@pytest.mark.both_helms
 def test_a_post_renderer_counts_when_it_comes_changes_and_goes(site, each_way, tmp_path):
     site.driver = each_way
     site.run("plain")
@@ -227,6 +252,7 @@ def test_a_post_renderer_counts_when_it_comes_changes_and_goes(site, each_way, t
     assert site.data()["fixed"] == "one"
 
 
+@slow
 @pytest.mark.parametrize(("text", "said"), [("echo oh >&2; exit 3", "the code 3: oh"), ("true", "printed nothing")])
 def test_a_post_renderer_that_fails_deletes_nothing(site, tmp_path, text, said):
     site.run("plain")
@@ -235,6 +261,7 @@ def test_a_post_renderer_that_fails_deletes_nothing(site, tmp_path, text, said):
     assert site.statuses() == ["deployed"] and site.get("configmaps")
 
 
+@slow
 def test_ignored_files_and_times_do_not_count(site4):
     site4.write("random/.helmignore", "# notes\n*.swp\n.git/\n")
     site4.run("random")
@@ -244,6 +271,8 @@ def test_ignored_files_and_times_do_not_count(site4):
     site4.rests("random")
 
 
+@slow
+@pytest.mark.both_helms
 def test_what_helm_3_lets_through_does_not_fail_the_drift_check(site):
     site.converges("sloppy")
     for fault in ("duplicate", "unknown") if site.version == HELM_3 else ():

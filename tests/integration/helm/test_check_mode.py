@@ -16,6 +16,7 @@ def diffs(result):
     return {one["after_header"].partition(" ")[0]: one for one in result["diff"]}
 
 
+@pytest.mark.both_helms
 @pytest.mark.parametrize("create_namespace", [True, pytest.param(False, marks=slow)])
 def test_on_an_empty_cluster_every_object_shows_and_nothing_is_written(site, create_namespace):
     args = {"namespace": f"{site.namespace}-new", "create_namespace": create_namespace}
@@ -48,6 +49,7 @@ def test_the_diff_of_an_upgrade_has_just_what_changes(site):
         assert {"revision: 2", "values.password: ******** (new value)"} <= added_lines(shown["Release"])
 
 
+@pytest.mark.both_helms
 @slow
 @pytest.mark.parametrize("values", [{"replicas": -1}, {"replicas": "abc"}, {"port": 0}])
 def test_check_mode_fails_where_the_real_run_does(site, values):
@@ -58,6 +60,7 @@ def test_check_mode_fails_where_the_real_run_does(site, values):
     assert site.fail("plain", values=values)["changed"]
 
 
+@pytest.mark.both_helms
 @slow
 @pytest.mark.parametrize("fault", ["duplicate", "unknown"])
 def test_check_mode_is_as_strict_as_the_helm_in_use(site, fault):
@@ -75,6 +78,7 @@ def test_an_invalid_hook_fails_check_mode(site4):
     assert "Bad_Name" in site4.fail(site4.chart("hooked", hook), check=True)["msg"]
 
 
+@pytest.mark.both_helms
 @slow
 def test_a_foreign_object_is_adopted_only_when_asked(site):
     site.cluster.post(core(site.namespace, "configmaps"), config_map(NAME, message="theirs", extra="kept"))

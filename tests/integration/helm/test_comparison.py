@@ -79,6 +79,7 @@ def test_what_is_read_back_is_no_input_of_a_release_that_was_made_by_hand(site4)
     rests_in_silence(site4, "kept")
 
 
+@pytest.mark.both_helms
 def test_what_the_other_helm_renders_otherwise_does_not_count(site):
     site.write("blank/values.yaml", "agent: {name: one, limit: null}")
     text = "data:\n  id: a{{ toYaml .Values.agent | sha256sum }}\n  conf: |+\n    last\n\n"

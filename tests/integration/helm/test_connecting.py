@@ -42,6 +42,7 @@ def test_helm_acts_as_the_tasks_user(site, way, tmp_path):
     assert installers(site, connection) == {user.name}
 
 
+@pytest.mark.both_helms
 def test_helm_shows_a_client_certificate_through_a_proxy(site):
     cluster = site.cluster
     user = {"client-certificate-data": data_of(cluster.client_cert), "client-key-data": data_of(cluster.client_key)}
@@ -90,6 +91,7 @@ def test_no_secret_is_on_a_command_line_or_left_in_a_file(site, has_memfd, playb
     assert not [path for path in temporary.rglob("*") if path.is_file()]
 
 
+@pytest.mark.both_helms
 def test_no_value_shows_in_an_error(site, each_way):
     site.driver = each_way
     secret = '{apiVersion: v1, kind: Secret, metadata: {name: shop}, stringData: {a: "drawn-{{ randAlpha 9 }}", b: {{ .Values.b }} }}'  # noqa: E501

@@ -8,7 +8,7 @@ from tests.support import eventually, faults
 from tests.support.helm import NAME
 from tests.support.objects import actions, config_map, manifest
 
-pytestmark = pytest.mark.slow
+slow = pytest.mark.slow
 
 
 def fields(site):
@@ -16,6 +16,7 @@ def fields(site):
     return set(schema["properties"]["spec"]["properties"])
 
 
+@slow
 def test_check_mode_shows_a_crd_and_its_object_before_either_exists(site):
     result = site.quietly("crds", check=True, diff=True)
     assert [one["after_header"].split()[0] for one in result["diff"]] == ["Release", "CustomResourceDefinition", "Till"]
@@ -23,6 +24,8 @@ def test_check_mode_shows_a_crd_and_its_object_before_either_exists(site):
     site.converges("crds")
 
 
+@slow
+@pytest.mark.both_helms
 def test_an_edited_custom_resource_is_mended_by_a_repeat_and_by_an_upgrade(site):
     site.run("crds")
     for values in ({}, {"any": "thing"}):
@@ -31,6 +34,7 @@ def test_an_edited_custom_resource_is_mended_by_a_repeat_and_by_an_upgrade(site)
         assert site.cluster.get(site.till)["spec"] == {"size": 1}
 
 
+@pytest.mark.both_helms
 def test_a_crd_is_upgraded_before_its_objects_and_never_deleted(site):
     site.cli("install", NAME, "crds")
     site.converges("crds-next")
@@ -39,6 +43,7 @@ def test_a_crd_is_upgraded_before_its_objects_and_never_deleted(site):
     assert site.cluster.get(site.till) is None and fields(site) == {"size", "colour"}
 
 
+@slow
 @pytest.mark.parametrize("skip_crds", [False, True])
 def test_a_crd_that_moves_from_the_templates_to_crds_keeps_its_objects(site, skip_crds):
     old, new = (next((site.charts / chart / "crds").iterdir()).read_text() for chart in ("crds", "crds-next"))
@@ -53,6 +58,7 @@ def test_a_crd_that_moves_from_the_templates_to_crds_keeps_its_objects(site, ski
     assert fields(site) == ({"size"} if skip_crds else {"size", "colour"})
 
 
+@slow
 def test_only_a_newer_chart_takes_a_field_from_a_crd_and_only_if_no_object_has_it(site4):
     site = site4
     site.run("crds-next")
@@ -68,6 +74,7 @@ def test_only_a_newer_chart_takes_a_field_from_a_crd_and_only_if_no_object_has_i
     assert fields(site) == {"size"}
 
 
+@slow
 def test_a_first_install_of_a_newer_chart_widens_a_crd_unless_an_object_would_be_invalid(site4):
     site4.cli("install", NAME, "crds")
     (crd,) = (f"crds-next/crds/{path.name}" for path in (site4.charts / "crds-next/crds").iterdir())
@@ -79,11 +86,14 @@ def test_a_first_install_of_a_newer_chart_widens_a_crd_unless_an_object_would_be
     assert fields(site4) == {"size", "colour"}
 
 
+@slow
+@pytest.mark.both_helms
 def test_an_ok_task_writes_nothing_to_the_crds_that_helm_made(site):
     site.cli("install", NAME, "crds")
     assert not site.rests("crds")["warnings"]
 
 
+@slow
 def test_a_deleted_crd_comes_back_with_its_object(site):
     site.run("crds")
     site.cluster.delete(site.crd)
@@ -92,6 +102,7 @@ def test_a_deleted_crd_comes_back_with_its_object(site):
     assert site.cluster.get(site.till)
 
 
+@slow
 def test_an_object_comes_back_though_discovery_lags_behind_its_crd(site4, faulty):
     site4.run("crds")
     site4.cluster.delete(site4.crd)
@@ -101,6 +112,7 @@ def test_an_object_comes_back_though_discovery_lags_behind_its_crd(site4, faulty
     assert site4.cluster.get(site4.till)
 
 
+@slow
 def test_the_crds_of_a_subchart_come_only_with_it(site):
     shutil.copytree(site.charts / "crds", site.charts / "parent/charts/crds")
     site.edit("parent/Chart.yaml", "dependencies:", "dependencies:\n  - {name: crds, version: 0.1.0, condition: tills}")
@@ -110,11 +122,13 @@ def test_the_crds_of_a_subchart_come_only_with_it(site):
     assert site.cluster.get(site.till)
 
 
+@slow
 def test_skip_crds_leaves_them_out(site4):
     assert "no matches for kind" in site4.fail("crds", skip_crds=True)["msg"]
     assert site4.cluster.get(site4.crd) is None
 
 
+@slow
 def test_a_first_install_goes_by_the_other_releases_of_its_chart(site4):
     site4.edit("crds/Chart.yaml", "0.1.0", "0.3.0")
     site4.cli("install", NAME, "crds")

@@ -23,6 +23,7 @@ def autoscaler(least=3):
     return manifest("autoscaling/v2", "HorizontalPodAutoscaler", NAME, spec=spec)
 
 
+@pytest.mark.both_helms
 def test_drift_is_mended_without_a_revision_and_helm_carries_on(site):
     site.run("plain")
     site.kubectl("scale", "deployment/shop", "--replicas=3")
@@ -57,6 +58,7 @@ def test_drift_can_be_reported_or_ignored(site4):
     assert (ignored["drift"], ignored["warnings"], replicas(site4)) == ([], [], 3)
 
 
+@pytest.mark.both_helms
 @slow
 def test_an_upgrade_over_drift_succeeds(site):
     site.run("plain")
@@ -65,6 +67,7 @@ def test_an_upgrade_over_drift_succeeds(site):
     assert (replicas(site), site.statuses()) == (1, ["superseded", "deployed"])
 
 
+@pytest.mark.both_helms
 @slow
 def test_an_item_added_to_a_list_that_is_one_value_is_drift(site):
     site.run(site.chart("role", manifest("rbac.authorization.k8s.io/v1", "Role", NAME, rules=[rule("pods", "get")])))
@@ -104,6 +107,7 @@ def test_no_write_follows_a_dry_run_that_another_writer_overtook(site4, faulty):
     assert not [write for write in log.writes if write.user_agent.startswith("kubeapi")]
 
 
+@pytest.mark.both_helms
 @slow
 def test_an_ignored_field_survives_a_mend_and_an_upgrade(site):
     ignored = {"ignore_fields": [{"kind": "Deployment", "path": "spec.replicas"}, "stringData.password"]}
@@ -135,6 +139,7 @@ def test_an_autoscaler_is_not_fought_while_it_is_there(site):
     assert replicas(site) == 1
 
 
+@pytest.mark.both_helms
 @slow
 @pytest.mark.parametrize("is_autoscaled", [True, False])
 def test_replicas_that_are_left_to_others_stay_when_the_chart_stops_naming_them(site, is_autoscaled):

@@ -42,6 +42,7 @@ def as_helm_does(site, verb, chart="top"):
     return ours
 
 
+@pytest.mark.both_helms
 def test_dependencies_are_those_that_helm_gives(site):
     with Repository(site) as repository:
         repository.publish(site.chart("sub", TELLS_ITS_VERSION), "1.0.0", "2.0.0")

@@ -35,6 +35,7 @@ def store(site, edit):
     site.cluster.patch(site.path("secrets", secret["metadata"]["name"]), {"data": data})
 
 
+@pytest.mark.both_helms
 def test_an_upgrade_and_a_rollback_delete_a_claim_only_if_that_is_allowed(site):
     site.chart("app", config_map(NAME, a="b"), only_if("data", claim("data")))
     site.run("app")
@@ -73,6 +74,7 @@ def test_the_undo_of_an_install_keeps_its_claim_and_what_a_restore_has_left(site
     assert site.statuses() == [] and is_alive(site.get("persistentvolumeclaims", "data"))
 
 
+@pytest.mark.both_helms
 def test_keep_counts_in_any_spelling(site):
     kept = config_map("kept", a="b")
     kept["metadata"]["annotations"] = {"helm.sh/resource-policy": "Keep"}

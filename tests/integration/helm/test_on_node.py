@@ -2,16 +2,16 @@
 
 import pytest
 
-from tests.support.helm import BOTH_HELMS, Site
+from tests.support.helm import Site
 from tests.support.objects import core, manifest, workload_spec
 from tests.support.pods import container
 
 pytestmark = [pytest.mark.slow, pytest.mark.node]
 
 
-@pytest.fixture(params=BOTH_HELMS)
-def site(request, ansible, node, node_namespace, tmp_path):
-    return Site(request.param, ansible, node, node_namespace, tmp_path)
+@pytest.fixture
+def site(helm_version, ansible, node, node_namespace, tmp_path):
+    return Site(helm_version, ansible, node, node_namespace, tmp_path)
 
 
 def web(node):
@@ -33,6 +33,7 @@ def job(site, name):
     return site.cluster.get(f"/apis/batch/v1/namespaces/{site.namespace}/jobs/{name}")
 
 
+@pytest.mark.both_helms
 def test_hook_jobs_run_once_and_a_late_one_finds_ready_objects(site, node):
     site.chart("app", web(node), hook(node, "before", "pre-install,pre-upgrade"), hook(node, "after", "post-install"))
     result = site.run("app", wait=True)

@@ -11,6 +11,7 @@ from tests.support.objects import core, manifest
 slow = pytest.mark.slow
 
 
+@pytest.mark.both_helms
 def test_info_tells_what_helm_tells(site):
     site.write("plain/templates/NOTES.txt", "Log in with {{ .Values.password }}")
     site.cli("install", NAME, "plain", "--set=message=one")
@@ -42,6 +43,7 @@ def test_a_broken_record_is_named(site4):
     assert "broken" in site4.fail("plain")["msg"]
 
 
+@pytest.mark.both_helms
 def test_template_gives_helms_objects_without_a_cluster(site):
     site.driver = site.driver.on(None)
     result = site.run("plain", module="helm_template", values={"message": "y"})
@@ -62,6 +64,7 @@ def test_templated_objects_can_be_applied(site, each_way):
     assert [one["kind"] for one in bare] == ["Till"]
 
 
+@pytest.mark.both_helms
 @slow
 def test_template_tells_the_chart_of_a_cluster(site):
     text = '{apiVersion: v1, kind: ConfigMap, metadata: {name: "{{ .Capabilities.KubeVersion }}"}}'

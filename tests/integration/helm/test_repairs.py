@@ -18,6 +18,7 @@ def drift(result):
     return {one["kind"]: one["missing"] or one["fields"] for one in result["drift"]}
 
 
+@pytest.mark.both_helms
 def test_a_rotated_password_stays_until_the_charts_own_changes(site):
     site.run("plain")
     rotate(site)
@@ -43,6 +44,7 @@ def test_a_deleted_claim_is_made_anew_only_when_that_is_allowed(site4):
     assert site4.get("persistentvolumeclaims")
 
 
+@pytest.mark.both_helms
 def test_a_key_that_leaves_string_data_goes_unless_it_is_someone_elses(site):
     site.cli("install", NAME, site.chart("keys", manifest("v1", "Secret", NAME, stringData=dict.fromkeys("abc", "1"))))
     rotate(site, "c")
@@ -50,6 +52,7 @@ def test_a_key_that_leaves_string_data_goes_unless_it_is_someone_elses(site):
     assert site.data("secrets") == {"a": "1", "c": "rotated"}
 
 
+@pytest.mark.both_helms
 def test_the_other_member_of_a_union_and_a_default_give_way_in_one_rollout(site):
     web = deployment(NAME)
     site.run(site.chart("union", web))
@@ -70,6 +73,7 @@ def test_the_other_member_of_a_union_and_a_default_give_way_in_one_rollout(site)
     assert site.get("deployments")["spec"]["strategy"] == {"type": "Recreate"}
 
 
+@pytest.mark.both_helms
 def test_a_probe_that_was_swapped_by_hand_is_mended_and_can_be_swapped_by_the_chart(site):
     def probed(**probe):
         web = deployment(NAME)

@@ -10,7 +10,7 @@ from tests.support.background import Background
 from tests.support.helm import NAME
 from tests.support.objects import config_map, core, manifest
 
-pytestmark = pytest.mark.slow
+slow = pytest.mark.slow
 
 # Without a node, only a Deployment of no pods gets ready.
 READY, NEVER_READY = {"replicas": 0}, {"replicas": 1, "message": "broken"}
@@ -26,6 +26,7 @@ def await_our_wait(site, statuses):
     eventually(lambda: site.statuses() == statuses and "Waiting for its objects" in site.cli("history", NAME))
 
 
+@pytest.mark.both_helms
 def test_the_earlier_revision_stays_deployed_until_the_wait_has_passed(site):
     site.run("plain", values=READY, wait=True)
     upgrade = site.driver.start("helm_release", site.args("plain", values=NEVER_READY, wait=True))
@@ -39,6 +40,7 @@ def test_the_earlier_revision_stays_deployed_until_the_wait_has_passed(site):
     assert not [name for record in site.records() for name in record["metadata"]["labels"] if "kubeapi" in name]
 
 
+@slow
 def test_failed_waits_do_not_push_the_good_revision_out(site):
     args = {"history_max": 2, "wait": True, "wait_timeout": 1}
     site.run("plain", values=READY, **args)
@@ -53,6 +55,7 @@ def test_failed_waits_do_not_push_the_good_revision_out(site):
     assert site.data()["message"] == "hello"
 
 
+@slow
 @pytest.mark.parametrize("end", [Background.press_ctrl_c, Background.kill])
 def test_a_cancelled_wait_leaves_a_failed_revision_and_no_lock(site4, tmp_path, end):
     site4.run("plain", values=READY)
@@ -63,12 +66,14 @@ def test_a_cancelled_wait_leaves_a_failed_revision_and_no_lock(site4, tmp_path, 
     assert site4.statuses() == ["deployed", "failed"]
 
 
+@slow
 def test_the_tasks_timeout_during_the_wait_does_too(site4):
     site4.run("plain", values=READY)
     result = site4.fail("plain", values=NEVER_READY, wait=True, keywords={"timeout": 12})
     assert (result["reason"], site4.statuses()) == ("Timeout", ["deployed", "failed"])
 
 
+@slow
 def test_a_revision_whose_helm_is_killed_fails_at_once(site, tmp_path):
     with in_background(site, tmp_path, "hooks", values={"job": True}) as run:
         eventually(lambda: site.statuses() == ["pending-install"])
@@ -78,6 +83,7 @@ def test_a_revision_whose_helm_is_killed_fails_at_once(site, tmp_path):
     assert (result["failed"], result["action"], site.statuses()) == (True, "failed", ["failed"])
 
 
+@slow
 def test_a_rollback_whose_hook_fails_leaves_no_lock(site):
     hook = config_map("hook", **{"not a key": "x"})
     hook["metadata"]["annotations"] = {"helm.sh/hook": "pre-rollback"}
@@ -88,6 +94,7 @@ def test_a_rollback_whose_hook_fails_leaves_no_lock(site):
     assert site.statuses() == ["superseded", "deployed", "failed"]
 
 
+@slow
 def test_a_fix_that_someone_deploys_during_the_wait_is_not_undone(site4):
     site4.run("plain", values=READY)
     args = site4.args("plain", values=NEVER_READY, rollback_on_failure=True, wait_timeout=600)
@@ -98,6 +105,8 @@ def test_a_fix_that_someone_deploys_during_the_wait_is_not_undone(site4):
     assert (site4.statuses(), site4.data()["message"]) == (["superseded", "failed", "deployed"], "fixed")
 
 
+@slow
+@pytest.mark.both_helms
 @pytest.mark.parametrize("is_there", [False, True], ids=["install", "upgrade"])
 def test_the_loser_of_a_race_changes_nothing(site, faulty, is_there):
     """The rival comes in at the last moment: our helm has read the history, and is about to store its revision."""
@@ -113,6 +122,7 @@ def test_the_loser_of_a_race_changes_nothing(site, faulty, is_there):
     assert (site.statuses()[-1], site.data()["message"]) == (pending, "hello")
 
 
+@slow
 @pytest.mark.parametrize("rival", [("upgrade", NAME, "plain", "--set=message=theirs"), ("uninstall", NAME)], ids=min)
 def test_a_task_begins_again_if_the_release_changes_under_it(site4, faulty, rival):
     site4.run("plain")
@@ -123,6 +133,7 @@ def test_a_task_begins_again_if_the_release_changes_under_it(site4, faulty, riva
     assert (site4.statuses()[-1], site4.values(), site4.data()["message"]) == ("deployed", {}, "hello")
 
 
+@slow
 def test_an_undo_leaves_what_was_there_before_as_it_was(site):
     before = site.cluster.post(core(site.namespace, "configmaps"), config_map(NAME, message="mine", precious="data"))
     result = site.fail("plain", rollback_on_failure=True, take_ownership=True, wait_timeout=2)
@@ -132,6 +143,7 @@ def test_an_undo_leaves_what_was_there_before_as_it_was(site):
     assert not after["metadata"].get("annotations")
 
 
+@slow
 def test_a_failure_is_not_called_what_it_was_meant_to_be(site4):
     hook = config_map("hook", **{"not a key": "x"})
     hook["metadata"]["annotations"] = {"helm.sh/hook": "pre-delete"}
@@ -144,6 +156,7 @@ def test_a_failure_is_not_called_what_it_was_meant_to_be(site4):
     assert site4.fail(refused, create_namespace=True)["action"] == "failed"
 
 
+@slow
 def test_a_chart_may_hold_the_namespace_that_the_task_creates(site):
     site.namespace += "-own"
     site.chart("app", manifest("v1", "Namespace", site.namespace, labels={"team": "billing"}), config_map(NAME, a="b"))
@@ -152,6 +165,7 @@ def test_a_chart_may_hold_the_namespace_that_the_task_creates(site):
     assert site.cluster.get(f"/api/v1/namespaces/{site.namespace}")["metadata"]["labels"]["team"] == "billing"
 
 
+@slow
 def test_labels_follow_the_task_without_a_revision_and_those_of_others_stay(site):
     def labels():
         return site.driver.run("helm_info", {"namespace": site.namespace, "name": NAME})["release"]["labels"]

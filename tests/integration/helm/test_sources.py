@@ -12,7 +12,7 @@ from tests.support.chart_repository import Repository
 from tests.support.connecting import script
 from tests.support.objects import config_map
 
-pytestmark = pytest.mark.slow
+slow = pytest.mark.slow
 
 
 @pytest.fixture
@@ -39,6 +39,7 @@ def test_a_range_is_resolved_in_the_repository(site, repository):
     site.rests("random", **{**args, "repo_ca_file": None}, repo_validate_certs=False)
 
 
+@slow
 def test_an_archive_is_the_same_chart_by_its_url_and_by_its_path(site, repository, each_way):
     site.driver = each_way
     repository.publish("random", "1.0.0")
@@ -48,6 +49,8 @@ def test_an_archive_is_the_same_chart_by_its_url_and_by_its_path(site, repositor
     assert "answered 404" in site.fail(f"{repository.url}/none.tgz", **repository.login)["msg"]
 
 
+@slow
+@pytest.mark.both_helms
 def test_a_repository_that_helm_has_recorded_is_used(site, repository):
     repository.publish("plain", "1.0.0")
     repository.record("mine")
@@ -58,6 +61,8 @@ def test_a_repository_that_helm_has_recorded_is_used(site, repository):
     assert "helm repo add" in site.fail("yours/plain", keywords=home)["msg"]
 
 
+@slow
+@pytest.mark.both_helms
 def test_a_registry_takes_a_login_that_is_not_stored(site, registry, each_way):
     site.driver, base = each_way, f"oci://{registry.host}/{site.namespace}"
     site.cli("package", "plain", "--version=1.0.0+build")
@@ -73,6 +78,8 @@ def test_a_registry_takes_a_login_that_is_not_stored(site, registry, each_way):
     assert not [path for path in (site.folder / "home").rglob("*") if path.is_file()]
 
 
+@slow
+@pytest.mark.both_helms
 def test_a_registry_without_tls_must_be_asked_for(site):
     with Registry(secure=False) as registry:
         site.cli("package", "plain")
@@ -82,6 +89,7 @@ def test_a_registry_without_tls_must_be_asked_for(site):
         assert site.run(f"oci://{registry.host}/plain", repo_plain_http=True)["changed"]
 
 
+@slow
 def test_dependencies_are_fetched_at_their_locked_versions_and_the_folder_stays(site, repository, each_way):
     site.driver = each_way
     repository.publish("random", "1.0.0")
@@ -106,6 +114,7 @@ def test_dependencies_are_fetched_at_their_locked_versions_and_the_folder_stays(
     assert [request.headers["Authorization"] for request in repository.server.seen] == [None]
 
 
+@slow
 def test_a_role_finds_its_chart_and_its_vaulted_values(site4, playbook, command, tmp_path):
     files = tmp_path / "roles/shop/files"
     shutil.copytree(site4.charts / "plain", files / "plain")
@@ -121,6 +130,7 @@ def test_a_role_finds_its_chart_and_its_vaulted_values(site4, playbook, command,
     assert site4.data("secrets") == {"password": "Pa55-word"}
 
 
+@slow
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_values_file_from_windows_gives_the_same_release(site4, encoding):
     site4.run("plain", values={"message": "é"})
@@ -128,6 +138,7 @@ def test_a_values_file_from_windows_gives_the_same_release(site4, encoding):
     site4.rests("plain", values_files=[str(site4.folder / "values.yaml")])
 
 
+@slow
 def test_bad_input_is_named(site4, tmp_path):
     with tarfile.open(tmp_path / "empty.tgz", "w:gz"):
         pass

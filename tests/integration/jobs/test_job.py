@@ -82,7 +82,6 @@ def test_a_job_runs_once_and_a_repeat_gives_its_result(request, way, node, jobs)
     assert not ours(log)
 
 
-@slow
 def test_a_job_fails_as_a_command_does_and_runs_again_unless_rerun_is_never(here, jobs):
     args = jobs.args("echo no such table >&2; exit 3")
     result, first = here.fail("k8s_job", args), jobs.uid()
@@ -94,7 +93,6 @@ def test_a_job_fails_as_a_command_does_and_runs_again_unless_rerun_is_never(here
     assert result["changed"] and jobs.uid() != first
 
 
-@slow
 def test_a_changed_definition_runs_again_and_so_does_any_with_rerun_always(here, jobs, tmp_path):
     (tmp_path / "job.json").write_text(json.dumps(jobs.manifest("echo v1")))
     (tmp_path / "job.j2").write_text(json.dumps(jobs.manifest("echo {{ version }}")))
@@ -128,7 +126,6 @@ def test_tasks_that_overlap_share_one_run_and_all_get_its_log(here, node, jobs):
     assert len(jobs.pods()) == 1 and jobs.get()["spec"]["ttlSecondsAfterFinished"] == 60
 
 
-@slow
 def test_a_job_outlasts_a_timeout_and_a_changed_one_waits_for_its_end(here, jobs):
     jobs.create(jobs.manifest(GATED))
     jobs.running()
@@ -189,7 +186,6 @@ def test_a_job_that_succeeds_in_the_end_gives_the_log_of_that_pod(here, node, jo
     assert summary(result) == ("started", True, 0, "index 0\n") and result["pods"][0]["exit_code"] == 1
 
 
-@slow
 def test_a_cron_job_runs_now_whatever_its_history_keeps(here, node, jobs):
     jobs.cron_job("echo reported", successfulJobsHistoryLimit=0)
     args = {"namespace": jobs.namespace, "from_cronjob": "report"}
@@ -397,7 +393,6 @@ def test_check_mode_goes_on_without_the_cron_job_or_the_namespace(here, jobs):
         assert here.fail("k8s_job", args)["reason"] == "NotFound"
 
 
-@slow
 def test_bad_input_is_named_and_starts_nothing(here, jobs):
     job = jobs.manifest()
     for args, words in (

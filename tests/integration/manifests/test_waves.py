@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, faults
 from tests.support.objects import actions, apps, config_map, core, definition, deployment, manifest
 from tests.support.pods import container
 
@@ -18,6 +18,17 @@ def in_wave(wave, obj, **metadata):
 
 def written(log, verb):
     return [one.name for one in log.writes if one.verb == verb and one.user_agent.startswith("kubeapi")]
+
+
+def assert_db_outlasts(held, cluster, faulty, running, namespace):
+    """The task waits for the object that a finalizer holds, and deletes the ConfigMap db only when that is gone."""
+    db = core(namespace, "configmaps", "db")
+    eventually(lambda: cluster.get(held)["metadata"].get("deletionTimestamp") and faulty.requests("GET", "watch=true"))
+    assert cluster.get(db) and not faulty.requests("DELETE", db)
+    left = []
+    faulty.inject(faults.before(lambda: left.append(cluster.get(held))), "DELETE", db)
+    cluster.patch(held, RELEASED)
+    assert running.result()["changed"] and left == [None] and not cluster.get(db)
 
 
 def migration(node, script, **spec):
@@ -84,47 +95,40 @@ def test_a_wave_waits_for_ready_when_and_the_next_one_sees_what_changed_meanwhil
 
 
 @pytest.mark.slow
-def test_all_waves_share_wait_timeout(ansible, cluster, namespace):
-    objects = [in_wave(str(number), config_map(f"gate-{number}", a="b")) for number in range(3)]
+def test_all_waves_share_wait_timeout(ansible, cluster, faulty, namespace):
+    def open_the_first_gate_late():
+        time.sleep(2)
+        cluster.patch(core(namespace, "configmaps", "gate-0"), {"data": {"go": "now"}})
+
+    # A wait always takes its first look, so holding that up uses the time without racing it.
+    faulty.inject(faults.before(open_the_first_gate_late), "GET", "fieldSelector=metadata.name=gate-0")
     args = {
-        "definition": objects,
+        "definition": [in_wave(str(number), config_map(f"gate-{number}", a="b")) for number in range(3)],
         "namespace": namespace,
         "ready_when": {"ConfigMap": {"field": "data.go", "value": "now"}},
     }
-    running = ansible.start("k8s_apply", {**args, "wait_timeout": 8}, fails=True)
-    eventually(lambda: cluster.get(core(namespace, "configmaps", "gate-0")))
-    time.sleep(4)
-    cluster.patch(core(namespace, "configmaps", "gate-0"), {"data": {"go": "now"}})
-    message = running.result()["msg"]
-    assert "after wave 1" in message and float(message.split("Timed out after ")[1].split()[0]) <= 5
+    message = ansible.on(faulty).fail("k8s_apply", {**args, "wait_timeout": 6})["msg"]
+    assert "after wave 1" in message and float(message.split("Timed out after ")[1].split()[0]) <= 4
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("args", [{"state": "absent"}, {"state": "absent", "prune": "shop"}, {"prune": "shop"}])
-def test_a_wave_is_gone_before_the_one_before_it_is_deleted(ansible, apply, cluster, namespace, args):
+def test_a_wave_is_gone_before_the_one_before_it_is_deleted(ansible, apply, cluster, faulty, namespace, args):
     objects = [in_wave("1", config_map("db")), in_wave("2", config_map("web"), finalizers=["example.org/hold"])]
     apply(*objects, prune="shop")
     given = [config_map("other")] if "state" not in args else [] if "prune" in args else objects
-    running = ansible.start("k8s_apply", {"definition": given, "namespace": namespace, **args})
-    eventually(lambda: cluster.get(core(namespace, "configmaps", "web"))["metadata"].get("deletionTimestamp"))
-    time.sleep(0.5)
-    assert cluster.get(core(namespace, "configmaps", "db"))
-    cluster.patch(core(namespace, "configmaps", "web"), RELEASED)
-    assert running.result()["changed"] and not cluster.get(core(namespace, "configmaps", "db"))
+    running = ansible.on(faulty).start("k8s_apply", {"definition": given, "namespace": namespace, **args})
+    assert_db_outlasts(core(namespace, "configmaps", "web"), cluster, faulty, running, namespace)
 
 
 @pytest.mark.slow
-def test_a_wave_is_not_gone_while_its_pods_are_stopping(ansible, apply, cluster, namespace):
+def test_a_wave_is_not_gone_while_its_pods_are_stopping(ansible, apply, cluster, faulty, namespace):
     objects, pods = [config_map("db"), in_wave("1", deployment())], core(namespace, "pods")
     apply(*objects)
     pod = f"{pods}/{eventually(lambda: cluster.get(pods)['items'])[0]['metadata']['name']}"
     cluster.patch(pod, {"metadata": {"finalizers": ["example.org/hold"]}})
-    running = ansible.start("k8s_apply", {"definition": objects, "namespace": namespace, "state": "absent"})
-    eventually(lambda: cluster.get(pod)["metadata"].get("deletionTimestamp"))
-    time.sleep(0.5)
-    assert cluster.get(core(namespace, "configmaps", "db"))
-    cluster.patch(pod, RELEASED)
-    assert running.result()["changed"] and not cluster.get(core(namespace, "configmaps", "db"))
+    running = ansible.on(faulty).start("k8s_apply", {"definition": objects, "namespace": namespace, "state": "absent"})
+    assert_db_outlasts(pod, cluster, faulty, running, namespace)
 
 
 def test_a_bad_annotation_fails_before_any_write(apply, cluster, namespace):

@@ -1,11 +1,26 @@
 """Waiting for custom resources: the three answers, and ready_when."""
 
 import time
+from datetime import datetime
+from email.utils import parsedate_to_datetime
 
 import pytest
 
-from tests.support import eventually
+from tests.support import eventually, faults
 from tests.support.objects import config_map, core, manifest, rule
+
+GRACE = 5
+
+
+def await_older_than_the_grace(tills):
+    """By the server's clock, which the task reads too."""
+
+    def age():
+        reply = tills.cluster.request("GET", tills.path)
+        newest = max(till["metadata"]["creationTimestamp"] for till in reply.json()["items"])
+        return parsedate_to_datetime(reply.headers["Date"]) - datetime.fromisoformat(newest)
+
+    eventually(lambda: age().total_seconds() > GRACE)
 
 
 @pytest.mark.slow
@@ -41,36 +56,33 @@ def test_silent_objects_get_one_warning_and_old_ones_no_grace(ansible, namespace
     [warning] = ansible.run("k8s_apply", args)["warnings"]
     assert all(part in warning for part in (f"Till {namespace}/front", f"Till {namespace}/back", "ready_when"))
 
-    time.sleep(1)  # The server's clock is read in whole seconds.
-    repeat = ansible.on(faulty).start("k8s_apply", args)
-    eventually(lambda: faulty.requests("GET", "/version"))
-    time.sleep(2)
-    tills.report(phase="Failed")  # A grace would still hear this.
-    assert "Taken as ready" in repeat.result()["warnings"][0]
+    await_older_than_the_grace(tills)
+    # The task reads the server's clock when it has seen the objects. A grace would still hear this.
+    faulty.inject(faults.before(lambda: tills.report(phase="Failed")), "GET", "/version")
+    assert "Taken as ready" in ansible.on(faulty).run("k8s_apply", args)["warnings"][0]
 
 
 @pytest.mark.slow
-def test_an_operator_that_objects_within_the_grace_is_heard(ansible, namespace, tills):
-    args = {"namespace": namespace, "definition": tills.manifest(), "wait": True, "wait_timeout": 6}
-    applying = ansible.start("k8s_apply", args, fails=True)
-    tills.report(phase="Failed")
-    assert "its phase is Failed" in applying.result()["msg"]
+def test_an_operator_that_objects_within_the_grace_is_heard(ansible, namespace, tills, faulty):
+    # The watch follows the first look, with which the grace begins.
+    faulty.inject(faults.before(lambda: tills.report(phase="Failed")), "GET", "/tills.*watch=true")
+    args = {"namespace": namespace, "definition": tills.manifest(), "wait": True, "wait_timeout": GRACE + 1}
+    assert "its phase is Failed" in ansible.on(faulty).fail("k8s_apply", args)["msg"]
 
 
 @pytest.mark.slow
-def test_the_grace_begins_when_all_others_are_ready(ansible, cluster, namespace, tills):
+def test_the_grace_begins_when_all_others_are_ready(ansible, cluster, namespace, tills, faulty):
     operator = manifest("v1", "Service", "operator", spec={"type": "LoadBalancer", "ports": [{"port": 80}]})
-    applying = ansible.start(
-        "k8s_apply", {"namespace": namespace, "definition": [operator, tills.manifest()], "wait": True}
-    )
-    eventually(lambda: cluster.get(f"{tills.path}/front"))
-    time.sleep(5)
+    args = {"namespace": namespace, "definition": [operator, tills.manifest()], "wait": True}
+    applying = ansible.on(faulty).start("k8s_apply", args)
+    eventually(lambda: faulty.requests("GET", "/tills.*watch=true"))
+    await_older_than_the_grace(tills)
+    not_yet_ready = time.monotonic()
     cluster.patch(
         core(namespace, "services", "operator/status"), {"status": {"loadBalancer": {"ingress": [{"hostname": "a"}]}}}
     )
-    time.sleep(0.5)
-    tills.report(phase="Running")
-    assert not applying.result().get("warnings")
+    assert "Taken as ready" in applying.result()["warnings"][0]
+    assert time.monotonic() - not_yet_ready >= GRACE
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,13 @@
 
 import json
 import os
+import select
 import signal
 import socket
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 
 import pytest
 
@@ -17,17 +18,23 @@ from tests.support.pods import Pod, container
 from tests.support.workspace import ANSIBLE_BIN, Workspace
 
 TIMEOUT = 3
-# Five seconds are promised, and the rest is for a busy machine. One unanswered request alone would take 30.
-LATEST = TIMEOUT + 5 + 12
+# What docs/errors.md promises: a task ends within five seconds of its timeout, and at once with that of the keyword.
+PROMISED, AT_ONCE = 5, 1.5
+# Where no time is promised. One unanswered request alone would take 30.
+SOON = 20
+TICK = 0.01
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/{}/leases"
 WAITERS = ("k8s_wait", "k8s_request", "k8s_apply", "k8s_scale", "k8s_rollout", "k8s_drain", "k8s_lock")
 
 
-@contextmanager
-def on_time():
-    started = time.monotonic()
-    yield
-    assert time.monotonic() - started < LATEST
+def result_within(seconds, running, has_begun):
+    """The time counts from a sign that the task's own clock runs, so Ansible's start is left out.
+
+    It is counted in ticks, which grow longer while the machine is too busy to wake a process on time.
+    """
+    eventually(lambda: has_begun() or running.done())
+    assert any(wait([running], TICK).done for _ in range(round(seconds / TICK))), f"it runs on after {seconds} s"
+    return running.result()
 
 
 def silence(proxy, path=""):
@@ -68,8 +75,7 @@ def test_a_wait_ends_on_time_when_the_network_falls_silent(ansible, quiet_cluste
     waiting = ansible.on(proxy).start(module, {**args, "wait_timeout": TIMEOUT}, fails=True)
     eventually(lambda: is_waiting(proxy))
     silence(proxy)
-    with on_time():
-        result = waiting.result()
+    result = result_within(TIMEOUT + PROMISED, waiting, lambda: is_waiting(proxy))
     assert result["reason"] == ("Locked" if module == "k8s_lock" else "Timeout")
     assert result["changed"] == (module in ("k8s_request", "k8s_apply", "k8s_scale", "k8s_drain"))
 
@@ -88,10 +94,10 @@ def test_a_wait_ends_on_time_when_the_network_falls_silent(ansible, quiet_cluste
     ],
 )
 def test_a_timeout_covers_connecting(ansible, module, args):
-    with socket.create_server(("127.0.0.1", 0)) as mute, on_time():
-        result = ansible.on({"kube_api": f"https://127.0.0.1:{mute.getsockname()[1]}", "token": "never-sent"}).fail(
-            module, args
-        )
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        driver = ansible.on({"kube_api": f"https://127.0.0.1:{mute.getsockname()[1]}", "token": "never-sent"})
+        running = driver.start(module, args, fails=True)
+        result = result_within(1 + PROMISED, running, lambda: select.select([mute], [], [], 0)[0])
     assert "ran out" in result["msg"] and not result["changed"] and result["reason"] == "Timeout"
 
 
@@ -100,19 +106,22 @@ def test_a_timeout_covers_connecting(ansible, module, args):
 def test_a_timeout_covers_what_a_verdict_asks_the_server(ansible, faulty, tills, path):
     tills.create()
     silence(faulty, path)
-    with on_time():
-        ansible.on(faulty).attempt("k8s_wait", {**tills.args, "wait_timeout": TIMEOUT})
+    running = ansible.on(faulty).start("k8s_wait", {**tills.args, "wait_timeout": TIMEOUT}, fails=True)
+    result = result_within(TIMEOUT + PROMISED, running, lambda: faulty.seen)
+    assert result["reason"] == "Timeout" and not result["changed"]
 
 
 @pytest.mark.slow
 def test_a_timeout_covers_a_credential_plugin(ansible, cluster, tmp_path):
     config = json.loads(cluster.kubectl("config", "view", "--raw", "-o", "json"))
-    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "command": "sleep", "args": ["100"]}
+    script = f"touch {tmp_path}/begun; exec sleep 100"
+    plugin = {"apiVersion": "client.authentication.k8s.io/v1", "command": "sh", "args": ["-c", script]}
     config["users"][0]["user"] = {"exec": {**plugin, "interactiveMode": "Never"}}
     (tmp_path / "config").write_text(json.dumps(config))
-    with on_time():
-        result = ansible.on({"kubeconfig": tmp_path / "config"}).fail("k8s_wait", {"kind": "Pod", "wait_timeout": 1})
-    assert "sleep did not finish before wait_timeout ran out" in result["msg"] and result["reason"] == "Timeout"
+    driver = ansible.on({"kubeconfig": tmp_path / "config"})
+    running = driver.start("k8s_wait", {"kind": "Pod", "wait_timeout": 1}, fails=True)
+    result = result_within(1 + PROMISED, running, (tmp_path / "begun").exists)
+    assert "sh did not finish before wait_timeout ran out" in result["msg"] and result["reason"] == "Timeout"
 
 
 @pytest.mark.slow
@@ -135,8 +144,8 @@ def test_a_stream_from_a_pod_ends_on_time(ansible, node, node_namespace, faulty_
     proxy = faulty_for(node)
     Pod(node, node_namespace, "quiet").reaches("Running")
     silence(proxy, path)
-    with on_time():
-        result = ansible.on(proxy).fail(module, {"namespace": node_namespace, **args, "timeout": TIMEOUT})
+    running = ansible.on(proxy).start(module, {"namespace": node_namespace, **args, "timeout": TIMEOUT}, fails=True)
+    result = result_within(TIMEOUT + PROMISED, running, lambda: proxy.seen)
     assert "timeout" in result["msg"] and result["changed"] == (module == "k8s_exec")
 
 
@@ -145,8 +154,8 @@ def test_the_task_timeout_stops_the_writes_and_tells_what_was_done(each_way, clu
     faulty.inject(faults.stall(forwarded=True), "PATCH|POST", "/configmaps", times=None, skip=3)
     args = {"namespace": namespace, "definition": [config_map(f"c{number}") for number in range(60)]}
     each_way.run("k8s_apply", {**args, "state": "absent"})  # The first task also starts Ansible and packs the module.
-    with on_time():
-        result = each_way.on(faulty).fail("k8s_apply", args, timeout=10)
+    running = each_way.on(faulty).start("k8s_apply", args, timeout=10, fails=True)
+    result = result_within(10 + AT_ONCE, running, lambda: faulty.seen)
     assert result["changed"] and result["reason"] == "Timeout" and result["timedout"] == {"period": 10}
     stored = {item["metadata"]["name"] for item in cluster.get(core(namespace, "configmaps"))["items"]}
     created = {entry["name"] for entry in result["objects"] if entry["action"] == "created"}
@@ -164,11 +173,10 @@ def test_a_write_that_the_task_timeout_left_unanswered_counts_as_a_change(ansibl
     assert cluster.get(core(namespace, "configmaps", "old")) is None
 
 
-def test_the_task_timeout_ends_a_longer_wait_and_each_loop_item_has_its_own(ansible, namespace):
+def test_the_task_timeout_ends_a_longer_wait_and_each_loop_item_has_its_own(ansible, faulty, namespace):
     args = {"kind": "cm", "namespace": namespace, "name": "{{ item }}"}
-    ansible.run("ansible.builtin.debug")  # Ansible's start is not to count.
-    with on_time():
-        late, there = ansible.fail("k8s_wait", args, timeout=TIMEOUT, loop=["late", "kube-root-ca.crt"])["results"]
+    running = ansible.on(faulty).start("k8s_wait", args, timeout=TIMEOUT, loop=["late", "kube-root-ca.crt"], fails=True)
+    late, there = result_within(TIMEOUT + 2 * AT_ONCE, running, lambda: faulty.seen)["results"]
     assert "does not exist" in late["causes"][0]["message"] and late["timedout"] and there["resources"]
 
 
@@ -186,8 +194,8 @@ def test_ctrl_c_stops_the_writes(faulty, namespace, tmp_path):
         try:
             eventually(lambda: len(faulty.requests(path="/configmaps/")) == 16)
             os.killpg(process.pid, signal.SIGINT)
-            process.communicate(timeout=LATEST)
-            eventually(lambda: not faulty.sockets, timeout=LATEST)
+            process.communicate(timeout=SOON)
+            eventually(lambda: not faulty.sockets, timeout=SOON)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -261,6 +269,6 @@ def test_a_wait_in_300_namespaces_needs_few_connections(own_cluster, faulty_for,
             for at in names:
                 assert not running.done(), running.result().stdout
                 cluster.patch(core(at, "configmaps", name), {"data": {"done": "yes"}})
-            with on_time():
-                assert running.result().returncode == 0, running.result().stdout
+            done = result_within(SOON, running, lambda: True)
+        assert done.returncode == 0, done.stdout
         assert len({seen.path for seen in proxy.requests("GET", "watch=true")}) == most_watches

@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
@@ -21,18 +20,20 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._features.pods.forward
 from ansible_collections.kubeapi.ops.plugins.module_utils._system.processes import detach, is_running
 from devtools.checkout import COLLECTIONS
 from tests.support import eventually
+from tests.support.connecting import script
 from tests.support.forwarding import is_open, owner_of, processes_with
 
-# A run whose other host is a shell on this machine, with three seconds for the minute. Each line asks for a stand-in.
+# A run whose other host is a shell on this machine, with frequent heartbeats. Each line asks for a stand-in.
 RUN = """
-import subprocess, sys, types
+import os, subprocess, sys, types
 from ansible_collections.kubeapi.ops.plugins.plugin_utils._hooks import ansible_run as _ansible_run
 
 def execute(command, sudoable):
     done = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
+    print(file=open(os.path.expanduser("~/commands"), "a"))
     return {"rc": done.returncode, "stdout": done.stdout, "stderr": done.stderr}
 
-_ansible_run._COUNTDOWN, _ansible_run._SECONDS_BETWEEN_HEARTBEATS = 3, 0.2
+_ansible_run._SECONDS_BETWEEN_HEARTBEATS = 0.2
 connection = types.SimpleNamespace(transport="ssh", close=lambda: None)
 action = types.SimpleNamespace(_connection=connection, _task=types.SimpleNamespace(delegate_to="far"))
 action._low_level_execute_command = execute
@@ -43,9 +44,39 @@ for line in sys.stdin:
 """
 
 
+class Clock:
+    """The other host's `sleep`, for which a second passes only when the test says so."""
+
+    def __init__(self, folder):
+        self._pipe, self._passed, self._granted = folder / "seconds", folder / "passed", 0
+        os.mkfifo(self._pipe)
+        self._passed.touch()
+        self._seconds = os.open(self._pipe, os.O_RDWR)
+        script(folder / "sleep", f"read second < {self._pipe} && echo >> {self._passed}")
+
+    def grant(self, seconds):
+        self._granted += os.write(self._seconds, b"\n" * seconds)
+
+    def advance(self, seconds):
+        self.grant(seconds)
+        eventually(lambda: self._passed.stat().st_size == self._granted)
+
+    def close(self):
+        """From now on nothing sleeps, so a stand-in that is left runs out."""
+        self._pipe.unlink()
+        os.close(self._seconds)
+
+
+@pytest.fixture
+def clock(tmp_path):
+    with contextlib.closing(Clock(tmp_path)) as clock:
+        yield clock
+
+
 @pytest.fixture
 def run(tmp_path):
-    environment = {**os.environ, "PYTHONPATH": str(COLLECTIONS), "HOME": str(tmp_path)}
+    path = f"{tmp_path}{os.pathsep}{os.environ['PATH']}"
+    environment = {**os.environ, "PYTHONPATH": str(COLLECTIONS), "HOME": str(tmp_path), "PATH": path}
     command = [sys.executable, "-c", RUN]
     with subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment
@@ -58,16 +89,23 @@ def stand_in(run, remembered=""):
     return int(run.stdout.readline())
 
 
-@pytest.mark.slow
-def test_a_stand_in_lasts_while_it_is_wound_up_and_gives_up_when_the_controller_is_lost(run, tmp_path):
+def test_a_stand_in_lasts_while_it_is_wound_up_and_gives_up_when_the_controller_is_lost(run, clock, tmp_path):
+    def await_a_heartbeat():
+        """Of the next two, the second has begun after now."""
+        before = (tmp_path / "commands").stat().st_size
+        eventually(lambda: (tmp_path / "commands").stat().st_size >= before + 2)
+
     pid = stand_in(run)
-    time.sleep(5)
+    for _ in range(3):
+        clock.advance(50)
+        await_a_heartbeat()
     assert stand_in(run) == pid
     for keeper in processes_with(f"HOME={tmp_path}\0"):
         with contextlib.suppress(OSError):
             if "_ansible_run" in (keeper / "cmdline").read_text() and int(keeper.name) != run.pid:
                 os.kill(int(keeper.name), signal.SIGKILL)
-    eventually(lambda: not is_running(pid), timeout=20)
+    clock.grant(120)  # A last heartbeat may be under way.
+    eventually(lambda: not is_running(pid))
 
 
 def test_a_process_that_has_got_the_number_of_a_stand_in_is_not_taken_for_it(run):

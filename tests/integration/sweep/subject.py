@@ -55,6 +55,8 @@ class Subject:
     def _is_settled(self, live):
         if live is None or self.kind not in SERVERS_OWN_CONDITION:
             return True
+        if self.kind == "CustomResourceDefinition" and live["status"]["acceptedNames"] != live["spec"]["names"]:
+            return False  # An example's status may claim the condition before the server has completed the names.
         conditions = live["status"].get("conditions") or ()
         final = {each["type"] for each in conditions if each.get("reason") != "Installing"}
         return SERVERS_OWN_CONDITION[self.kind] in final and "deletionTimestamp" not in live["metadata"]

@@ -8,7 +8,7 @@ from tests.support.objects import actions, config_map, definition, manifest, pod
 
 CRDS = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions"
 DISCOVERY = r"^/(api/v1|apis|apis/[^/]+/[^/]+)$"
-JOB_TEMPLATE = {"spec": {"template": {"spec": pod_spec(restartPolicy="Never")}}}
+JOB_TEMPLATE = {"spec": {"template": {"spec": {**pod_spec(), "restartPolicy": "Never"}}}}
 
 
 class Kinds:

@@ -5,8 +5,9 @@ import re
 
 import pytest
 
+from sandbox.versions import HELM_4
 from tests.support import eventually, faults
-from tests.support.helm import HELM_4, Site
+from tests.support.helm import Site
 from tests.support.objects import core, manifest, rule
 from tests.support.pods import SLEEP, Pod, container
 

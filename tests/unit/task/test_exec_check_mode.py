@@ -11,6 +11,6 @@ from ansible_collections.kubeapi.ops.plugins.modules import k8s_exec
 )
 def test_skipped_is_returned_only_where_it_is_not_deprecated(monkeypatch, version, is_skipped):
     monkeypatch.setattr(k8s_exec, "ansible_version", version)
-    task = Task({}, {}, "/", check_mode=True)
+    task = Task({"namespace": None, "pod": "web"}, {}, "/", check_mode=True)
     k8s_exec.run(task, ["id"])
     assert ("skipped" in task.result, task.result["changed"]) == (is_skipped, False)

@@ -1,6 +1,7 @@
 """Checks the layers of docs/architecture.md: imports point down, and the lowest layers are a plain library."""
 
 import ast
+import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,11 +26,12 @@ LAYERS = (
     ("module_utils.operation",),
     ("plugin_utils._internals",),
     ("plugin_utils",),
+    ("plugin_utils._hooks",),
     ("connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
     ("action",),
 )
 _RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}
-_TASK, _FEATURES = "module_utils._task", "module_utils._features"
+_TASK, _FEATURES, _INTERNALS = "module_utils._task", "module_utils._features", "plugin_utils._internals"
 # A feature stands alone, except that these may build on the features named.
 _BUILDS_ON = {
     "compat": {"manifests", "nodes", "pods", "workloads"},
@@ -47,31 +49,53 @@ _NEEDS_LAYER = {
 }
 _LIBRARIES = {"ansible", "requests", "urllib3", "websocket", "yaml", *sys.stdlib_module_names}
 _PRINTS_OR_EXITS = {"print", "exit", "quit", "SystemExit", "sys.exit", "sys.stdout", "sys.stderr", "os._exit"}
+# Ansible gives these to the plugins that derive from its classes. What else is private is for `_internals` alone.
+_GIVEN_TO_PLUGINS = {"_task", "_connection", "_templar", "_loader", "_shell", "_low_level_execute_command"}
+_NAMED_TUPLES = {"_asdict", "_replace"}
+_WAYS_INTO_ANSIBLE = ("multiprocessing", "inspect", "ansible._", "ansible.executor", "ansible.playbook")
+_NAMED_BY_ANSIBLE = {"ActionModule", "Connection", "FilterModule", "LookupModule", "ModuleDocFragment"}
 
 
 def check_layers(plugins: Path = ROOT / "plugins") -> Verdict:
-    problems = [
-        f"{path.relative_to(plugins.parent)}:{line}: {problem}"
-        for path in sorted(plugins.rglob("*.py"))
-        for line, problem in _problems(path.relative_to(plugins).with_suffix("").parts, path.read_text())
-    ]
+    problems: list[str] = []
+    classes: dict[str, Path] = {}
+    for path in sorted(plugins.rglob("*.py")):
+        file, tree = path.relative_to(plugins.parent), ast.parse(path.read_text())
+        found = list(_problems(file.with_suffix("").parts[1:], tree))
+        for node in (one for one in tree.body if isinstance(one, ast.ClassDef) and one.name not in _NAMED_BY_ANSIBLE):
+            if (other := classes.setdefault(node.name, file)) != file:
+                found.append((node.lineno, f"{other} has a class {node.name} too"))
+        problems += [f"{file}:{line}: {problem}" for line, problem in found]
     return Verdict(not problems, "\n".join(problems))
 
 
-def _problems(parts: tuple[str, ...], source: str) -> Iterator[tuple[int, str]]:
+def _problems(parts: tuple[str, ...], tree: ast.Module) -> Iterator[tuple[int, str]]:
     layer = _layer_of(".".join(parts))
     if layer is None or (layer == "module_utils" and len(parts) > 2):
-        if source.strip() or parts[-1] != "__init__":
+        if tree.body or parts[-1] != "__init__":
             yield 1, "is in no layer"
         return
     is_library = _is_library(parts)
     # A process that was forked has to end.
     forbidden = _PRINTS_OR_EXITS - ({"os._exit"} if layer == "module_utils._system" else set())
-    for node in ast.walk(ast.parse(source)):
+    for node in ast.walk(tree):
+        if _RANKS[layer] > _RANKS[_INTERNALS] and (private := _private_in(node)):
+            yield getattr(node, "lineno", 1), f"uses {private} outside {_INTERNALS}"
         if isinstance(node, ast.Import | ast.ImportFrom):
             yield from ((node.lineno, problem) for problem in set(_import_problems(node, layer, parts)))
         elif is_library and isinstance(node, ast.Name | ast.Attribute) and ast.unparse(node) in forbidden:
             yield node.lineno, f"uses {ast.unparse(node)} below the Ansible boundary"
+
+
+def _private_in(node: ast.AST) -> str | None:
+    if isinstance(node, ast.Attribute) and ast.unparse(node.value) not in ("self", "super()"):
+        is_private = re.match("_[a-z]", node.attr) and node.attr not in _GIVEN_TO_PLUGINS | _NAMED_TUPLES
+        return ast.unparse(node) if is_private else None
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        origin = f"{'.' * node.level}{node.module}." if isinstance(node, ast.ImportFrom) else ""
+        names = (origin + alias.name for alias in node.names)
+        return next((name for name in names if name.startswith(_WAYS_INTO_ANSIBLE)), None)
+    return None
 
 
 def _import_problems(node: ast.Import | ast.ImportFrom, layer: str, parts: tuple[str, ...]) -> Iterator[str]:

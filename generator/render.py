@@ -59,12 +59,18 @@ _ACTION = """\
 # Ansible imports an action of the module's name before it forks, and so this module with it.
 # ansible-lint prefers the action too, and checks the task's options only if it finds a `main` here.
 from ..modules.{name} import main  # noqa: F401  pylint: disable=unused-import
-from ..plugin_utils._dispatch import Dispatch
+from ..plugin_utils.{file} import {base}
 
 
-class ActionModule(Dispatch):
+class ActionModule({base}):
     pass
 """
+# The modules that have a hook on the controller.
+_HOOKS = {
+    "k8s_apply": ("_hooks.prune_guard", "PruneGuard"),
+    "k8s_port_forward": ("_hooks.port_forward", "PortForwardHook"),
+    **dict.fromkeys(("helm_release", "helm_template"), ("_hooks.charts", "ChartHook")),
+}
 _COMPAT_ACTION = """\
 {header}
 # Ansible imports an action of the module's name before it forks, and so this module with it.
@@ -97,7 +103,7 @@ def render(modules: Sequence[BuiltIn], root: Path) -> dict[Path, str]:
     compat = sorted({file.stem for file in folder.glob("compat_*.py")} - {_OVERLAY})
     return {
         **{folder / f"{module.name}.py": _module(module) for module in modules},
-        **{root / f"plugins/action/{name}.py": _ACTION.format(header=_HEADER, name=name) for name in written_by_hand},
+        **{root / f"plugins/action/{name}.py": _action(name) for name in written_by_hand},
         **{root / f"plugins/action/{name}.py": _compat_action(name) for name in compat},
         root / "plugins/action/compat/__init__.py": _compat_package(compat),
         root / "plugins/doc_fragments/operation.py": _fragments(),
@@ -131,6 +137,11 @@ def write(files: Mapping[Path, str], root: Path) -> list[Path]:
 def _module(module: BuiltIn) -> str:
     page = Page(module, OURS, module.action_group, example(module), field_texts(module), notes=availability(module))
     return module_source(page, _GENERATED)
+
+
+def _action(name: str) -> str:
+    file, base = _HOOKS.get(name, ("_dispatch", "Dispatch"))
+    return _ACTION.format(header=_HEADER, name=name, file=file, base=base)
 
 
 def _compat_action(name: str) -> str:

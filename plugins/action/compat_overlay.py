@@ -14,8 +14,9 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 
 from ..module_utils._errors import InputError, KubeError
-from ..module_utils._features.compat.overlay.overlay import Overlay, OverlayEdit, real_collection
+from ..module_utils._features.compat.overlay.overlay import Overlay, real_collection
 from ..module_utils._formats.values import plain
+from ..module_utils._system.files import FileEdit
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.execute import failure
 from ..modules.compat_overlay import OPTIONS, main  # noqa: F401  pylint: disable=unused-import
@@ -81,9 +82,9 @@ def _root(path: str) -> Path:
     return root.parent if root.name == "ansible_collections" else root
 
 
-def _diff(edit: OverlayEdit) -> dict[str, str]:
+def _diff(edit: FileEdit[str | Path]) -> dict[str, str]:
     def shown(content: str | Path | None) -> str:
         return f"a link to {content}\n" if isinstance(content, Path) else content or ""
 
-    headers = dict.fromkeys(("before_header", "after_header"), str(edit.path))
+    headers = dict.fromkeys(("before_header", "after_header"), edit.path)
     return {**headers, "before": shown(edit.before), "after": shown(edit.after)}

@@ -8,8 +8,8 @@ from __future__ import annotations
 # Ansible imports an action of the module's name before it forks, and so this module with it.
 # ansible-lint prefers the action too, and checks the task's options only if it finds a `main` here.
 from ..modules.helm_template import main  # noqa: F401  pylint: disable=unused-import
-from ..plugin_utils._dispatch import Dispatch
+from ..plugin_utils._hooks.charts import ChartHook
 
 
-class ActionModule(Dispatch):
+class ActionModule(ChartHook):
     pass

@@ -74,14 +74,12 @@ EXAMPLES = r"""
         path: /etc/shop/settings.ini
 """
 
-import multiprocessing
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleFileNotFound
-from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
@@ -94,9 +92,9 @@ from ..module_utils._features.pods.copying.local import Local
 from ..module_utils._features.pods.copying.remote import Remote, pod_path
 from ..module_utils._features.pods.copying.trees import ROOT
 from ..module_utils._features.pods.copying.upload import put_file
+from ..plugin_utils._internals.loaders import worker_loader
+from ..plugin_utils._internals.shells import fall_back_on_tmp
 from ..plugin_utils._plugin_client import ansible_errors, plugin_client
-
-_DEFAULT_REMOTE_TMP = "~/.ansible/tmp"
 
 
 class Connection(ConnectionBase):
@@ -107,22 +105,12 @@ class Connection(ConnectionBase):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._mkdtemp, self._shell.mkdtemp = self._shell.mkdtemp, self._mkdtemp_even_without_home
+        fall_back_on_tmp(self._shell)
 
     def set_options(self, task_keys: dict[str, Any] | None = None, var_options: Any = None, direct: Any = None) -> None:
         """Ansible fills an option from the keyword of the same name, and the keyword `connection` names this plugin."""
         keywords = {name: value for name, value in (task_keys or {}).items() if name != "connection"}
         super().set_options(task_keys=keywords, var_options=var_options, direct=direct)
-
-    def _mkdtemp_even_without_home(
-        self, basefile: str | None = None, system: bool = False, mode: int = 0o700, tmpdir: str | None = None
-    ) -> str:
-        """The command that makes a task's folder. A container's user often has no home, or one that is read-only."""
-        if system or self._shell.get_option("remote_tmp") != _DEFAULT_REMOTE_TMP:
-            return str(self._mkdtemp(basefile, system, mode, tmpdir))
-        # Not `tmpdir`, which is below the home of remote_user: commands run as the container's user.
-        at_home, in_tmp = (self._mkdtemp(basefile, False, mode, folder) for folder in (_DEFAULT_REMOTE_TMP, "/tmp"))
-        return f"{at_home} 2>/dev/null || {in_tmp}"
 
     def _connect(self) -> Connection:
         self._container()
@@ -180,7 +168,7 @@ class Connection(ConnectionBase):
         return {name: self.get_option(name) for name in ("connection", "namespace", "pod", "container")}
 
     def _find(self, settings: dict[str, Any]) -> Container:
-        client = plugin_client({}, {"kubeapi_connection": settings["connection"]}, _worker_loader())
+        client = plugin_client({}, {"kubeapi_connection": settings["connection"]}, worker_loader())
         if not settings["pod"]:
             raise AnsibleConnectionFailure("kubeapi_pod must name a pod.")
         namespace = settings["namespace"] or client.connection.namespace or "default"
@@ -188,8 +176,3 @@ class Connection(ConnectionBase):
             return running_container(
                 client, Choice(namespace, settings["pod"], container=settings["container"] or None)
             )
-
-
-def _worker_loader() -> DataLoader:
-    """Only this loader knows the playbook's folder and vault secrets, and Ansible has no public way to it from here."""
-    return getattr(multiprocessing.current_process(), "_loader", None) or DataLoader()

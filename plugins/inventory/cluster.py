@@ -79,7 +79,6 @@ import hashlib
 import os
 from typing import Any
 
-from ansible import template as templating
 from ansible.errors import AnsibleParserError
 from ansible.plugins.inventory import BaseInventoryPlugin, Cacheable, Constructable
 
@@ -91,6 +90,7 @@ from ..module_utils._task.options import CONNECTION, Options
 from ..plugin_utils._files import LoaderFiles
 from ..plugin_utils._host_connection import host_connection
 from ..plugin_utils._inspection import only_lists_tasks
+from ..plugin_utils._internals.templating import literal
 from ..plugin_utils._plugin_client import among, ansible_errors, names_in, plugin_client
 
 _CHOICE: Options = {
@@ -150,7 +150,8 @@ class InventoryModule(BaseInventoryPlugin, Constructable, Cacheable):
 
     def _add(self, host: str, found: dict[str, Any], connection: dict[str, Any]) -> None:
         self.inventory.add_host(host, _GROUPS[found["kubeapi_kind"]])
-        variables = _literal({**found, **({"kubeapi_connection": connection} if connection else {})})
+        given = {**found, **({"kubeapi_connection": connection} if connection else {})}
+        variables = {name: literal(value) for name, value in given.items()}
         if found["kubeapi_kind"] == "Pod":
             variables["ansible_connection"] = "kubeapi.ops.pod"
         for name, value in variables.items():
@@ -168,12 +169,3 @@ def _hosts(client: Client, choice: dict[str, Any]) -> Hosts:
     if "nodes" in choice["include"]:
         hosts.update(node_hosts(client, choice["node_selector"]))
     return hosts
-
-
-def _literal(variables: dict[str, Any]) -> dict[str, Any]:
-    """Before ansible-core 2.19 every string is a template unless it is marked, and from then on none is."""
-    if hasattr(templating, "trust_as_template"):
-        return variables
-    from ansible.utils.unsafe_proxy import wrap_var
-
-    return {name: wrap_var(value) for name, value in variables.items()}

@@ -305,7 +305,7 @@ def run(task: Task, sources: Sources) -> None:
             f"The input holds no object{' but Helm hooks that are skipped' if members else ''}, "
             "so prune would delete the whole set; use state: absent for that."
         )
-    if task.only_intent:
+    if task.from_hook.get("only_intent"):
         task.warnings.clear()  # The real run gives them.
         task.result["intent"] = asdict(intent_of(task.client, members, settings))
         return

@@ -113,7 +113,7 @@ from ..module_utils._features.pods.forwarding.forwarder import Forwarder
 from ..module_utils._features.pods.forwarding.route import find_route
 from ..module_utils._features.pods.forwarding.tunnel import check_listening
 from ..module_utils._system.processes import detach, is_running
-from ..module_utils._task.files import AnsibleRun, Files
+from ..module_utils._task.files import Files
 from ..module_utils._task.options import NAMESPACE, Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
@@ -139,7 +139,7 @@ INSTEAD = {
 }
 
 
-def read(params: Mapping[str, Any], files: Files) -> AnsibleRun:
+def check(params: Mapping[str, Any], files: Files) -> None:
     port, local_port = params["port"] or "", params["local_port"]
     if ":" in port:
         raise InputError("port takes only the port in the cluster: give the other one as local_port.")
@@ -149,12 +149,11 @@ def read(params: Mapping[str, Any], files: Files) -> AnsibleRun:
         raise InputError("local_port must be a number from 1 to 65535, or 0 for a free one.")
     if params["lifetime"] is not None and not params["lifetime"] > 0:
         raise InputError("lifetime must be a number of seconds above 0.")
-    return files.ansible_run(watched=params["state"] == "started")
 
 
-def run(task: Task, ansible: AnsibleRun) -> None:
-    pid = ansible["pid"]
-    forwarder = Forwarder(ansible["id"], lambda: pid is not None and is_running(pid), detach)
+def run(task: Task, inputs: None) -> None:
+    pid = task.from_hook["pid"]
+    forwarder = Forwarder(task.from_hook["run"], lambda: pid is not None and is_running(pid), detach)
     forwards = (_start if task.params["state"] == "started" else _stop)(task, forwarder)
     task.result["changed"] = any(forward.is_changed for forward in forwards)
     for forward in forwards:
@@ -187,12 +186,12 @@ def _choice(task: Task) -> Choice:
     return Choice(task.namespace, *(task.params[way] for way in _WAYS))
 
 
-def check_mode_result(task: Task, ansible: AnsibleRun) -> None:
+def check_mode_result(task: Task, inputs: None) -> None:
     unknown = {"pod": task.params["pod"] or "", "pod_port": 0, "local_port": task.params["local_port"] or 0}
     task.result.update({**unknown, **task.result}, changed=True)
 
 
-MODULE = ModuleWithInputs(OPTIONS, read, run, RULES, check_mode_result, INSTEAD)
+MODULE = ModuleWithInputs(OPTIONS, check, run, RULES, check_mode_result, INSTEAD)
 
 
 def main() -> None:

@@ -6,12 +6,12 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 import time
-from functools import partial
+from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import Any, Callable
 
 from ansible import constants
 from ansible.plugins.action import ActionBase
@@ -21,6 +21,8 @@ from ..module_utils._client.net.libraries import MISSING
 from ..module_utils._client.settings.environment import SECRET_VARIABLES
 from ..module_utils._errors import KubeError
 from ..module_utils._formats.values import plain
+from ..module_utils._system.orphans import end_once
+from ..module_utils._system.processes import is_running
 from ..module_utils._task.arguments import (
     aliases_first,
     argument_spec,
@@ -34,18 +36,32 @@ from ..module_utils._task.shipped import FROM_CONTROLLER, for_shipping
 from ..module_utils._task.task import Runnable, Task
 from ._connection_options import connection_variable, over_variable, with_files
 from ._files import ControllerFiles
-from ._hooks.ansible_run import end_with_run
-from ._hooks.prune_guard import refuse_shared_set
 from ._internals.hidden_diffs import show_hidden_diff
+from ._internals.run import run_pid
+from ._internals.tasks import put_off_alarm
 
 _SECONDS_TO_REPORT = 5
+
+
+@dataclass(frozen=True)
+class Call:
+    """A module that is about to run, as its hook sees it."""
+
+    task_vars: dict[str, Any]
+    params: dict[str, Any]
+    files: ControllerFiles
+    inputs: Any
+    # Runs the module once beforehand, never async, with this as its `from_hook`.
+    probe: Callable[[dict[str, Any]], dict[str, Any]]
 
 
 class Dispatch(ActionBase):
     _supports_check_mode = True
     _supports_async = True
-    # The attempts of a task with `until` share one action, and count as one use of a prune set.
-    _has_its_set = False
+
+    def on_controller(self, call: Call) -> dict[str, Any]:
+        """A module's hook: see `_hooks/`. It gives the task's `from_hook`, or refuses the task with a KubeError."""
+        return {}
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         task_vars = task_vars or {}
@@ -56,7 +72,7 @@ class Dispatch(ActionBase):
         return result
 
     def _result(self, task_vars: dict[str, Any]) -> dict[str, Any]:
-        check_run, module = end_with_run(os.getpid()), self._module()
+        check_run, module = _end_with_run(os.getpid()), self._module()
         environment: dict[str, Any] = {}
         self._compute_environment_string(environment)
         environment = {str(name): str(value) for name, value in environment.items()}
@@ -70,11 +86,11 @@ class Dispatch(ActionBase):
             return {**module.always, **failure(error)}
         timeout = self._take_over_timeout()
 
-        def run(only_intent: bool = False) -> dict[str, Any]:
+        def run(from_hook: dict[str, Any], may_be_async: bool = False) -> dict[str, Any]:
             settings: dict[str, Any] = {
                 "max_diff_size": int(constants.MAX_FILE_SIZE_FOR_DIFF),
                 "timeout": timeout and [timeout[0], timeout[1] - time.monotonic()],
-                "only_intent": only_intent,
+                "from_hook": from_hook,
             }
             if self._runs_here(task_vars):
                 modes = bool(self._task.check_mode), bool(self._task.diff)
@@ -88,25 +104,22 @@ class Dispatch(ActionBase):
             extras = {"inputs": inputs, "environ": tokens, **settings}
             if timeout and self._connection.transport == "local":  # Another host's clock may be wrong.
                 extras["sent_at"] = time.time()
-            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, not only_intent)
+            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, may_be_async)
 
         try:
-            if not self._has_its_set and "prune" in params and without_fields(module.options, params).get("prune"):
-                refuse_shared_set(self, task_vars, params, files, partial(run, only_intent=True))
-                self._has_its_set = True
+            from_hook = self.on_controller(Call(task_vars, params, files, inputs, run))
         except KubeError as error:
             return {**module.always, **failure(error)}
-        return run()
+        return run(from_hook, may_be_async=True)
 
     def _take_over_timeout(self) -> tuple[int, float] | None:
         """Ansible's alarm would discard what the task has done. So it is put off, and the module keeps the time.
 
         Gives the timeout and its end.
         """
-        left = signal.getitimer(signal.ITIMER_REAL)[0]
-        if not left or not self._task.timeout or self._task.async_val:  # With async it covers only the start.
+        # With async it covers only the start.
+        if not self._task.timeout or self._task.async_val or not (left := put_off_alarm(_SECONDS_TO_REPORT)):
             return None
-        signal.setitimer(signal.ITIMER_REAL, left + _SECONDS_TO_REPORT)
         return int(self._task.timeout), time.monotonic() + left
 
     def _compute_environment_string(self, raw_environment_out: dict[str, Any] | None = None) -> str:
@@ -158,6 +171,13 @@ class Dispatch(ActionBase):
     def _progress(self, message: str) -> None:
         if not self._task.no_log:
             Display().display(f"{self._task.get_name()}: {message}", color=constants.COLOR_VERBOSE)
+
+
+@cache
+def _end_with_run(worker: int) -> Callable[[], None]:
+    """Once for each worker, which its loop items share. The watch goes on while the worker hands in its result."""
+    ansible = run_pid()
+    return end_once(lambda: not is_running(ansible))
 
 
 def _is_this_python(interpreter: str) -> bool:

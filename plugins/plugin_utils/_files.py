@@ -10,7 +10,6 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ansible import constants
 from ansible import template as templating
 from ansible.errors import AnsibleError, AnsibleFileNotFound
 from ansible.parsing.dataloader import DataLoader
@@ -19,7 +18,9 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils._errors import InputError
 from ..module_utils._formats.values import plain
-from ..module_utils._task.files import AnsibleRun, Files
+from ..module_utils._task.files import Files
+from ._internals.loaders import decrypt
+from ._internals.templating import render
 
 
 class LoaderFiles(Files):
@@ -50,7 +51,7 @@ class LoaderFiles(Files):
         if not data.startswith(b"$ANSIBLE_VAULT;"):
             return data
         try:
-            return bytes(self._loader._vault.decrypt(data))
+            return decrypt(self._loader, data)
         except AnsibleError as error:
             raise InputError(f"{path} is vaulted, and cannot be decrypted: {error.message.rstrip('.')}.") from None
 
@@ -60,33 +61,16 @@ class ControllerFiles(LoaderFiles):
 
     def __init__(self, action: ActionBase, task_vars: dict[str, Any], environ: Mapping[str, str]) -> None:
         super().__init__(action._loader, action._task.get_search_path(), environ)
-        self._action = action
+        self._templar = action._templar
         self._task_vars = task_vars
         self.on_task_host = action._connection.transport == "local"
-
-    def ansible_run(self, *, watched: bool) -> AnsibleRun:
-        from ._hooks.ansible_run import pid_on_host, run_id
-
-        watched = watched and not self._action._task.check_mode
-        return {"id": run_id(), "pid": pid_on_host(self._action, self._task_vars) if watched else None}
-
-    def shared_run(self) -> tuple[str, str, int] | None:
-        from ._hooks.ansible_run import pid_on_host, run_id
-
-        if self._action._task.async_val:  # It may outlast the run.
-            return None
-        return run_id(), str(constants.DEFAULT_LOCAL_TMP), pid_on_host(self._action, self._task_vars)
 
     def render(self, path: str, syntax: Mapping[str, Any]) -> str:
         variables = {**templating.generate_ansible_template_vars(path, path), **self._task_vars}
         search = [os.path.dirname(path), *self.roots("templates")]
-        templar = self._action._templar.copy_with_new_env(searchpath=search, available_variables=variables)
-        text, settings = self.text(path), {"escape_backslashes": False, "overrides": dict(syntax)}
+        templar = self._templar.copy_with_new_env(searchpath=search, available_variables=variables)
         try:
-            if hasattr(templating, "trust_as_template"):  # From ansible-core 2.19 on.
-                rendered = templar.template(templating.trust_as_template(text), **settings)
-            else:
-                rendered = templar.do_template(text, convert_data=False, **settings)
+            rendered = render(templar, self.text(path), syntax)
         except AnsibleError as error:
             raise InputError(f"template: {path} cannot be rendered: {error.message.rstrip('.')}.") from None
         return rendered if isinstance(rendered, str) else json.dumps(plain(rendered, "template"))

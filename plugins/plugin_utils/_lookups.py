@@ -9,7 +9,6 @@ import base64
 from contextlib import suppress
 from typing import Any
 
-from ansible import template as templating
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
@@ -24,6 +23,7 @@ from ..module_utils._objects.resource import Resource
 from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.options import CONNECTION, NAMESPACE, Options
 from ._inspection import only_in_a_run
+from ._internals.templating import as_text
 from ._plugin_client import ansible_errors, plugin_client
 
 
@@ -86,7 +86,7 @@ class ValueLookup(ClusterLookup):
                 raise KubeError(f"The key {key} of {subject} is not text: set base64=true to read it.") from None
             if self.RESOURCE.kind == "Secret":
                 _keep_out_of_output(value)
-            return _as_text(value)
+            return as_text(value)
 
         return [text(params["key"]) if params["key"] else {key: text(key) for key in values}]
 
@@ -96,16 +96,6 @@ def _keep_out_of_output(value: str) -> None:
         from ansible.module_utils.secrets import register_secret
 
         register_secret(value)
-
-
-def _as_text(value: str) -> str:
-    """Before ansible-core 2.19, text that looks like a list, a dict or a boolean becomes one unless it is marked."""
-    if hasattr(templating, "trust_as_template"):
-        return value
-    from ansible.utils.native_jinja import NativeJinjaText
-
-    marked: str = NativeJinjaText(value)
-    return marked
 
 
 def _decoded(obj: Object) -> dict[str, bytes]:

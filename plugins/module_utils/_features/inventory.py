@@ -9,12 +9,12 @@ from collections.abc import Sequence
 
 from .._client.api.endpoint import Endpoint
 from .._client.net.client import Client
+from .._objects.annotations import LAST_APPLIED
 from .._objects.fields import Object, controller_of, dig
 from .._objects.kinds import NODES, PODS
 from .._objects.readiness.conditions import condition
 
 _ROLE = "node-role.kubernetes.io/"
-_MANIFEST_COPY = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 def pod_hosts(client: Client, namespaces: Sequence[str], selector: str | None, running_only: bool) -> dict[str, Object]:
@@ -71,6 +71,6 @@ def _common(obj: Object) -> Object:
     return {
         "kubeapi_kind": obj["kind"],
         "kubeapi_labels": obj["metadata"].get("labels") or {},
-        "kubeapi_annotations": {key: value for key, value in annotations.items() if key != _MANIFEST_COPY},
+        "kubeapi_annotations": {key: value for key, value in annotations.items() if key != LAST_APPLIED},
         "kubeapi_ready": condition(obj, "Ready").get("status") == "True",
     }

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Callable
 
+from .annotations import RESOURCE_POLICY
 from .compare import equal, same_quantity
 from .field_path import FieldPath
 from .fields import Object, Path, dig, with_metadata
-from .helm_annotations import RESOURCE_POLICY
 from .ignored_fields import has_injected_bundle, with_ignored, without_injected
 from .managed_fields import Fields, KeyPath, Owner, Owners, as_entries, as_stored, members, owners_of, tree, union
 from .managers import KUBECTL_APPLY, MANAGER, UNDO_MANAGER, TakeOver

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable
 from typing import Any, Callable
 
 from . import server_owned
+from .annotations import LAST_APPLIED
 from .fields import Object, clone, dig
 from .groups import is_built_in_group
 from .managed_fields import Fields, owners_at, owners_of, union
@@ -20,7 +21,7 @@ _APPLYSET = "applyset.kubernetes.io/"
 # What tools note about one copy of an object.
 _RECORDS = (
     _APPLYSET,
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
     "kubeapi.ops/restored-revision",
 )
 _JOB_LABELS = [prefix + name for prefix in ("", "batch.kubernetes.io/") for name in ("controller-uid", "job-name")]

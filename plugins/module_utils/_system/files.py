@@ -11,7 +11,9 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic, TypeVar
 
 from .._deadline import polling
 from .._errors import KubeError
@@ -21,6 +23,16 @@ PRIVATE = 0o600
 
 _DRAFTS = ".kubeapi-drafts-"
 _SECONDS_FOR_A_TURN = 300
+Content = TypeVar("Content")
+
+
+@dataclass(frozen=True)
+class FileEdit(Generic[Content]):
+    """What a file holds and what it is to hold: None where there is none."""
+
+    path: str
+    before: Content | None
+    after: Content | None
 
 
 class FileWriter(ExitStack):

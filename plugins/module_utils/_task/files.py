@@ -13,12 +13,6 @@ from .._errors import InputError
 from .._formats.text import decode, read_bytes
 
 
-class AnsibleRun(TypedDict):
-    id: str
-    # That of a process on the task's host which ends when the run does.
-    pid: int | None
-
-
 class Files:
     """The files of the machine that the module runs on. The controller's subclass adds search paths and vault."""
 
@@ -54,14 +48,6 @@ class Files:
     def render(self, path: str, syntax: Mapping[str, Any]) -> str:
         """`path` has been located. `syntax` holds settings of Jinja's, such as its delimiters."""
         raise NotImplementedError("Only the controller has a task's variables.")
-
-    def ansible_run(self, *, watched: bool) -> AnsibleRun:
-        """If the task will leave something on its host that ends with the run, the run must be `watched` there."""
-        raise NotImplementedError("Only the controller knows its run.")
-
-    def shared_run(self) -> tuple[str, str, int] | None:
-        """The fields of a `SharedRun`, which only the controller knows."""
-        return None
 
     def text(self, path: str) -> str:
         return decode(self.read(path), path)

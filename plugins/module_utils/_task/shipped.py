@@ -79,7 +79,7 @@ def run_module(module: Runnable[Any]) -> None:
     environ = {**os.environ, **ansible.from_controller.get("environ", {})}
     task = Task(ansible.params, environ, os.getcwd(), ansible.check_mode, ansible._diff)
     task.check_run = end_once(has_no_reader)
-    task.only_intent = ansible.from_controller.get("only_intent", False)
+    task.from_hook = ansible.from_controller.get("from_hook", {})
     task.max_diff_size = ansible.from_controller.get("max_diff_size", 0)
     if timeout := ansible.from_controller.get("timeout"):
         period, left = timeout

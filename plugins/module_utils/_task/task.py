@@ -47,8 +47,8 @@ class Task:
     dialect: Dialect | None = None
     # The task keyword `timeout`, and how many of its seconds were left when the module was started.
     timeout: Sequence[float] | None = None
-    # Asks a task that prunes to tell its `intent`, and to do nothing.
-    only_intent: bool = False
+    # What the module's hook on the controller has to tell it.
+    from_hook: Mapping[str, Any] = field(default_factory=dict)
     # Ends the process if the Ansible run is gone.
     check_run: Callable[[], None] = lambda: None
 

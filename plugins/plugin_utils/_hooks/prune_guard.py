@@ -10,20 +10,18 @@ in a file of the run's own temporary folder, and then reads the other notes. So 
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import json
 import os
 import time
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from typing import Any, Callable, NamedTuple
+from typing import Any, NamedTuple
 
 from ansible import constants
-from ansible.playbook.task import Task
-from ansible.plugins.action import ActionBase
 
 from ...module_utils._errors import InputError, KubeError
-from .._files import ControllerFiles
+from .._dispatch import Call, Dispatch
+from .._internals.tasks import identity, with_includes
 from .prune_loops import predicts_other_objects
 
 # Ansible starts the workers of a task's hosts one after the other.
@@ -47,25 +45,31 @@ class _Note(NamedTuple):
         return differs and not is_later_step and not is_reinstall
 
 
-def refuse_shared_set(
-    action: ActionBase,
-    task_vars: Mapping[str, Any],
-    params: Mapping[str, Any],
-    files: ControllerFiles,
-    ask_intent: Callable[[], dict[str, Any]],
-) -> None:
+class PruneGuard(Dispatch):
+    # The attempts of a task with `until` share one action, and count as one use of a prune set.
+    _has_its_set = False
+
+    def on_controller(self, call: Call) -> dict[str, Any]:
+        if call.params["prune"] and not self._has_its_set:
+            _refuse_shared_set(self, call)
+            self._has_its_set = True
+        return {}
+
+
+def _refuse_shared_set(action: Dispatch, call: Call) -> None:
+    task_vars, params = call.task_vars, call.params
     task, host = action._task, str(task_vars["inventory_hostname"])
-    chain = list(_with_includes(task))
+    chain = list(with_includes(task))
     if len(task_vars["ansible_play_hosts_all"]) < 2 and all(one.loop is None for one in chain):
         return
-    if task.loop is not None and predicts_other_objects(action, task_vars, params, files):
+    if task.loop is not None and predicts_other_objects(action, task_vars, params, call.files):
         raise _refusal(params["prune"], "the items of this loop")
-    path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{_digest(task.get_play(), [task])}")
+    path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{identity(task.get_play(), task)}")
     with _locked(path, fcntl.LOCK_SH) as notes:
-        result = ask_intent()
+        result = call.probe({"only_intent": True})
         if "intent" not in result:
             raise KubeError(result.pop("msg", "The module gave no answer."), **result)
-        own = _Note(host, _digest(chain[-1], chain[:-1]), **result["intent"])
+        own = _Note(host, identity(chain[-1], *chain[:-1]), **result["intent"])
         os.write(notes, json.dumps(own).encode() + b"\n")
     others = _read(path)
     if others[0] == own and len(task_vars["ansible_play_batch"]) > 1 and not task.run_once:
@@ -83,22 +87,6 @@ def _refusal(name: str, who: str) -> InputError:
         f"The prune set {name} gets different objects from {who}, so each would delete those of the other: name a set "
         "for each, or give all objects to one task that runs once, as a list in src, template or definition."
     )
-
-
-def _with_includes(task: Task) -> Iterator[Task]:
-    """The task, and the includes and imports that led to it."""
-    node = task
-    while node is not None:
-        if isinstance(node, Task):
-            yield node
-        node = node._parent
-
-
-def _digest(outermost: Any, included: list[Task]) -> str:
-    """An include reads its file anew for each host and item, so the tasks in it are the same only by place and text."""
-    places = [(one.get_path(), one.get_ds()) for one in included]  # In a JSON file, all have the same place.
-    text = json.dumps([outermost._uuid, places], skipkeys=True, default=lambda vaulted: None)
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 @contextmanager

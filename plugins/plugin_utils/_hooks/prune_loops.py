@@ -27,6 +27,7 @@ from ...module_utils._task.options import CONNECTION, NAMESPACE
 from .._connection_options import VARIABLE, over_variable, with_files
 from .._files import ControllerFiles
 from .._internals.loops import Item, running_loop
+from .._internals.tasks import identity
 
 _MODULE = "kubeapi.ops.k8s_apply"
 _OPTIONS = {**CONNECTION, **NAMESPACE, "prune": {"type": "str"}, "state": {"type": "str"}}
@@ -44,7 +45,7 @@ def predicts_other_objects(
     action: ActionBase, task_vars: Mapping[str, Any], params: Mapping[str, Any], files: ControllerFiles
 ) -> bool:
     own = _set_of(params, files.environ, files)
-    return bool(own and _loop_preview(action._task._uuid, os.getpid()).is_disputed(own, action, task_vars, files))
+    return bool(own and _loop_preview(identity(action._task), os.getpid()).is_disputed(own, action, task_vars, files))
 
 
 class _LoopPreview:

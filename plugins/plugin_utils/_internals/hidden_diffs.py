@@ -15,9 +15,8 @@ from ansible.playbook.task import Task
 from ansible.plugins.callback import CallbackBase
 from ansible.template import Templar
 from ansible.utils.display import Display
-from ansible.utils.unsafe_proxy import wrap_var
 
-from .conditions import all_hold
+from .templating import all_hold, literal
 
 
 def show_hidden_diff(task: Task, templar: Templar, task_vars: Mapping[str, Any], result: dict[str, Any]) -> None:
@@ -42,7 +41,7 @@ def _succeeds(task: Task, templar: Templar, task_vars: Mapping[str, Any], result
         return not result.get("failed")
 
     def hold(conditions: list[Any], failed: bool) -> bool:
-        variables = _with_result(task, templar, task_vars, wrap_var({**result, "failed": failed}))
+        variables = _with_result(task, templar, task_vars, literal({**result, "failed": failed}))
         return all_hold(conditions, task, templar.copy_with_new_env(available_variables=variables))
 
     failed = bool(result.get("failed"))

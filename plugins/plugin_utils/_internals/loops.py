@@ -15,7 +15,7 @@ from ansible.errors import AnsibleError
 from ansible.playbook.task import Task
 from ansible.template import Templar
 
-from .conditions import all_hold
+from .templating import all_hold
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from devtools.layers import check_layers
 def check(tmp_path):
     def check(name, source):
         path = tmp_path / "plugins" / name
-        path.parent.mkdir(parents=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(source)
         return check_layers(tmp_path / "plugins")
 
@@ -49,6 +49,10 @@ def check(tmp_path):
         ("module_utils/_features/helm/a.py", "from .task.report import summary", "only a feature's task.py"),
         ("module_utils/_features/jobs/a.py", "from ansible.module_utils import basic", "below the Ansible boundary"),
         ("plugin_utils/_internals/a.py", "from .._files import LoaderFiles", "may not import plugin_utils"),
+        ("plugin_utils/a.py", "from ._hooks import charts", "may not import plugin_utils._hooks"),
+        ("plugin_utils/_hooks/a.py", "action._task._uuid", "uses action._task._uuid outside"),
+        ("connection/a.py", "import multiprocessing", "uses multiprocessing outside"),
+        ("lookup/a.py", "from ansible import _internal", "uses ansible._internal outside"),
     ],
 )
 def test_an_offence_is_named_with_its_file(check, name, source, problem):
@@ -72,3 +76,9 @@ def test_a_feature_may_use_its_own_files_and_those_that_it_builds_on(check):
 @pytest.mark.parametrize("name", ["jobs/task.py", "operation/build.py"])
 def test_the_task_of_a_feature_may_use_the_runtime_and_ansible(check, name):
     assert check(f"module_utils/_features/{name}", "from ..._task import task\nimport ansible.module_utils").passed
+
+
+def test_no_two_classes_share_a_name_unless_ansible_wants_it(check):
+    assert check("lookup/a.py", "class LookupModule: ...\nclass Edit: ...").passed
+    verdict = check("lookup/b.py", "class LookupModule: ...\nclass Edit: ...")
+    assert verdict.output == "plugins/lookup/b.py:2: plugins/lookup/a.py has a class Edit too"

@@ -26,21 +26,21 @@ from tests.support.forwarding import is_open, owner_of, processes_with
 # A run whose other host is a shell on this machine, with frequent heartbeats. Each line asks for a stand-in.
 RUN = """
 import os, subprocess, sys, types
-from ansible_collections.kubeapi.ops.plugins.plugin_utils._hooks import ansible_run as _ansible_run
+from ansible_collections.kubeapi.ops.plugins.plugin_utils._hooks import stand_in
 
 def execute(command, sudoable):
     done = subprocess.run(["sh", "-c", command], capture_output=True, text=True)
     print(file=open(os.path.expanduser("~/commands"), "a"))
     return {"rc": done.returncode, "stdout": done.stdout, "stderr": done.stderr}
 
-_ansible_run._SECONDS_BETWEEN_HEARTBEATS = 0.2
+stand_in._SECONDS_BETWEEN_HEARTBEATS = 0.2
 connection = types.SimpleNamespace(transport="ssh", close=lambda: None)
 action = types.SimpleNamespace(_connection=connection, _task=types.SimpleNamespace(delegate_to="far"))
 action._low_level_execute_command = execute
 for line in sys.stdin:
     if line.strip():
-        _ansible_run.remember(b"stand-in far", line.strip().encode())
-    print(_ansible_run.pid_on_host(action, {}), flush=True)
+        stand_in.remember(b"stand-in far", line.strip().encode())
+    print(stand_in.pid_on_host(action, {}), flush=True)
 """
 
 
@@ -102,7 +102,7 @@ def test_a_stand_in_lasts_while_it_is_wound_up_and_gives_up_when_the_controller_
     assert stand_in(run) == pid
     for keeper in processes_with(f"HOME={tmp_path}\0"):
         with contextlib.suppress(OSError):
-            if "_ansible_run" in (keeper / "cmdline").read_text() and int(keeper.name) != run.pid:
+            if "stand_in" in (keeper / "cmdline").read_text() and int(keeper.name) != run.pid:
                 os.kill(int(keeper.name), signal.SIGKILL)
     clock.grant(120)  # A last heartbeat may be under way.
     eventually(lambda: not is_running(pid))

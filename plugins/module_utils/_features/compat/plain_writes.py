@@ -14,6 +14,7 @@ from ..._client.api.endpoint import Endpoint
 from ..._client.net.api_errors import AlreadyExists, ApiError, Conflict, NotFound, is_other_uid
 from ..._errors import InputError
 from ..._formats.values import plain
+from ..._objects.annotations import LAST_APPLIED
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.groups import is_built_in_group
@@ -22,7 +23,6 @@ from ..._objects.secret_data import folded
 from .list_keys import keyed
 
 _STRATEGIC = "strategic-merge"
-LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
 @dataclass(frozen=True)

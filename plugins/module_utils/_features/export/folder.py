@@ -22,7 +22,7 @@ from ..._formats.yaml_writer import write_yaml
 from ..._objects.fields import Object, dig
 from ..._objects.resource import ObjectKey
 from ..._objects.secret_data import is_secret
-from ..._system.files import PRIVATE, FileWriter, clear_drafts, locked, make_folder, refuse_links
+from ..._system.files import PRIVATE, FileEdit, FileWriter, clear_drafts, locked, make_folder, refuse_links
 
 # Hidden, so that no restore reads it.
 REMOVED = ".removed"
@@ -39,12 +39,10 @@ _GITIGNORE, _IGNORED = f"{REMOVED}/.gitignore", b"secret_*.yaml\n"
 
 
 @dataclass(frozen=True)
-class ExportEdit:
+class ExportEdit(FileEdit[Object]):
+    """It has no `before` if the file cannot be read. With no `after` the file moves to REMOVED."""
+
     key: ObjectKey
-    path: str
-    # What the file holds, if that can be read, and what it is to hold. With no `after` it moves to REMOVED.
-    before: Object | None
-    after: Object | None
     content: bytes = b""
 
 
@@ -93,7 +91,7 @@ class ExportFolder:
                     held = _parsed(path, read_bytes(path)) if _is_marked(path) else None
                     if held and file_name(_key_of(held)) == name:
                         self._check_namespace(held)
-                        found.append(ExportEdit(_key_of(held), path, held, None))
+                        found.append(ExportEdit(path, held, None, _key_of(held)))
             return found
 
     def count(self, manifests: Mapping[ObjectKey, Object]) -> int:
@@ -146,7 +144,7 @@ class ExportFolder:
     def _write_for(self, key: ObjectKey, manifest: Object) -> ExportEdit | None:
         path, content = self.path_of(key), f"{_MARK}\n{write_yaml(manifest)}".encode()
         if not os.path.lexists(path):
-            return ExportEdit(key, path, None, manifest, content)
+            return ExportEdit(path, None, manifest, key, content)
         if not _is_marked(path):
             raise InputError(f"dest: {path} is not a file that k8s_export wrote: move it away, or choose another dest.")
         old = read_bytes(path)
@@ -156,7 +154,7 @@ class ExportFolder:
         held = _parsed(path, old)
         if held:
             self._check_namespace(held)
-        return ExportEdit(key, path, held, manifest, content)
+        return ExportEdit(path, held, manifest, key, content)
 
     def _check_namespace(self, held: Object) -> None:
         if (other := _key_of(held).namespace) not in (None, self._namespace):

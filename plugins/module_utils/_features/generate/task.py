@@ -15,12 +15,13 @@ from difflib import get_close_matches
 from typing import Any, TypedDict
 
 from ..._errors import InputError, KubeError
+from ..._system.files import FileEdit
 from ..._task.files import Files
 from ..._task.task import Task
 from ..manifests.task.sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
 from .crds import operations_of
 from .facts import OperationFacts, extract
-from .folder import MARK, CollectionFolder, GeneratedEdit
+from .folder import MARK, CollectionFolder
 from .modules import PREFIX, Resources, group_of
 from .pages import Pages
 from .published import published
@@ -110,7 +111,7 @@ def _generate(task: Task, order: GenerateInputs, folder: CollectionFolder) -> No
     if not (collection.modules or asked):
         task.warn(f"{name} has no modules: nothing is served that {OURS} lacks a module for.")
     edits = folder.plan(collection.files, asked or {group_of(facts.path) or "" for facts in chosen})
-    removed = [edit.name for edit in edits if edit.after is None and edit.name.startswith(_MODULES)]
+    removed = [edit.path for edit in edits if edit.after is None and edit.path.startswith(_MODULES)]
     task.result.update(
         path=str(folder.path),
         modules=collection.modules,
@@ -148,11 +149,11 @@ def _check_groups(task: Task, absent: set[str], offered: set[str], folder: Colle
             raise InputError(f"{said}; " + (f"did you mean {near[0]}?" if near else "is its CRD missing?"))
 
 
-def _diff(folder: CollectionFolder, edit: GeneratedEdit, limit: int) -> dict[str, Any]:
+def _diff(folder: CollectionFolder, edit: FileEdit[str], limit: int) -> dict[str, Any]:
     before, after = edit.before or "", edit.after or ""
     if 0 < limit < max(len(before), len(after)):
         before, after = "", f"(Not shown: the file is larger than max_diff_size, {limit} bytes.)\n"
-    headers = dict.fromkeys(("before_header", "after_header"), str(folder.path / edit.name))
+    headers = dict.fromkeys(("before_header", "after_header"), str(folder.path / edit.path))
     return {**headers, "before": before, "after": after}
 
 

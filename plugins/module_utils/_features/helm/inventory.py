@@ -11,8 +11,8 @@ from dataclasses import replace
 from ..._client.api.discovery import UnknownKind
 from ..._client.net.client import Client
 from ..._errors import InputError
+from ..._objects.annotations import RELEASE_NAME, RELEASE_NAMESPACE
 from ..._objects.fields import Object, dig, with_metadata
-from ..._objects.helm_annotations import RELEASE_NAME, RELEASE_NAMESPACE, RESOURCE_POLICY
 from ..._objects.managed_fields import owners_of
 from ..._objects.resource import ObjectKey
 from ..._verbs.change import LiveState
@@ -93,7 +93,3 @@ def release_of(live: Object) -> str | None:
     annotations = dig(live, "metadata", "annotations") or {}
     name = annotations.get(RELEASE_NAME)
     return f"{annotations.get(RELEASE_NAMESPACE)}/{name}" if name else None
-
-
-def is_kept(obj: Object | None) -> bool:
-    return str(dig(obj, "metadata", "annotations", RESOURCE_POLICY)).strip().lower() == "keep"

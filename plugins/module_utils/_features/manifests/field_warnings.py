@@ -13,6 +13,7 @@ from ..._client.net.api_errors import ApiError, is_incomplete
 from ..._client.net.client import Client
 from ..._formats.wording import first_few
 from ..._objects import server_owned
+from ..._objects.annotations import LAST_APPLIED
 from ..._objects.compare import TEXT_MAPS, equal
 from ..._objects.fields import Object, with_metadata
 from ..._objects.managed_fields import KeyPath, Owners, applied_fields, as_stored, members, owners_of, show_field
@@ -29,7 +30,7 @@ _FIELDS_SHOWN = 10
 # Labels and annotations by which tools and controllers keep their books. No manifest is expected to have them.
 _BOOKKEEPING = (
     "app.kubernetes.io/managed-by",
-    "kubectl.kubernetes.io/last-applied-configuration",
+    LAST_APPLIED,
     "kubectl.kubernetes.io/restartedAt",
     "kubernetes.io/change-cause",
     "kubernetes.io/metadata.name",

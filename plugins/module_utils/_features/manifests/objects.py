@@ -17,10 +17,10 @@ from ..._client.net.client import Client
 from ..._conversion.lineages import old_resource, successors
 from ..._errors import InputError, KubeError
 from ..._formats.values import Respelled
+from ..._objects.annotations import RELEASE_NAMESPACE, hook_events
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
 from ..._objects.groups import can_be_installed
-from ..._objects.helm_annotations import HOOK, RELEASE_NAMESPACE
 from ..._objects.kinds import CRDS
 from ..._objects.resource import CRD, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
@@ -68,8 +68,8 @@ class ManifestObject:
     @property
     def is_other_hook(self) -> bool:
         """Whether it is a Helm hook that has no place in an install or an upgrade."""
-        events = dig(self.request.body, "metadata", "annotations", HOOK)
-        return isinstance(events, str) and all(event.strip().lower() in _OTHER_HOOKS for event in events.split(","))
+        events = hook_events(self.request.body)
+        return bool(events) and all(event in _OTHER_HOOKS for event in events)
 
 
 @dataclass(frozen=True)

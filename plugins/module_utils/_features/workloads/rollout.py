@@ -12,6 +12,7 @@ from datetime import datetime, timezone
 from ..._client.api import discovery
 from ..._client.net.client import Client
 from ..._errors import InputError, KubeError, NotThere
+from ..._objects.annotations import LAST_APPLIED
 from ..._objects.fields import Object, dig
 from ..._objects.managers import UNDO_MANAGER
 from ..._objects.resource import Resource
@@ -22,7 +23,7 @@ from .revisions import RESTORED, Revision, revisions
 
 _KINDS = ("Deployment", "DaemonSet", "StatefulSet")
 # An undo leaves these annotations of a Deployment alone, and takes all others from the revision.
-_NOT_RESTORED = ("deployment.kubernetes.io/", "deprecated.deployment.", "kubectl.kubernetes.io/last-applied")
+_NOT_RESTORED = ("deployment.kubernetes.io/", "deprecated.deployment.", LAST_APPLIED)
 
 
 def workload_resource(client: Client, kind: str) -> Resource:

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from ...._errors import KubeError
 from ...._libraries import yaml
+from ...._system.files import FileEdit
 from .folder import MANIFEST, MARKER, PLUGINS, RUNTIME, Content, OverlayFolder
 
 CORE, COMMUNITY = "kubernetes.core", "community.kubernetes"
@@ -39,18 +39,11 @@ _TARGETS = {
 }
 
 
-@dataclass(frozen=True)
-class OverlayEdit:
-    path: Path
-    before: str | Path | None
-    after: str | Path | None
-
-
 class Overlay:
     def __init__(self, dest: Path, check_mode: bool) -> None:
         self._check_mode = check_mode
         self._core, self._community = (OverlayFolder(folder_of(name, dest)) for name in (CORE, COMMUNITY))
-        self.edits: list[OverlayEdit] = []
+        self.edits: list[FileEdit[str | Path]] = []
         self.warnings: list[str] = []
 
     def make(self, real: Path | None) -> None:
@@ -94,7 +87,7 @@ class Overlay:
         finally:
             after = wanted if self._check_mode else folder.content()
             names = sorted(name for name in {*before, *after} if before.get(name) != after.get(name))
-            self.edits += [OverlayEdit(folder.path / name, before.get(name), after.get(name)) for name in names]
+            self.edits += [FileEdit(str(folder.path / name), before.get(name), after.get(name)) for name in names]
 
 
 def folder_of(collection: str, root: Path) -> Path:

@@ -16,6 +16,7 @@ from ...._client.net.client import Write
 from ...._deadline import Deadline, current
 from ...._errors import KubeError
 from ...._formats.wording import first_few
+from ...._objects.annotations import hook_events
 from ...._objects.fields import Object, dig, is_terminating, with_metadata
 from ...._objects.kinds import SECRETS
 from ...._objects.readiness.status import readiness
@@ -35,7 +36,7 @@ from ..context import ReleaseContext
 from ..result import HelmOperation
 from ..storage.labels import RecordMetadata
 from ..storage.records import DEPLOYED, Release, ReleaseChanged
-from ..storage.rendering import Rendering, events_of, key_of
+from ..storage.rendering import Rendering, key_of
 from ..storage.stored_manifests import make_servable
 from .dry_run import DryRun
 from .repairs import Repairs, may_be_stuck, replace_stuck_pods
@@ -196,7 +197,7 @@ class HelmAction:
     @property
     def _helm_waits(self) -> bool:
         """A hook that comes afterwards may count on ready objects."""
-        return self._settings.wait and any(f"post-{self.operation.value}" in events_of(one) for one in self._hooks)
+        return self._settings.wait and any(f"post-{self.operation.value}" in hook_events(one) for one in self._hooks)
 
     def _check_claims(self) -> None:
         """Refuses an object that is there, but is not the release's."""

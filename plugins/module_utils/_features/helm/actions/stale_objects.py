@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Callable
 
+from ...._objects.annotations import hook_events, is_kept
 from ...._objects.fields import Object, is_terminating
 from ...._objects.resource import CRD, ObjectKey
 from ...._verbs.apply import manifest_of
@@ -20,10 +21,8 @@ from ...manifests.holders import held_member, held_object
 from ...manifests.objects import ManifestObject
 from ...manifests.order import comes_first, stages
 from ..context import ReleaseContext
-from ..inventory import is_kept
 from ..result import HelmOperation
 from ..storage.records import Release
-from ..storage.rendering import events_of
 from ..storage.stored_manifests import append, put_back, servable, strike
 
 
@@ -86,7 +85,7 @@ class StaleObjects:
         """Helm compares two revisions, and so forgets what only a failed one between them has made."""
         for member in (one for stage in reversed(stages(members)) for one in stage):
             live = self._inventory.live(member.key)
-            if live and events_of(live):  # Helm has deleted it, and a hook has taken its name.
+            if live and hook_events(live):  # Helm has deleted it, and a hook has taken its name.
                 self._inventory.seen[member.key] = LiveState(None)
             elif live is None or is_terminating(live) or is_kept(live) or self.is_spared(member):
                 continue

@@ -14,6 +14,7 @@ from ...._client.api.endpoint import Endpoint
 from ...._client.net.api_errors import Forbidden
 from ...._client.net.client import Client
 from ...._errors import InputError
+from ...._objects.annotations import hook_events
 from ...._objects.compare import equal
 from ...._objects.field_path import FieldPath, Key, field_path
 from ...._objects.fields import Object, dig
@@ -29,7 +30,7 @@ from ...manifests.objects import ManifestObject
 from ..inventory import Inventory
 from ..settings import ReleaseSettings
 from ..storage.records import HELM_MANAGER, History, Release
-from ..storage.rendering import events_of, key_of
+from ..storage.rendering import key_of
 from .blocking_fields import with_fields
 
 _AUTOSCALERS = Resource("autoscaling/v1", "HorizontalPodAutoscaler", "horizontalpodautoscalers", namespaced=True)
@@ -129,7 +130,7 @@ class IgnoreRules:
 
         def kept(key: ObjectKey, obj: Object) -> Object:
             request, live = requests.get(key) or requests.get(key._replace(namespace=None)), self._inventory.live(key)
-            if request is None or live is None or events_of(obj):
+            if request is None or live is None or hook_events(obj):
                 return obj
             owners, given = as_stored(live, owners_of(live)), folded(obj)
             helm = [owner for owner in owners if owner.manager == HELM_MANAGER]

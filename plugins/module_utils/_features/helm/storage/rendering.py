@@ -12,9 +12,9 @@ from typing import Callable
 
 from ...._formats.documents import load_objects
 from ...._formats.values import encode
+from ...._objects.annotations import hook_events
 from ...._objects.compare import equal
 from ...._objects.fields import Object, dig, with_metadata
-from ...._objects.helm_annotations import HOOK
 from ...._objects.kinds import WELL_KNOWN
 from ...._objects.masking import secret_values
 from ...._objects.resource import CRD, ObjectKey
@@ -32,7 +32,7 @@ class Rendering:
     def hooks_for(self, *operations: str) -> list[Object]:
         """Those that run before or after an install, upgrade, rollback or delete."""
         events = {f"{when}-{operation}" for when in ("pre", "post") for operation in operations}
-        return [hook for hook in self.hooks if events.intersection(events_of(hook))]
+        return [hook for hook in self.hooks if events.intersection(hook_events(hook))]
 
     def secrets(self) -> Iterator[str]:
         for obj in filter(is_secret, (*self.objects, *self.hooks)):
@@ -40,12 +40,7 @@ class Rendering:
 
 
 def rendering_of(objects: Sequence[Object]) -> Rendering:
-    return Rendering([obj for obj in objects if not events_of(obj)], [obj for obj in objects if events_of(obj)])
-
-
-def events_of(obj: Object) -> list[str]:
-    events = dig(obj, "metadata", "annotations", HOOK)
-    return [event.strip().lower() for event in events.split(",")] if isinstance(events, str) else []
+    return Rendering([obj for obj in objects if not hook_events(obj)], [obj for obj in objects if hook_events(obj)])
 
 
 def key_of(obj: Object, namespace: str) -> ObjectKey:

@@ -78,7 +78,7 @@ class ChartInputs(TypedDict):
     # The chain and the key.
     certificate: list[str] | None
     post_renderer: str | None
-    shared_run: tuple[str, str, int] | None
+    reads_indexes: bool
 
 
 def read_chart_inputs(params: Mapping[str, Any], files: Files) -> ChartInputs:
@@ -96,7 +96,7 @@ def read_chart_inputs(params: Mapping[str, Any], files: Files) -> ChartInputs:
         "authorities": _pem(params, "repo_ca_file", files),
         "certificate": [chain, key] if chain and key else None,
         "post_renderer": found if found and os.path.isfile(found) else program,
-        "shared_run": files.shared_run() if is_in_index or linked is not None else None,
+        "reads_indexes": is_in_index or linked is not None,
     }
 
 
@@ -179,7 +179,7 @@ def _chart(task: Task, inputs: ChartInputs, helm: Helm) -> Chart:
         plain_http=params["repo_plain_http"],
         pass_credentials=params["repo_pass_credentials"],
     )
-    indexes = Indexes(helm, SharedRun(*inputs["shared_run"]) if inputs["shared_run"] else None)
+    indexes = Indexes(helm, SharedRun(**task.from_hook) if task.from_hook else None)
     if inputs["chart"] is None:
         return fetch(indexes, params["chart"], params["version"], repository).checked()
     chart = _received(inputs["chart"]).checked()

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from ...._objects.annotations import hook_events
 from ...._objects.compare import equal
 from ...._objects.excerpts import changed_fields
 from ...._objects.fields import Object, show_path, without_metadata
@@ -21,7 +22,6 @@ from ..cli.program import in_one_line
 from ..drift.corrector import Drift
 from ..result import HelmOperation, ReleaseResult
 from ..storage.records import Release
-from ..storage.rendering import events_of
 
 _ACTIONS = {
     HelmOperation.INSTALL: "installed",
@@ -35,7 +35,7 @@ def report_release(task: Task, result: ReleaseResult, subject: str) -> None:
     task.result.update(
         action=_action(result),
         release=result.after and summary(result.after),
-        hooks=[{**identity_of(hook.request), "events": events_of(hook.reply)} for hook in task.changes.runs],
+        hooks=[{**identity_of(hook.request), "events": hook_events(hook.reply)} for hook in task.changes.runs],
     )
     if "drift" in task.result:
         task.result.update(drift=list(map(drift_of, result.drift)), because=result.because)

@@ -10,25 +10,22 @@ If that process is lost too, with the controller or the network, the minute runs
 
 from __future__ import annotations
 
-import hashlib
-import multiprocessing
 import os
 import re
 import shlex
 import signal
 import time
 from contextlib import suppress
-from functools import cache
-from typing import Any, Callable
+from typing import Any
 
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ...module_utils._errors import KubeError
-from ...module_utils._system.orphans import end_once
 from ...module_utils._system.processes import detach, is_running
 from ...module_utils._system.shared_memory import recall, remember
+from .._internals.run import run_pid
 
 _COUNTDOWN = 60
 _SECONDS_BETWEEN_HEARTBEATS = 10
@@ -38,25 +35,8 @@ _NAME = "kubeapi-run"
 _HEARTBEAT, _END = "URG", "TERM"
 
 
-def run_id() -> str:
-    """multiprocessing draws this key at random when a program starts, and its workers inherit it."""
-    return hashlib.sha256(b"kubeapi.ops " + multiprocessing.current_process().authkey).hexdigest()
-
-
-def _pid() -> int:
-    """Not getppid(), which names another process once Ansible has been killed."""
-    return (multiprocessing.parent_process() or multiprocessing.current_process()).pid or os.getpid()
-
-
-@cache
-def end_with_run(worker: int) -> Callable[[], None]:
-    """Once for each worker, which its loop items share. The watch goes on while the worker hands in its result."""
-    ansible = _pid()
-    return end_once(lambda: not is_running(ansible))
-
-
 def pid_on_host(action: ActionBase, task_vars: dict[str, Any]) -> int:
-    ansible = _pid()
+    ansible = run_pid()
     if action._connection.transport == "local":
         return ansible
     key = f"stand-in {action._task.delegate_to or task_vars.get('inventory_hostname')}".encode()

@@ -5,6 +5,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from ._payload import compile_once
@@ -33,3 +35,12 @@ class InputError(KubeError):
 
 class NotThere(KubeError):
     """What the task needs is missing, and an earlier task could make it. So check mode goes on."""
+
+
+@contextmanager
+def os_errors(doing: str, kind: type[KubeError] = KubeError) -> Iterator[None]:
+    """`doing` completes "Cannot ..."."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"Cannot {doing}: {error.strerror}.") from None

@@ -8,13 +8,13 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..._client.net.retry import Backoff
 from ..._client.settings.kubeconfig import checked_config
-from ..._errors import InputError, KubeError
+from ..._errors import InputError, KubeError, os_errors
 from ..._formats.text import read_text
 from ..._objects.fields import Object
 from ..._system import files
@@ -46,7 +46,7 @@ class KubeconfigFile:
         self._names = sorted({self.path, os.path.join(os.path.realpath(os.path.dirname(path)), os.path.basename(path))})
 
     def read(self) -> Stored:
-        with self._errors("read"):
+        with os_errors(f"read {self.path}"):
             try:
                 status = os.stat(self.path)
             except FileNotFoundError:
@@ -62,7 +62,7 @@ class KubeconfigFile:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """By kubectl's lock, which is that a file exists."""
-        with self._errors("write"), ExitStack() as held:
+        with os_errors(f"write {self.path}"), ExitStack() as held:
             files.make_folder(Path(self.path).parent, 0o700)
             for name in self._names:
                 held.enter_context(self._lock(f"{name}.lock"))
@@ -70,7 +70,7 @@ class KubeconfigFile:
 
     def write(self, text: str) -> None:
         folder, name = os.path.split(self.path)
-        with self._errors("write"), files.FileWriter(folder) as writer:
+        with os_errors(f"write {self.path}"), files.FileWriter(folder) as writer:
             writer.write(name, text.encode(), private=True, keep_owner=True)
 
     @contextmanager
@@ -82,15 +82,8 @@ class KubeconfigFile:
                 if not backoff.pause():
                     raise KubeError(f"Cannot write {self.path}: remove {path}, unless another program is writing it.")
             janitor.claim()
-            held.callback(_remove, path)
+            held.callback(Path(path).unlink, missing_ok=True)
             yield
-
-    @contextmanager
-    def _errors(self, verb: str) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise KubeError(f"Cannot {verb} {self.path}: {error.strerror}.") from None
 
 
 def _created(path: str) -> bool:
@@ -99,11 +92,6 @@ def _created(path: str) -> bool:
     except FileExistsError:
         return False
     return True
-
-
-def _remove(path: str) -> None:
-    with suppress(FileNotFoundError):
-        os.remove(path)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import base64
 import hashlib
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from ..._client.net.api_errors import ApiError, is_about_immutable_fields
@@ -28,6 +28,14 @@ _GO_ESCAPES = re.compile("[<>&\u2028\u2029]")
 # kubectl keeps vowels, and digits that look like them, out of a hash.
 _HASH_LETTERS = str.maketrans("013ae", "ghkmt")
 _FIELDS = ("data", "binaryData")
+_ENV_NAME = re.compile(r"[-._a-zA-Z][-._a-zA-Z0-9]*")
+_LINE_END = re.compile(r"\r*\n|\r")
+# What a shell or dotenv would leave out of a value.
+_SURPRISES = {
+    "its quotes": re.compile(r"""^(["']).*\1$"""),
+    "the # and what follows it": re.compile(r"\s#"),
+    "the spaces around it": re.compile(r"^\s|\s$"),
+}
 
 
 def gathered(entries: Iterable[tuple[str, str, bytes]]) -> dict[str, str]:
@@ -150,3 +158,22 @@ def concealed(change: Change, open_keys: Collection[str] = ()) -> Change:
         after=after and shown(after, before, "new value"),
         reply=shown(change.reply),
     )
+
+
+def read_env(
+    text: str, source: str, environ: Mapping[str, str], warn: Callable[[str], None]
+) -> Iterator[tuple[str, str, str]]:
+    """The place, name and value of each NAME=value line. No message quotes a line, which may be a piece of a secret."""
+    for number, line in enumerate(_LINE_END.split(text), 1):
+        entry, place = line.lstrip(), f"{source}, line {number}"
+        if not entry or entry.startswith("#"):
+            continue
+        name, equals, value = entry.partition("=")
+        if not _ENV_NAME.fullmatch(name):
+            raise InputError(f"{place}: this is not NAME=value, with no export before the name and no space after it.")
+        # kubectl stores an empty value, and so makes a key of the second line of a wrapped password.
+        if not equals and name not in environ:
+            raise InputError(f"{place}: this has no '=', and is not the name of an environment variable that is set.")
+        if kept := [what for what, pattern in _SURPRISES.items() if pattern.search(value)]:
+            warn(f"{place}: as with kubectl, the value keeps {' and '.join(kept)}.")
+        yield place, name, value if equals else environ[name]

@@ -12,11 +12,10 @@ from itertools import chain
 from typing import Any, TypedDict
 
 from ..._client.settings.tls import Certificate, check_certificate
-from ..._errors import InputError
+from ..._errors import InputError, os_errors
 from ..._formats.text import decode
 from ..._task.files import Files
-from .contents import gathered, registry_login
-from .env_files import read_env
+from .contents import gathered, read_env, registry_login
 
 # Where a value comes from, its key and its bytes.
 KeyValue = tuple[str, str, bytes]
@@ -83,11 +82,8 @@ def _read(files: Files, path: str) -> bytes:
 
 
 def _regular_files(folder: str, warn: Callable[[str], None]) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as items:
-            files = sorted((item for item in items if item.is_file()), key=lambda item: item.name)
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
+    with os_errors(f"read {folder}", InputError), os.scandir(folder) as items:
+        files = sorted((item for item in items if item.is_file()), key=lambda item: item.name)
     links = [item.name for item in files if item.is_symlink()]
     if len(links) == len(files):
         raise InputError(f"files: {folder} holds no regular file. Links count only if they are named one by one.")

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
-from ..._errors import InputError, KubeError
+from ..._errors import InputError, os_errors
 from ..._formats.documents import load_all
 from ..._formats.text import decode, read_bytes
 from ..._formats.yaml_writer import write_yaml
@@ -68,7 +68,7 @@ class ExportFolder:
     @contextmanager
     def locked(self, *, create: bool) -> Iterator[None]:
         """Exports into one folder take turns, from their first look at it to their last write."""
-        with self._errors("write to"):
+        with os_errors(f"write to dest, the folder {self.path}"):
             if create:
                 make_folder(Path(self.path))
             with locked(Path(self.path)):
@@ -76,12 +76,12 @@ class ExportFolder:
 
     def writes(self, manifests: Mapping[ObjectKey, Object]) -> list[ExportEdit]:
         """It fails if one would land on a file that is not this export's."""
-        with self._errors("read"):
+        with os_errors(f"read dest, the folder {self.path}"):
             return [edit for key, manifest in manifests.items() if (edit := self._write_for(key, manifest))]
 
     def others(self, manifests: Mapping[ObjectKey, Object]) -> list[ExportEdit]:
         """The removal of each file that an export wrote for another object. A copy under another name is not one."""
-        with self._errors("read"):
+        with os_errors(f"read dest, the folder {self.path}"):
             found = []
             for name in sorted(
                 {name for name in self._names() if name.endswith(_SUFFIX)} - set(map(file_name, manifests))
@@ -159,13 +159,6 @@ class ExportFolder:
     def _check_namespace(self, held: Object) -> None:
         if (other := _key_of(held).namespace) not in (None, self._namespace):
             raise InputError(f"dest: {self.path} holds an export of the namespace {other}: give each its own folder.")
-
-    @contextmanager
-    def _errors(self, verb: str) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise KubeError(f"Cannot {verb} dest, the folder {self.path}: {error.strerror}.") from None
 
 
 def _mode(path: str) -> int:

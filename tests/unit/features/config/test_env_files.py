@@ -1,7 +1,7 @@
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.config.env_files import read_env
+from ansible_collections.kubeapi.ops.plugins.module_utils._features.config.contents import read_env
 
 
 def read(text, warn=lambda message: None):

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...._errors import InputError
+from ...._errors import InputError, os_errors
 from ...._task.files import Files
 from ..charts.archives import Unpacker
 from ..charts.chart import Chart, chart_of, unpack
@@ -62,10 +62,8 @@ def _names(root: str, prefix: str, rules: list[HelmIgnoreRule], above: tuple[str
     folder = os.path.join(root, prefix)
     if os.path.realpath(folder) in above:
         raise InputError(f"chart: {folder} is a link to a folder that holds it.")
-    try:
+    with os_errors(f"read {folder}", InputError):
         entries = sorted(os.listdir(folder))
-    except OSError as error:
-        raise InputError(f"Cannot read {folder}: {error.strerror}.") from None
     for name in (prefix + entry for entry in entries):
         path = os.path.join(root, name)
         is_folder = os.path.isdir(path)

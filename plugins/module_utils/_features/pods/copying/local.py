@@ -8,23 +8,19 @@ from __future__ import annotations
 import hashlib
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Callable
 
-from ...._errors import KubeError
+from ...._errors import KubeError, os_errors
 from ...._system.scratch import scratch_folder
 from .trees import ROOT, STAGE_PREFIX, CopyPlan, Entry, Tree, shown
 
 _CHUNK = 128 * 1024
 
 
-@contextmanager
-def local_errors(verb: str, path: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise KubeError(f"Cannot {verb} {shown(path)!r}: {error.strerror}.") from None
+def local_errors(verb: str, path: str) -> AbstractContextManager[None]:
+    return os_errors(f"{verb} {shown(path)!r}")
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The keeper, which holds connections from one task to the next."""
+"""The connection broker, which holds connections from one task to the next."""
 
 import contextlib
 import os
@@ -56,7 +56,7 @@ def holder_of(port, processes):
 
 @pytest.fixture
 def own_run(faulty, tmp_path):
-    """An Ansible run whose keeper may be harmed, and a function that finds that."""
+    """An Ansible run whose broker may be harmed, and a function that finds that."""
     with contextlib.closing(Players(LOCAL, env={"MARK": str(tmp_path)})) as players:
         driver = Ansible(players, "local", lambda: faulty.connection)
         yield driver, lambda: holder_of(faulty.seen[-1].connection, processes_with(f"MARK={tmp_path}"))
@@ -159,18 +159,18 @@ def test_a_connection_is_idle_from_its_last_reply_and_not_from_the_end_of_its_ta
 
 @pytest.mark.slow
 @pytest.mark.parametrize("spare", [1, 2])
-def test_a_keeper_that_runs_out_of_files_leaves_no_write_in_doubt(own_run, faulty, spare):
-    driver, find_keeper = own_run
+def test_a_broker_that_runs_out_of_files_leaves_no_write_in_doubt(own_run, faulty, spare):
+    driver, find_broker = own_run
     read(driver)
-    keeper = find_keeper()
-    used = {int(file.name) for file in (keeper / "fd").iterdir()}
+    broker = find_broker()
+    used = {int(file.name) for file in (broker / "fd").iterdir()}
     limit = [number for number in range(1000) if number not in used][spare]
-    resource.prlimit(int(keeper.name), resource.RLIMIT_NOFILE, (limit, limit))
+    resource.prlimit(int(broker.name), resource.RLIMIT_NOFILE, (limit, limit))
     driver.run(WHOAMI, {"retries": 0})
     assert len(faulty.requests("POST")) == 1
 
 
-def test_a_refused_certificate_is_told_as_without_the_keeper(ansible, cluster):
+def test_a_refused_certificate_is_told_as_without_the_broker(ansible, cluster):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(cluster.folder / "server.crt", cluster.folder / "server.key")
     context.verify_mode = ssl.CERT_REQUIRED
@@ -192,29 +192,29 @@ def test_a_refused_certificate_is_told_as_without_the_keeper(ansible, cluster):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "stopped"])
-def test_without_its_keeper_a_task_connects_by_itself(own_run, faulty, harm):
-    driver, find_keeper = own_run
+def test_without_its_broker_a_task_connects_by_itself(own_run, faulty, harm):
+    driver, find_broker = own_run
     read(driver)
-    keeper = int(find_keeper().name)
-    os.kill(keeper, harm)
+    broker = int(find_broker().name)
+    os.kill(broker, harm)
     try:
         assert [read(driver, retries=0) for _ in range(2)] == ["default"] * 2 and connections(faulty) == [0, 1, 2]
     finally:
         with contextlib.suppress(ProcessLookupError):
-            os.kill(keeper, signal.SIGKILL)
+            os.kill(broker, signal.SIGKILL)
 
 
 @pytest.mark.slow
-def test_the_keeper_starts_when_it_is_needed_and_has_no_address(own_run, tmp_path):
+def test_the_broker_starts_when_it_is_needed_and_has_no_address(own_run, tmp_path):
     def detached():
         return [one for one in processes_with(f"MARK={tmp_path}") if os.path.realpath(one / "cwd") == "/"]
 
-    driver, find_keeper = own_run
+    driver, find_broker = own_run
     driver.fail("k8s_info", {"no_such_option": 1})
     assert not detached()
     read(driver)
-    assert detached() == [find_keeper()]
-    held = sockets_of(find_keeper())
+    assert detached() == [find_broker()]
+    held = sockets_of(find_broker())
     unix = [row for row in table("unix") if row[6] in held]
     assert unix and all(len(row) == 7 for row in unix)  # An eighth column would be its path.
     assert not [row for name in ("tcp", "tcp6") for row in table(name) if row[9] in held and row[3] == "0A"]
@@ -222,7 +222,7 @@ def test_the_keeper_starts_when_it_is_needed_and_has_no_address(own_run, tmp_pat
 
 @pytest.mark.slow
 @pytest.mark.parametrize("is_killed", [True, False], ids=["killed", "finished"])
-def test_the_keeper_ends_with_the_run(faulty, tmp_path, is_killed):
+def test_the_broker_ends_with_the_run(faulty, tmp_path, is_killed):
     workspace, mark, gate = Workspace(tmp_path), f"HOME={tmp_path}", tmp_path / "gate"
     waiting = {"ansible.builtin.wait_for": {"path": str(gate), "sleep": 1}}
     tasks = [{f"kubeapi.ops.{READ}": {**faulty.connection, "name": "default"}}, waiting]

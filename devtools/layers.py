@@ -21,13 +21,14 @@ LAYERS = (
     ("module_utils._client.api",),
     ("module_utils._verbs",),
     ("module_utils._waiting",),
+    ("module_utils._plans",),
     ("module_utils._task",),
     ("module_utils._features",),
     ("module_utils.operation",),
     ("plugin_utils._internals",),
     ("plugin_utils",),
     ("plugin_utils._hooks",),
-    ("connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
+    ("callback", "connection", "doc_fragments", "filter", "inventory", "lookup", "modules"),
     ("action",),
 )
 _RANKS = {name: rank for rank, names in enumerate(LAYERS) for name in names}

@@ -18,7 +18,7 @@ from .plugin_files import plugin_files
 
 Surface = dict[str, set[str]]
 
-_PLUGIN_TYPES = ("connection", "filter", "inventory", "lookup")
+_PLUGIN_TYPES = ("callback", "connection", "filter", "inventory", "lookup")
 _OUR_FRAGMENT = "kubeapi.ops."
 _VARIABLE = re.compile(r"\bkubeapi_\w+")
 _STORED_NAME = re.compile(r"kubeapi\.ops[-/][\w-]+|applyset(-|\.kubernetes\.io/[\w-]+)")

@@ -14,7 +14,13 @@ from .plugin_files import plugin_files
 from .steps import Verdict
 
 CHECKER = resources.files("ansible_test") / "_util/controller/sanity/validate-modules/validate.py"
-PLUGIN_TYPES = {"modules": "module", "inventory": "inventory", "lookup": "lookup", "connection": "connection"}
+PLUGIN_TYPES = {
+    "modules": "module",
+    "callback": "callback",
+    "inventory": "inventory",
+    "lookup": "lookup",
+    "connection": "connection",
+}
 FOUND_ERRORS = 3
 
 

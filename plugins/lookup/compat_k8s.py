@@ -82,6 +82,7 @@ from ..plugin_utils._connection_options import with_files
 from ..plugin_utils._files import LoaderFiles
 from ..plugin_utils._inspection import only_in_a_run
 from ..plugin_utils._internals.workers import before_connecting
+from ..plugin_utils._plans.orders import noting_rights
 from ..plugin_utils._plugin_client import ansible_errors
 
 _TEXTS = ("kind", "resource_name", "namespace", "label_selector", "field_selector", "src", "cluster_info")
@@ -104,7 +105,7 @@ class LookupModule(LookupBase):
             params = validate_as_ansible(OPTIONS, with_files(known, files, is_local=True))
             before_connecting()
             client = connect(params, os.environ, files.base_dir, Display().warning)
-        with ansible_errors(client, AnsibleLookupError):
+        with ansible_errors(client, AnsibleLookupError), noting_rights(client, variables or {}, self._templar):
             if params["cluster_info"] == "version":
                 return [{"kubernetes": client.get("/version", doing="read the version").value}]
             if params["cluster_info"] == "api_groups":

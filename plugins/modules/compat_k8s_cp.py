@@ -73,7 +73,7 @@ result:
   type: str
 """
 
-from ..module_utils._features.compat.task.copies import copy, read_paths
+from ..module_utils._features.compat.task.copies import copy, read_paths, report_copy
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
@@ -94,7 +94,7 @@ RULES = {
     "required_one_of": [("local_path", "content")],
     "required_if": [("state", "from_pod", ["local_path"])],
 }
-MODULE = ModuleWithInputs(OPTIONS, read_paths, copy, RULES, dialect=KUBERNETES_CORE)
+MODULE = ModuleWithInputs(OPTIONS, read_paths, copy, RULES, report_copy, dialect=KUBERNETES_CORE)
 
 
 def main() -> None:

@@ -86,6 +86,7 @@ from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.pods.command import Command, Interrupted
 from ..module_utils._features.pods.container import Container, command_run
+from ..module_utils._features.pods.task import need_pod
 from ..module_utils._objects.kinds import PODS
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
@@ -103,6 +104,7 @@ def run(task: Task) -> None:
     with failing(f"Failed to execute on pod {task.params['pod']} due to "):
         argv = _words(task.params["command"])
         if task.check_mode:
+            need_pod(task, "exec")
             task.warn("The command was not run, because of check mode. Set check_mode to false on the task to run it.")
             _report(task, 0, b"", b"")
             return

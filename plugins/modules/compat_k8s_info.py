@@ -94,7 +94,9 @@ def run(task: Task) -> None:
     selectors = {key: ",".join(terms) for key, terms in given.items() if terms and not name}
     with failing("Exception"):
         found = found_objects(endpoint, name, selectors)
-        if params["wait"]:
+        if params["wait"] and task.is_planning:  # No earlier task has made what it waits for.
+            task.client.need("list watch", endpoint.resource, endpoint.namespace)
+        elif params["wait"]:
             found = [ready(task, endpoint, obj) for obj in found or await_match(task, endpoint, name, selectors)]
     task.result.update(resources=[hidden(obj, params["hidden_fields"]) for obj in found], api_found=True)
 

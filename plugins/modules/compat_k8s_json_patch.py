@@ -76,7 +76,7 @@ from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.api_errors import ApiError
 from ..module_utils._features.compat.changed_parts import is_changed
 from ..module_utils._features.compat.hidden_fields import hidden
-from ..module_utils._features.compat.task.changes import note_change, shown_diff
+from ..module_utils._features.compat.task.changes import note_change, shown_diff, suppose_change
 from ..module_utils._features.compat.task.common_options import HIDDEN_FIELDS, NAMED, WAIT
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import begin, failing
@@ -100,6 +100,7 @@ def run(task: Task) -> None:
     params, name, steps = task.params, task.params["name"], for_shipping(task.params["patch"])
     resource = find_resource(task.client, params["kind"], params["api_version"])
     endpoint = Endpoint(task.client, resource, params["namespace"] or None)
+    task.client.need("patch", resource, endpoint.namespace, name)
     with _refused(f"{params['kind']} {name}: Failed to retrieve requested object"):
         before = endpoint.get(name)
     with _refused("Failed to patch existing object"):
@@ -107,7 +108,7 @@ def run(task: Task) -> None:
             "PATCH", name, steps, dry_run=task.check_mode, content_type="application/json-patch+json"
         ).value
     changed = is_changed(before, after, any(str(step.get("path")).startswith("/status") for step in steps))
-    change = note_change(task, resource, before, after, changed)
+    change = note_change(task, resource, before, after, changed, steps)
     task.result["result"] = hidden(after, params["hidden_fields"])
     if task.diff_mode:
         task.result["diff"] = shown_diff(change, params["hidden_fields"])
@@ -129,7 +130,7 @@ def _refused(beginning: str) -> Iterator[None]:
         raise
 
 
-MODULE = Module(OPTIONS, run, dialect=KUBERNETES_CORE)
+MODULE = Module(OPTIONS, run, if_missing=suppose_change, dialect=KUBERNETES_CORE)
 
 
 def main() -> None:

@@ -67,13 +67,14 @@ log_lines:
 
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.api_errors import NotFound
-from ..module_utils._errors import InputError, KubeError
+from ..module_utils._errors import InputError, NotThere
 from ..module_utils._features.compat.task.common_options import NAMED
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.pods.container import Container
 from ..module_utils._features.pods.logs import read_log
+from ..module_utils._features.pods.task import need_pod
 from ..module_utils._objects.kinds import PODS
 from ..module_utils._objects.selectors import pod_selector
 from ..module_utils._task.options import Options
@@ -96,6 +97,7 @@ _READING = "Unable to retrieve log from Pod due to"
 
 def run(task: Task) -> None:
     params = task.params
+    need_pod(task, "log", "get")
     namespace, name = _pod(task)
     query = {
         "previous": params["previous"] or None,
@@ -110,7 +112,7 @@ def run(task: Task) -> None:
         with failing(_READING):
             log = "".join(read_log(Container(task.client, namespace, name, one), query) for one in names)
     except NotFound:
-        raise KubeError(f"Pod {namespace}/{name} not found.") from None
+        raise NotThere(f"Pod {namespace}/{name} not found.") from None
     task.result.update(log=log, log_lines=log.split("\n"))
 
 
@@ -135,11 +137,11 @@ def _pod(task: Task) -> tuple[str, str]:
     with failing(_READING):
         pods = Endpoint(task.client, PODS, namespace).list({"labelSelector": selector})[1]
     if not pods:
-        raise KubeError(f"No pods in namespace {namespace} matched selector {selector}")
+        raise NotThere(f"No pods in namespace {namespace} matched selector {selector}")
     return pods[0]["metadata"]["namespace"], pods[0]["metadata"]["name"]
 
 
-MODULE = Module(OPTIONS, run, RULES, dialect=KUBERNETES_CORE)
+MODULE = Module(OPTIONS, run, RULES, lambda task: task.result.update(log="", log_lines=[]), dialect=KUBERNETES_CORE)
 
 
 def main() -> None:

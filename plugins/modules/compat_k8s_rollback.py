@@ -110,7 +110,8 @@ def _roll_back(task: Task, request: Request, workload: Object) -> Object:
         warning = f"No rollout history found for resource {workload['kind']}/{request.name}"
         return {"changed": False, "warnings": [warning]}
     body = _patch(workload, earlier[-1])
-    after = workload if task.check_mode else patch(task.client, replace(request, body=body)).reply
+    is_sent = task.is_planning or not task.check_mode
+    after = patch(task.client, replace(request, body=body, dry_run=task.check_mode)).reply if is_sent else workload
     note_change(task, request.resource, workload, after, True)
     return {"changed": True, "method": "patch", "body": body, "resources": after}
 

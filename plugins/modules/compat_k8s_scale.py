@@ -86,7 +86,7 @@ warning:
 from ..module_utils._features.compat.task.common_options import DEFINITION, NAMED
 from ..module_utils._features.compat.task.definitions import read_sources
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
-from ..module_utils._features.compat.task.scaling import scale_all
+from ..module_utils._features.compat.task.scaling import scale_all, suppose_scaling
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs
@@ -104,7 +104,7 @@ OPTIONS: Options = {
     "wait_sleep": {"type": "int", "default": 5},
 }
 RULES = {"mutually_exclusive": [("resource_definition", "src")]}
-MODULE = ModuleWithInputs(OPTIONS, read_sources, scale_all, RULES, dialect=KUBERNETES_CORE)
+MODULE = ModuleWithInputs(OPTIONS, read_sources, scale_all, RULES, suppose_scaling, dialect=KUBERNETES_CORE)
 
 
 def main() -> None:

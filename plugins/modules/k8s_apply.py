@@ -121,8 +121,24 @@ options:
     type: str
   allow_data_loss:
     description:
-      - Let O(prune) delete claims, volumes and volume snapshots, and the objects that would take one along.
+      - Let O(prune) and O(rollback_on_failure) delete claims, volumes and volume snapshots, and the objects that would take one along.
       - Without it they are kept, with a warning, and their action is V(skipped).
+    type: bool
+    default: false
+    version_added: 1.2.0
+  preflight:
+    description:
+      - If the task has several writes to make, and one changes or deletes what exists, try them all as dry runs first.
+        It then reports every refusal at once, and has written nothing.
+      - What cannot be tried before an earlier object has been written is not refused.
+    type: bool
+    default: true
+    version_added: 1.2.0
+  rollback_on_failure:
+    description:
+      - After a refused write or a failed wait, take back what the task has written, and wait for that. The task still fails.
+      - It leaves an object that someone else has changed since, and one whose data O(allow_data_loss) protects.
+      - Implies O(wait). It does nothing with O(state=absent).
     type: bool
     default: false
     version_added: 1.2.0
@@ -209,6 +225,11 @@ objects:
       description: Why it failed.
       returned: for a failed object
       type: str
+    rolled_back:
+      description: Whether the task has taken its write back. If not, RV(objects[].msg) says why.
+      returned: for an object that was written before O(rollback_on_failure) acted
+      type: bool
+      version_added: 1.2.0
     object:
       description: The object as the task last saw it, after any wait, or null if there is none. A Secret's values are masked.
       returned: with O(return_objects)
@@ -259,6 +280,8 @@ OPTIONS: options.Options = {
     "return_objects": {"type": "bool", "default": False},
     "prune": {"type": "str"},
     "allow_data_loss": {"type": "bool", "default": False},
+    "preflight": {"type": "bool", "default": True},
+    "rollback_on_failure": {"type": "bool", "default": False},
     "ready_when": {"type": "dict"},
     **options.NAMESPACE,
     **options.WAIT,
@@ -272,10 +295,11 @@ AS_THEY_ARE = (
     "force_conflicts",
     "log_lines",
     "override_namespace",
+    "preflight",
     "prune",
     "recreate",
     "recreate_kinds",
-    "wait",
+    "rollback_on_failure",
     "wait_timeout",
 )
 
@@ -293,6 +317,8 @@ def run(task: Task, sources: Sources) -> None:
         allow_data_loss=params["allow_data_loss"] or is_given_the_set,
         namespace=default_namespace(task),
         absent=absent,
+        is_planning=task.is_planning,
+        wait=params["wait"] or (params["rollback_on_failure"] and not absent),
         dry_run=task.check_mode or bool(params["dry_run"]),
         take_over=read_take_over(params["take_over"]),
         ignored=read_ignored(params["ignore_fields"]),
@@ -311,10 +337,11 @@ def run(task: Task, sources: Sources) -> None:
         return
     batch = Batch(task.client, members, settings, task.changes, task.progress)
     warn_about_idle_options(task, settings, [member.request for member in members], batch.has_waves)
+    task.waits = batch.has_waves
     try:
         batch.run()
     finally:
-        report_objects(task)
+        report_objects(task, batch.undo.left)
     if not absent:
         warn_about_idle_paths(task, settings.ignored)
 

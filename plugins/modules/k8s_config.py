@@ -247,6 +247,7 @@ def _delete(task: Task, request: Request, applied: Change | None) -> None:
     """The objects before the one that was applied, or without one all of them."""
     from ..module_utils._features.config.cleanup import Cleanup
 
+    request.need(task.client, "get list delete")
     cleanup = Cleanup(task.client, request, task.params["field_manager"])
     try:
         if applied:

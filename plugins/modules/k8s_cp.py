@@ -115,12 +115,14 @@ from ..module_utils._features.pods.task import (
     CopyInputs,
     choice_rules,
     chosen_container,
+    need_pod,
     predict_container,
     read_copy,
 )
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
+from ..module_utils._verbs.change import Action
 
 OPTIONS: Options = {
     **CHOICE,
@@ -137,6 +139,7 @@ RULES = choice_rules("pod", ("local_path", "content"))
 
 def run(task: Task, inputs: CopyInputs) -> None:
     params = task.params
+    need_pod(task, "exec")
     copy = Copy(chosen_container(task), params["remote_path"], inputs["mode"], task.check_mode)
     local_path = _local_path(task, inputs)
     try:
@@ -166,8 +169,11 @@ def _local_path(task: Task, inputs: CopyInputs) -> str:
 
 def _report(task: Task, paths: list[str]) -> None:
     task.result.update(changed=bool(paths), paths=paths)
-    if paths and task.params["state"] == "to_pod":
-        task.changes.runs.append(command_run(task.namespace, task.result["pod"], dry_run=task.check_mode))
+    if task.params["state"] == "to_pod":  # A pod that an earlier task replaces will need the copy too.
+        action = Action.CONFIGURED if paths else Action.SKIPPED
+        task.changes.runs.append(
+            command_run(task.namespace, task.result["pod"], dry_run=task.check_mode, action=action)
+        )
     if task.diff_mode and paths:
         task.result["diff"] = {"prepared": "".join(f"copy to {path!r}\n" for path in paths)}
 

@@ -105,7 +105,7 @@ causes:
 """
 
 from ..module_utils._features.nodes.drain import Drain, DrainOptions, cordon
-from ..module_utils._features.nodes.evictions import Evictor, pod_name
+from ..module_utils._features.nodes.evictions import Evictor, draining, pod_name
 from ..module_utils._objects.kinds import NODES
 from ..module_utils._task.options import Options
 from ..module_utils._task.report import report_change, report_predicted
@@ -137,7 +137,8 @@ def run(task: Task) -> None:
     drain = Drain(client, request, params["pod_selector"], options)
     evictor = Evictor(client, params["grace_period_seconds"], params["disable_eviction"], task.check_mode)
     try:
-        drain.run(evictor, 0 if task.check_mode else params["wait_timeout"], task.progress, wait=params["wait"])
+        with draining(evictor, params["name"], task.changes):
+            drain.run(evictor, 0 if task.check_mode else params["wait_timeout"], task.progress, wait=params["wait"])
     finally:
         if drain.cordoned:
             evicted = sorted(evictor.changes)

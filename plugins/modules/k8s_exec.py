@@ -112,7 +112,7 @@ from ansible.module_utils.compat.version import LooseVersion
 from ..module_utils._errors import KubeError
 from ..module_utils._features.pods.command import Command, Input, Interrupted
 from ..module_utils._features.pods.container import command_run
-from ..module_utils._features.pods.task import CHOICE, choice_rules, chosen_container, read_command
+from ..module_utils._features.pods.task import CHOICE, choice_rules, chosen_container, need_pod, read_command
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
@@ -134,7 +134,8 @@ def run(task: Task, argv: list[str]) -> None:
     task.result.update(rc=0, **_output("stdout", b""), **_output("stderr", b""))
     if task.check_mode:
         task.result["msg"] = "The command would have run, but for check mode."
-        where = task.params["namespace"], task.params["pod"] or ""
+        need_pod(task, "exec")
+        where = task.namespace if task.is_planning else task.params["namespace"], task.params["pod"] or ""
         task.changes.runs.append(command_run(*where, dry_run=True, action=Action.SKIPPED))
         if LooseVersion(ansible_version) < LooseVersion("2.23"):  # That release deprecates the key.
             task.result["skipped"] = True

@@ -121,6 +121,8 @@ def run(task: Task) -> None:
     else:
         change = lock.renew() if state == "renewed" else lock.release()
     report_change(task, change)
+    task.changes.side_effects.append(change)  # A plan allows the lock, whoever holds it by then.
+    request.need(task.client, "get create update")
     holder = holder_of(change.after)
     task.result.update(holder=holder, previous_holder=holder_of(change.before))
     if holder == (None if state == "released" else params["holder"]):

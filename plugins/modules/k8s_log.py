@@ -147,7 +147,15 @@ from ..module_utils._features.pods.logs import (
     require_log,
     started_container,
 )
-from ..module_utils._features.pods.task import CHOICE, NUMBERS, choice, choice_rules, predict_container, read_log_query
+from ..module_utils._features.pods.task import (
+    CHOICE,
+    NUMBERS,
+    choice,
+    choice_rules,
+    need_pod,
+    predict_container,
+    read_log_query,
+)
 from ..module_utils._task.options import Options, query_options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
@@ -169,6 +177,7 @@ RULES = choice_rules("name")
 
 def run(task: Task, query: dict[str, Any]) -> None:
     params = task.params
+    need_pod(task, "log", "get")
     if params["follow"] or params["until"]:
         _follow(task, query)
         return

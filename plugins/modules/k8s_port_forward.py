@@ -112,6 +112,7 @@ from ..module_utils._features.pods.forwarding.commands import Forward, Match, St
 from ..module_utils._features.pods.forwarding.forwarder import Forwarder
 from ..module_utils._features.pods.forwarding.route import find_route
 from ..module_utils._features.pods.forwarding.tunnel import check_listening
+from ..module_utils._features.pods.task import need_pod
 from ..module_utils._system.processes import detach, is_running
 from ..module_utils._task.files import Files
 from ..module_utils._task.options import NAMESPACE, Options
@@ -163,6 +164,7 @@ def run(task: Task, inputs: None) -> None:
 
 def _start(task: Task, forwarder: Forwarder) -> list[Forward]:
     params, client = task.params, task.client
+    need_pod(task, "portforward")
     route = find_route(client, _choice(task), params["port"])
     task.result.update(pod=route.pod, pod_port=route.pod_port)
     check_listening(client, route)

@@ -209,7 +209,8 @@ def run(task: Task) -> None:
     if params["revision"] and action not in ("undo", "history"):
         raise InputError("revision goes only with the actions undo and history.")
     waits = action == "status" if params["wait"] is None else params["wait"]
-    waits = waits and action not in ("pause", "history") and not task.check_mode
+    task.waits = waits and action not in ("pause", "history")
+    waits = task.waits and not task.check_mode
     if params["label_selector"]:
         _restart_selected(task, waits)
         return

@@ -118,6 +118,8 @@ pods:
   version_added: 1.1.0
 """
 
+from contextlib import suppress
+
 from ..module_utils._client.api import discovery
 from ..module_utils._features.workloads.scale import replicas_of, scale, wait_until_scaled
 from ..module_utils._objects.resource import Resource
@@ -172,7 +174,10 @@ def check_mode_result(task: Task) -> None:
     if params["label_selector"]:
         task.result.update(changed=True, objects=[], replicas=params["replicas"])
         return
-    resource = Resource("", params["kind"], "", True, "scale", ("autoscaling/v1", "Scale"))
+    resource = Resource(params["api_version"] or "", params["kind"], "", True, "scale", ("autoscaling/v1", "Scale"))
+    with suppress(discovery.UnknownKind):
+        workload = discovery.find_kind(task.client, params["kind"], params["api_version"])
+        resource = discovery.subresource_of(task.client, workload, "scale")
     report_predicted(
         task, Request(resource, task.namespace, params["name"], {"spec": {"replicas": params["replicas"]}})
     )

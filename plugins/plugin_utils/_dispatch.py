@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 import time
@@ -39,6 +40,7 @@ from ._files import ControllerFiles
 from ._internals.hidden_diffs import show_hidden_diff
 from ._internals.run import run_pid
 from ._internals.tasks import put_off_alarm
+from ._plans.orders import Orders
 
 _SECONDS_TO_REPORT = 5
 
@@ -78,39 +80,47 @@ class Dispatch(ActionBase):
         environment = {str(name): str(value) for name, value in environment.items()}
         files = ControllerFiles(self, task_vars, {**os.environ, **environment})
         try:
+            orders = Orders(self._task, task_vars, self._templar)
+            runs_here = self._runs_here(task_vars)
+            plan = orders.for_module(is_shipped=not runs_here)
+        except KubeError as error:
+            return {**module.always, **failure(error)}
+        try:
             arguments = self._arguments(module, task_vars, files)
             # Checked here for both ways: Ansible's own complaints on a host would quote the values.
             params = validate(module, arguments)
             inputs = None if params.get("remote_src") else module.read(params, files)
         except KubeError as error:
-            return {**module.always, **failure(error)}
+            return orders.take_answer({**module.always, **failure(error)})
         timeout = self._take_over_timeout()
 
-        def run(from_hook: dict[str, Any], may_be_async: bool = False) -> dict[str, Any]:
+        def run(from_hook: dict[str, Any], is_probe: bool = True) -> dict[str, Any]:
             settings: dict[str, Any] = {
                 "max_diff_size": int(constants.MAX_FILE_SIZE_FOR_DIFF),
                 "timeout": timeout and [timeout[0], timeout[1] - time.monotonic()],
                 "from_hook": from_hook,
             }
-            if self._runs_here(task_vars):
+            if runs_here:
                 modes = bool(self._task.check_mode), bool(self._task.diff)
                 task = Task(dict(params), files.environ, files.base_dir, *modes, self._progress, **settings)
-                task.check_run = check_run
+                task.check_run, task.plan = check_run, {} if is_probe else plan
                 result = execute(module, task, inputs)
                 if self._task.loop is None:  # The next task may ask the broker for a connection before we have ended.
                     task.hang_up()
                 return result
             tokens = {name: environment[name] for name in SECRET_VARIABLES if name in environment}
             extras = {"inputs": inputs, "environ": tokens, **settings}
+            if plan and not is_probe:
+                extras["plan"] = json.dumps(plan)
             if timeout and self._connection.transport == "local":  # Another host's clock may be wrong.
                 extras["sent_at"] = time.time()
-            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, may_be_async)
+            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, not is_probe)
 
         try:
             from_hook = self.on_controller(Call(task_vars, params, files, inputs, run))
         except KubeError as error:
-            return {**module.always, **failure(error)}
-        return run(from_hook, may_be_async=True)
+            return orders.take_answer({**module.always, **failure(error)})
+        return orders.take_answer(run(from_hook, is_probe=False), is_dry_run=bool(params.get("dry_run")))
 
     def _take_over_timeout(self) -> tuple[int, float] | None:
         """Ansible's alarm would discard what the task has done. So it is put off, and the module keeps the time.

@@ -24,6 +24,7 @@ from ..module_utils._task.arguments import validate_options
 from ..module_utils._task.options import CONNECTION, NAMESPACE, Options
 from ._inspection import only_in_a_run
 from ._internals.templating import as_text
+from ._plans.orders import noting_rights
 from ._plugin_client import ansible_errors, plugin_client
 
 
@@ -47,7 +48,7 @@ class ClusterLookup(LookupBase):
                 raise InputError("Each term of the lookup must be a string that is not empty.")
         client = plugin_client(params, variables or {}, self._loader, self._templar)
         params["namespace"] = params["namespace"] or client.connection.namespace or "default"
-        with ansible_errors(client, AnsibleLookupError):
+        with ansible_errors(client, AnsibleLookupError), noting_rights(client, variables or {}, self._templar):
             return [found for term in terms for found in self._find_or_default(client, term, params)]
 
     def find(self, client: Client, term: str, params: dict[str, Any]) -> list[Any]:

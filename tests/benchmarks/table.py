@@ -52,6 +52,14 @@ ROWS = [
     Row("List 20,000 objects: memory", "listing", ours="ours memory", other="tenth memory", **TENTH),
     Row("Apply 5,000 objects", "growth", other="tenth", **TENTH),
     Row("Apply 5,000 objects: memory", "growth", ours="ours memory", other="tenth memory", **TENTH),
+    *(
+        Row(f"{title} for 40 tasks that {work}", "plans", "no plan", f"ours {key}{work}", f"plain {key}{work}", True)
+        for title, key in [("Save a plan", "check "), ("Apply a plan", "")]
+        for work in ("install", "upgrade")
+    ),
+    Row("Save a plan of 5,000 objects", "large_plan", other="tenth", **TENTH),
+    Row("Save a plan of 5,000 objects: memory", "large_plan", ours="ours memory", other="tenth memory", **TENTH),
+    Row("Apply a plan of 5,000 objects", "large_plan", ours="ours applied", other="tenth applied", **TENTH),
 ]
 
 

@@ -8,6 +8,7 @@ from sandbox import DelayingProxy
 from sandbox.sshd import SshServer
 from tests.support.commands import Commands
 from tests.support.objects import config_map
+from tests.support.round_trips import ordinary_tasks
 
 from .charts import helm
 from .far import far
@@ -164,7 +165,49 @@ def growth(bench):
     }
 
 
+def plans(bench):
+    """Each run with a plan has a twin without, in a namespace of its own."""
+    measured, folder = {}, bench.folder / "plan"
+    ways = {"plain": ([], []), "ours": (["-e", f"kubeapi_save_plan={folder}"], ["-e", f"kubeapi_plan={folder}"])}
+    for who, (saving, enforcing) in ways.items():
+        namespace = bench.cluster.new_namespace()
+        for version, name in [(1, "install"), (2, "upgrade")]:
+            tasks = ordinary_tasks(bench.connection(), namespace, version)
+            measured[f"{who} check {name}"] = bench.play(tasks, "--check", *saving).seconds
+            measured[f"{who} {name}"] = bench.play(tasks, *enforcing).seconds
+        assert bench.count(namespace) == 10
+    return measured
+
+
+def large_plan(bench):
+    measured, folder = {}, bench.folder / "plan"
+    for who, count in [("ours", 5_000), ("tenth", 500)]:
+        namespace, source = bench.cluster.new_namespace(), bench.workspace.write("mixed.yaml", mixed(count))
+        tasks = [{"kubeapi.ops.k8s_apply": {**bench.connection(), "namespace": namespace, "src": source}}]
+        saving = bench.play(tasks, "--check", "-e", f"kubeapi_save_plan={folder}")
+        assert json.loads((folder / "plan.json").read_text())["counts"]["create"] == count
+        applied = bench.play(tasks, "-e", f"kubeapi_plan={folder}")
+        assert bench.count(namespace, *MIXED) == count
+        measured |= {who: saving.seconds, f"{who} memory": saving.megabytes, f"{who} applied": applied.seconds}
+    return measured
+
+
 WORKS = {
     work.__name__: work
-    for work in (switch, far, task, loop, shipped, start, hosts, apply, distant, helm, listing, growth)
+    for work in (
+        switch,
+        far,
+        task,
+        loop,
+        shipped,
+        start,
+        hosts,
+        apply,
+        distant,
+        helm,
+        listing,
+        growth,
+        plans,
+        large_plan,
+    )
 }

@@ -30,6 +30,11 @@ def status(code, retry_after=None, forwarded=False, reason=None, message="the pr
     return reply(code, json.dumps(_status(code, reason, message)), headers, forwarded)
 
 
+def if_real(fault):
+    """It spares the dry runs that come before a write."""
+    return replace(fault, fits=lambda seen: "dryRun" not in seen.query)
+
+
 def not_listed_yet(cluster, crd):
     """For a discovery request: 404 although the CRD at this path is there."""
     return replace(status(404), fits=lambda seen: cluster.get(crd) is not None)

@@ -81,13 +81,13 @@ def _entries() -> Iterator[WellKnown]:
     for table in (_NAMESPACED, _CLUSTER_WIDE):
         for (api_version, since), kinds in table.items():
             for kind, *words in map(str.split, kinds.split(",")):
-                resource = Resource(api_version, kind, _plural(kind.lower()), table is _NAMESPACED)
+                resource = Resource(api_version, kind, plural_of(kind.lower()), table is _NAMESPACED)
                 yield WellKnown(resource, since, tuple(word for word in words if word[0] != "/"))
                 for name in (word[1:] for word in words if word[0] == "/"):
                     yield WellKnown(replace(resource, subresource=name, payload=_PAYLOADS.get(name)), since)
 
 
-def _plural(word: str) -> str:
+def plural_of(word: str) -> str:
     if word.endswith("s"):
         return f"{word}es" if word.endswith("ss") else word
     return f"{word[:-1]}ies" if word.endswith("y") else f"{word}s"

@@ -13,7 +13,8 @@ from .task import Inputs, Runnable, Task
 
 def go_on_without(error: KubeError, module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
     """Foresee the result if the error is one that an earlier task would have prevented, and else raise it."""
-    if module.check_mode_result is None or not _may_come(error):
+    fails_like_its_peer = module.dialect and not task.is_planning
+    if module.check_mode_result is None or fails_like_its_peer or not _may_come(error):
         raise error
     module.check_mode_result(task, inputs)
     # With its `reason` and `status_code`, a playbook that asks whether something exists still gets the answer.

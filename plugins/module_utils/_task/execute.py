@@ -21,9 +21,13 @@ from .task import Inputs, Runnable, Task
 
 def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, Any]:
     task.result.update(module.always)
-    task.dialect = module.dialect
+    task.dialect, planning = module.dialect, None
     try:
         require_libraries()
+        if task.plan:
+            from .planning import Planning
+
+            planning = Planning(task)
         with _within_timeout(task):
             if task.params.get("remote_src"):
                 inputs = module.read(task.params, Files(task.base_dir, task.environ))
@@ -37,6 +41,8 @@ def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, A
         task.result.update(failure(error), changed=changed)
         _mask_messages(task)
     report_changes(task)
+    if planning:
+        planning.finish()
     if task.warnings:
         task.result["warnings"] = task.mask(task.warnings)
     return task.result

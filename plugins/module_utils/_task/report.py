@@ -67,4 +67,5 @@ def wait_for_changes(task: Task, changes: Sequence[Change], timeout: WaitTimeout
 def report_predicted(task: Task, request: Request, *, changed: bool = True) -> None:
     """The diff shows what the request's body would set, on an object that check mode has not made."""
     before, after = outline(replace(request, body=None)), outline(request)
-    report_change(task, Change(request, Action.CONFIGURED if changed else Action.UNCHANGED, before, after, after))
+    action = Action.CONFIGURED if changed else Action.UNCHANGED
+    report_change(task, Change(request, action, before, after, after, is_checked=False))

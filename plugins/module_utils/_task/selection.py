@@ -42,6 +42,8 @@ def change_selected(
     query = selectors({**dict.fromkeys(SELECTORS), **task.params})
     selection = CollectionRequest(resource, namespace, query=query)
     task.result["objects"] = []
+    task.changes.selections.append(selection)
+    task.client.need("get patch", resource, namespace)
     changes, errors = _to_each(task.client, selection, verb)
     failures = [Change(selection.about(name), Action.FAILED, None, None, {}, error=why) for name, why in errors.items()]
     for change in sorted([*changes, *failures], key=lambda change: change.request.name):

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Any, Callable, Generic, Protocol, TypeVar
 
 from .._client.net.client import Client
+from .._client.net.gate import Gate
 from .._verbs.change import ChangeSet
 from .connect import connect
 from .files import Files
@@ -18,6 +19,8 @@ from .options import Options
 
 # What a module's `read` makes of the task's files: JSON values, since they may be shipped.
 Inputs = TypeVar("Inputs")
+# The key of a result that the controller takes out, for the plan.
+FOR_CONTROLLER = "_kubeapi_for_controller"
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,11 @@ class Task:
     timeout: Sequence[float] | None = None
     # What the module's hook on the controller has to tell it.
     from_hook: Mapping[str, Any] = field(default_factory=dict)
+    # What the run's plan asks of this task: see `planning.py`.
+    plan: Mapping[str, Any] = field(default_factory=dict)
+    # Whether a real run would wait for its objects, though no option says so.
+    waits: bool = False
+    on_connect: list[Callable[[Client], None]] = field(default_factory=list)
     # Ends the process if the Ansible run is gone.
     check_run: Callable[[], None] = lambda: None
 
@@ -56,7 +64,9 @@ class Task:
     def client(self) -> Client:
         make = self.dialect.connect if self.dialect else connect
         client = make(self.params, self.environ, self.base_dir, self.warn)
-        client.before_request, client.is_read_only = self.check_run, self.check_mode
+        client.before_request, client.gate = self.check_run, Gate(is_read_only=self.check_mode)
+        for prepare in self.on_connect:
+            prepare(client)
         return client
 
     @property
@@ -65,11 +75,20 @@ class Task:
         return str(self.params.get("namespace") or self.client.connection.namespace or "default")
 
     @property
+    def is_planning(self) -> bool:
+        """A plan is to show all that it can, so a task then goes on where plain check mode would stop."""
+        return self.check_mode and self.plan.get("records") == "plan"
+
+    @property
+    def is_connected(self) -> bool:
+        return "client" in vars(self)
+
+    @property
     def has_lost_a_write(self) -> bool:
-        return "client" in vars(self) and self.client.outages.has_lost_a_write
+        return self.is_connected and self.client.outages.has_lost_a_write
 
     def hang_up(self) -> None:
-        if "client" in vars(self):
+        if self.is_connected:
             self.client.transport.close()
 
     def warn(self, message: str) -> None:
@@ -78,7 +97,7 @@ class Task:
 
     def mask(self, value: Any) -> Any:
         """`value` without the credentials and Secret values that this task has seen."""
-        return self.client.secrets.mask(value) if "client" in vars(self) else value
+        return self.client.secrets.mask(value) if self.is_connected else value
 
 
 class Runnable(Protocol[Inputs]):

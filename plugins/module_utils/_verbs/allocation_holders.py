@@ -86,11 +86,11 @@ def _search(client: Client, request: Request, values: Collection[str]) -> _Holde
     for namespace in (request.namespace, None):
         if set(values) - holders.keys():
             with suppress(KubeError):
-                Endpoint(client, request.resource.parent, namespace).list(keep=note)
+                Endpoint(client.optionally(), request.resource.parent, namespace).list(keep=note)
                 seen.append(namespace)
     for address in () if None in seen else [one for one in values if one not in holders and not one.isdecimal()]:
         with suppress(KubeError):
-            parent = Endpoint(client, _IP_ADDRESSES).get(address)["spec"]["parentRef"]
+            parent = Endpoint(client.optionally(), _IP_ADDRESSES).get(address)["spec"]["parentRef"]
             if parent["resource"] == "services":
                 holders[address] = {"metadata": parent}
     return _HolderSearch(holders, bool(seen), None in seen)

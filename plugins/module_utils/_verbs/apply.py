@@ -28,7 +28,7 @@ from .._objects.managed_fields import applied_fields, members
 from .._objects.ownership import Ownership, OwnershipPolicy
 from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
-from .change import Change, LiveState
+from .change import Change, LiveState, unchanged
 from .field_conflicts import send_apply
 from .prediction import in_missing_namespace
 from .request import Request
@@ -53,6 +53,7 @@ class ApplyOptions:
 def apply_object(
     client: Client, request: Request, seen: LiveState | None = None, options: ApplyOptions | None = None
 ) -> Change:
+    request.need(client, "get create patch")
     return replace(_Apply(client, request, options or ApplyOptions()).run(seen), request=request)
 
 
@@ -71,6 +72,9 @@ class _Apply:
 
     def run(self, seen: LiveState | None) -> Change:
         request = self._request
+        if seen and seen.live and seen.is_settled and not is_terminating(seen.live):
+            self._options.guard(seen.live)
+            return unchanged(request, seen.live)
         try:
             change = self._update(self._plan, seen)
         except NoNamespace as error:

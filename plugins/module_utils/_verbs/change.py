@@ -8,13 +8,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from typing import Any
 
 from .._errors import KubeError
 from .._objects.compare import same_content
 from .._objects.fields import Object, dig
 from .._objects.resource import CRD, ObjectKey
 from .asked_version import AS_ASKED, AskedVersion
-from .request import Request
+from .request import CollectionRequest, Request
 
 
 class Action(Enum):
@@ -40,6 +41,10 @@ class Change:
     version: AskedVersion = AS_ASKED
     # Why it has failed.
     error: KubeError | None = None
+    # False where check mode had to work `after` out without the server.
+    is_checked: bool = True
+    # Whether the object is deleted and made again.
+    is_recreation: bool = False
 
     @property
     def changed(self) -> bool:
@@ -55,6 +60,8 @@ class LiveState:
     """What a read has shown of an object: None if it is absent."""
 
     live: Object | None
+    # Whether it is known that applying the task's manifest would do nothing to it.
+    is_settled: bool = False
 
 
 @dataclass
@@ -67,6 +74,12 @@ class ChangeSet:
     side_effects: list[Change] = field(default_factory=list)
     # The commands and hooks that it starts, whose effects nobody can tell.
     runs: list[Change] = field(default_factory=list)
+    # What `objects` had to be taken back with, after a failure.
+    undone: list[Change] = field(default_factory=list)
+    # The kinds of which it acts on whatever a selector matches.
+    selections: list[CollectionRequest] = field(default_factory=list)
+    # The fields that get another value in each run, each with one such value.
+    drawn: dict[ObjectKey, dict[tuple[str, ...], Any]] = field(default_factory=dict)
     # Each object as it was last seen, which may be after a wait. One that has not been read is missing.
     seen: dict[ObjectKey, LiveState] = field(default_factory=dict)
 

@@ -42,6 +42,7 @@ _FIELDS_SHOWN = 8
 
 def create(client: Client, request: Request) -> Change:
     post = post_for(request.resource)
+    request.need(client, "create" if post else "get create")
     if post:
         return post(client, request)
     return allocating(client, request, lambda: _create(request.endpoint(client), request))
@@ -68,6 +69,7 @@ def create_with_generated_name(client: Client, request: CollectionRequest) -> Ch
         named = replace(request.about(generated_name(request)), if_exists="fail")
         return allocating(client, named, lambda: _post(request.endpoint(client), named))
 
+    request.need(client, "get create")
     with suppress(AlreadyExists):
         return attempt()
     return attempt()

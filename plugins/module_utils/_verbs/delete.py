@@ -23,6 +23,7 @@ _NAMES_SHOWN = 10
 def delete(client: Client, request: Request, known: Object | None = None) -> Change:
     """`known` is the object to delete, if the caller has read it: no other of that name is deleted in its place."""
     endpoint, live = request.endpoint(client), known
+    request.need(client, "get delete")
     if live is None:
         with suppress(Forbidden):
             live = endpoint.find(request.name)
@@ -80,6 +81,7 @@ class PartlyDeleted(KubeError):
 def delete_collection(client: Client, request: CollectionRequest) -> tuple[Object, list[Change]]:
     """The reply's own fields, and a change for each object that matched."""
     endpoint, options = request.endpoint(client), _options(request)
+    request.need(client, "deletecollection")
     # Listed first, since a lost reply would take the names with it.
     query = {key: value for key, value in request.query.items() if key != "timeoutSeconds"}
     listed = None

@@ -20,7 +20,7 @@ from .._objects.managers import MANAGER, PATCH_MANAGER, UNDO_MANAGER, UNTRACKED
 
 _APPLY_PATCH = "application/apply-patch+yaml"
 # No object has it, and the server overlooks it while there is none. So only one of several creators succeeds.
-_NO_VERSION = "1"
+NO_VERSION = "1"
 _OWNER = re.compile(r'conflict with "((?:[^"\\]|\\.)*)"')
 _ITEM = re.compile(r'\[((?:\w+=(?:"(?:[^"\\]|\\.)*"|[^,\]]*),?)+)\]')
 _KEY = re.compile(r'(\w+)=("(?:[^"\\]|\\.)*"|[^,\]]*)')
@@ -37,7 +37,7 @@ def send_apply(
 ) -> Reply:
     """`option` is the name by which the module forces conflicts. It `overrules` some managers without that."""
     name = asked["metadata"]["name"]
-    body = with_metadata(asked, resourceVersion=version_of(live) or _NO_VERSION)
+    body = with_metadata(asked, resourceVersion=version_of(live) or NO_VERSION)
 
     def send(force: bool, dry_run: bool) -> Reply:
         forced = {**query, "force": force or None}

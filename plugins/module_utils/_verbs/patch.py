@@ -37,6 +37,7 @@ def patch(client: Client, request: Request) -> Change:
     if request.query.get("force") and kind != "apply":
         raise InputError("force goes only with patch_type apply.")
     endpoint = request.endpoint(client)
+    request.need(client, "create patch" if kind == "apply" and not request.resource.subresource else "patch")
     plan = {"json": _json_plan, "apply": _apply_plan}.get(kind, _merge_plan)(endpoint, request)
     return update(client, request, plan, lambda: read_for_patch(endpoint, request.name))
 

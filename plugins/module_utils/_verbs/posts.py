@@ -38,6 +38,7 @@ def post_for(resource: Resource) -> Post | None:
 def review(client: Client, request: AnyRequest) -> Object:
     """A review stores nothing, so it really runs in check mode."""
     client.secrets.note(dig(request.body, "spec", "token"))
+    request.need(client, "create")
     body = with_metadata(request.body, namespace=request.namespace) if request.namespace else request.body
     return dict(request.endpoint(client).send("POST", None, body, request.write_query()).value)
 

@@ -18,9 +18,10 @@ from .request import Request
 
 def predicted(request: Request, body: Object, live: Object | None = None) -> Change:
     if live is None:
-        return Change(request, Action.CREATED, None, body, body)
+        return Change(request, Action.CREATED, None, body, body, is_checked=False)
     after = {**live, **body, "metadata": {**live["metadata"], **body["metadata"]}}
-    return Change(request, Action.CONFIGURED if certainly_differs(body, live) else Action.UNCHANGED, live, after, after)
+    action = Action.CONFIGURED if certainly_differs(body, live) else Action.UNCHANGED
+    return Change(request, action, live, after, after, is_checked=False)
 
 
 def outline(request: Request) -> Object:

@@ -13,7 +13,8 @@ from typing import Any, Callable
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
 from .._client.api.watch import events
 from .._client.net.api_errors import ApiError, Forbidden, Unreachable
-from .._client.net.client import JSON, Client
+from .._client.net.client import Client
+from .._client.net.gate import JSON
 from .._deadline import Deadline
 from .._errors import InputError
 from .._objects.fields import Object

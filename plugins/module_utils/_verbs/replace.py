@@ -22,6 +22,7 @@ from .write_loop import PlannedWrite, read_target, update
 def replace_object(client: Client, request: Request) -> Change:
     endpoint, name = request.endpoint(client), request.name
     subresource = request.resource.subresource
+    request.need(client, "update")
     asked = with_metadata(without_metadata(folded(request.body), SERVER_SET), name=name, namespace=request.namespace)
     field, put_into = _SUBRESOURCES.get(subresource, (None, carried_over))
     if field and not isinstance(asked.get(field), dict):

@@ -46,6 +46,9 @@ class _Addressed:
     def endpoint(self, client: Client) -> Endpoint:
         return Endpoint(client, self.resource, self.namespace)
 
+    def need(self, client: Client, verbs: str) -> None:
+        client.need(verbs, self.resource, self.namespace, getattr(self, "name", None))
+
     def write_query(self, manager: str = MANAGER) -> dict[str, Any]:
         return {"fieldManager": manager, "fieldValidation": "Strict", **self.query}
 

@@ -10,7 +10,8 @@ from functools import cache, partial
 from typing import Any, Callable, NamedTuple
 
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
-from .._client.net.client import JSON, Client
+from .._client.net.client import Client
+from .._client.net.gate import JSON
 from .._errors import KubeError
 from .._objects.fields import Object, dig
 from .._objects.kinds import EVENTS, PODS, well_known

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import queue
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ from .._objects.selectors import narrowed
 from .._system.parallel import in_background, parallel_map
 from .targets import WaitTarget
 
+_SECONDS_TO_FAIL = 0.8
 _MOST_WATCHES = 32
 _POLLS_PER_SECOND = 150
 # Groups whose targets are met are polled only in every so many rounds.
@@ -93,6 +95,12 @@ class StatusWatcher:
                 changed.update(_deliver(*item))
                 item = self._events.get_nowait()
         return changed
+
+    def await_first_word(self) -> None:
+        """At the deadline. If nothing was read at all, the first look is about to say what held it up."""
+        end = time.monotonic() + _SECONDS_TO_FAIL
+        while not any(group.is_read or group.outage for group in self.groups) and (left := end - time.monotonic()) > 0:
+            self.changed(left)
 
     def _sources(self) -> list[_Source]:
         """Those that serve the most groups come first."""

@@ -57,6 +57,9 @@ def wait(
     if not targets:
         return []
     timeout = timeout if isinstance(timeout, WaitTimeout) else WaitTimeout(timeout)
+    for target in targets:
+        client.need("list watch", target.resource, target.namespace)
+    client = client.optionally()
     watcher = StatusWatcher(client, targets)
     with timeout.deadline():
         with watcher.looking():
@@ -77,6 +80,7 @@ def _last_obstacles(
             return final
         unready = [obstacle for obstacle in not_ready if not obstacle[2].unknown]
         if current().is_over:
+            watcher.await_first_word()
             return unready or not_ready
         left = timeout.left
         unread = [group for group in obstacles if not group.is_read]

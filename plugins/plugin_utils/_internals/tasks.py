@@ -16,11 +16,7 @@ from ansible.playbook.task import Task
 
 def with_includes(task: Task) -> Iterator[Task]:
     """The task, and the includes and imports that led to it."""
-    node = task
-    while node is not None:
-        if isinstance(node, Task):
-            yield node
-        node = node._parent
+    return (node for node in _with_parents(task) if isinstance(node, Task))
 
 
 def identity(outermost: Any, *included: Task) -> str:
@@ -31,6 +27,38 @@ def identity(outermost: Any, *included: Task) -> str:
     places = [(one.get_path(), one.get_ds()) for one in included]  # In a JSON file, all have the same place.
     text = json.dumps([outermost._uuid, places], skipkeys=True, default=lambda vaulted: None)
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def label_of(task: Task) -> str:
+    """Its name as it is written. With its templates filled in, it could hold a secret, or differ between runs."""
+    written = task.get_ds() if isinstance(task.get_ds(), dict) else {}
+    name = str(written.get("name") or task.action)
+    return f"{task._role.get_name()} : {name}" if task._role else name
+
+
+def is_always_checked(task: Task) -> bool:
+    """Whether the keyword check_mode keeps it from writing in a real run too."""
+    for node in (*_with_parents(task), task.get_play()):
+        written = node.get_ds() if node else None
+        if isinstance(written, dict) and "check_mode" in written:
+            return str(written["check_mode"]).lower() in ("true", "yes")
+    return False
+
+
+def go_on_after_failure(task: Task) -> bool:
+    """As if it had ignore_errors. Not if the playbook deals with the failure itself, or tries again."""
+    is_rescued = any(getattr(node, "rescue", None) for node in _with_parents(task))
+    if task.ignore_errors or task.until or is_rescued:
+        return False
+    task.ignore_errors = True
+    return True
+
+
+def _with_parents(task: Task) -> Iterator[Any]:
+    node = task
+    while node is not None:
+        yield node
+        node = node._parent
 
 
 def put_off_alarm(seconds: float) -> float:

@@ -67,7 +67,7 @@ def test_nothing_is_pruned_after_a_failure_or_from_empty_input(ansible, cluster,
 
 def test_the_next_run_finishes_an_interrupted_one(ansible, cluster, namespace, task, faulty):
     ansible.run(*task(manifest("v1", "Secret", "first")))
-    faulty.inject(faults.status(400), "DELETE")
+    faulty.inject(faults.if_real(faults.status(400)), "DELETE")
     ansible.on(faulty).fail(*task(manifest("v1", "ServiceAccount", "second")))
 
     result = ansible.run(*task(config_map("third")))
@@ -106,7 +106,7 @@ def test_a_kind_may_vanish_with_its_pruned_crd_before_the_last_look(ansible, clu
     ansible.run(*task(crd, till, config_map("a")))
     # The server drops the kind a moment after the CRD's deletion. Here it does so at once.
     gone = partial(faulty.inject, faults.status(404), "GET", r"/tills\?labelSelector", times=None)
-    faulty.inject(faults.before(gone), "DELETE", "/customresourcedefinitions/")
+    faulty.inject(faults.if_real(faults.before(gone)), "DELETE", "/customresourcedefinitions/")
     result = actions(ansible.on(faulty).run(*task(config_map("a"), state="absent")))
     assert result["Till/front"] == result[f"CustomResourceDefinition/tills.{group}"] == "pruned"
     assert names(cluster, namespace) == set()
@@ -258,7 +258,7 @@ def test_an_object_of_an_overlapping_run_stays_in_the_record(ansible, cluster, n
         ansible.run(*task(config_map("a"), manifest("v1", kind, "theirs")))
 
     ansible.run(*task(config_map("a"), manifest("v1", "ServiceAccount", "old")))
-    faulty.inject(faults.before(other_run), "PATCH", "applyset-shop")
+    faulty.inject(faults.if_real(faults.before(other_run)), "PATCH", "applyset-shop")
     ansible.on(faulty).run(*task(config_map("a")))
     assert actions(ansible.run(*task(state="absent")))[f"{kind}/theirs"] == "pruned"
 
@@ -268,7 +268,7 @@ def test_of_two_creators_only_one_creates(ansible, cluster, namespace, task, fau
     def first():
         ansible.run(*task(config_map("a"), prune=prune and "other"))
 
-    faulty.inject(faults.before(first), "PATCH", "configmaps/a\\?")
+    faulty.inject(faults.if_real(faults.before(first)), "PATCH", "configmaps/a\\?")
     result = ansible.on(faulty).attempt(*task(config_map("a"), prune=prune))
     assert actions(result) == {"ConfigMap/a": "failed" if prune else "unchanged"}
     assert not prune or actions(ansible.run(*task(state="absent", prune="other"))) == {"ConfigMap/a": "pruned"}
@@ -338,7 +338,7 @@ def test_an_object_is_judged_again_if_it_changes_just_before_its_deletion(
 ):
     path = core(namespace, "secrets", "s")
     ansible.run(*task(manifest("v1", "Secret", "s")))
-    faulty.inject(faults.before(lambda: cluster.patch(path, {"metadata": metadata})), "DELETE")
+    faulty.inject(faults.if_real(faults.before(lambda: cluster.patch(path, {"metadata": metadata}))), "DELETE")
     assert actions(ansible.on(faulty).run(*task(config_map("a"))))["Secret/s"] == action
     assert bool(cluster.get(path)) == (action == "skipped")
 
@@ -346,7 +346,9 @@ def test_an_object_is_judged_again_if_it_changes_just_before_its_deletion(
 def test_a_namespace_that_is_filled_during_the_prune_stays(ansible, cluster, namespace, task, faulty):
     inner = f"{namespace}-inner"
     ansible.run(*task(manifest("v1", "Namespace", inner), config_map("mine", inner)))
-    faulty.inject(faults.before(lambda: cluster.post(core(inner, "configmaps"), config_map("theirs"))), "DELETE")
+    faulty.inject(
+        faults.if_real(faults.before(lambda: cluster.post(core(inner, "configmaps"), config_map("theirs")))), "DELETE"
+    )
     assert actions(ansible.on(faulty).run(*task(config_map("a"))))[f"Namespace/{inner}"] == "skipped"
     cluster.delete(core(inner, "configmaps", "theirs"))
     assert actions(ansible.run(*task(config_map("a"))))[f"Namespace/{inner}"] == "pruned"
@@ -357,8 +359,10 @@ def test_an_object_is_found_that_a_killed_run_made_while_its_kind_left_the_recor
 ):
     elsewhere = cluster.new_namespace()
     ansible.run(*task(config_map("a"), manifest("v1", "Secret", "old", elsewhere)))
-    faulty.inject(faults.before(lambda: ansible.run(*task(config_map("a")))), "PATCH", "/secrets/late")
-    faulty.inject(faults.status(400), "PATCH", "/deployments/")  # It gets no further than a kill would let it.
+    faulty.inject(faults.if_real(faults.before(lambda: ansible.run(*task(config_map("a"))))), "PATCH", "/secrets/late")
+    faulty.inject(
+        faults.if_real(faults.status(400)), "PATCH", "/deployments/"
+    )  # It gets no further than a kill would let it.
     late = manifest("v1", "Secret", "late", elsewhere)
     ansible.on(faulty).fail(*task(config_map("a"), late, deployment()))
 

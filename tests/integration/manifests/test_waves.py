@@ -24,9 +24,9 @@ def assert_db_outlasts(held, cluster, faulty, running, namespace):
     """The task waits for the object that a finalizer holds, and deletes the ConfigMap db only when that is gone."""
     db = core(namespace, "configmaps", "db")
     eventually(lambda: cluster.get(held)["metadata"].get("deletionTimestamp") and faulty.requests("GET", "watch=true"))
-    assert cluster.get(db) and not faulty.requests("DELETE", db)
+    assert cluster.get(db) and not faulty.requests("DELETE", f"{db}$")
     left = []
-    faulty.inject(faults.before(lambda: left.append(cluster.get(held))), "DELETE", db)
+    faulty.inject(faults.if_real(faults.before(lambda: left.append(cluster.get(held)))), "DELETE", db)
     cluster.patch(held, RELEASED)
     assert running.result()["changed"] and left == [None] and not cluster.get(db)
 

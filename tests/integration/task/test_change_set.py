@@ -58,7 +58,7 @@ def run(quiet_cluster):
         params = validate(module, {"kubeconfig": cluster.kubeconfig, "namespace": namespace, **helm, **args})
         task = Task(params, os.environ, ".", check)
         if forgets_check_mode:
-            assert task.client.is_read_only
+            assert task.client.gate.is_read_only
             task.check_mode = False
         with cluster.audit() as log:
             execute(module, task, module.read(params, Files(".", os.environ)))

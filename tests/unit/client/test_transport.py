@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.api_errors import Forbidden, Unreachable
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.client import Client, Write
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.client import Client
+from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.gate import Write
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.handshake import open_websocket
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.transport import Transport
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import resolve

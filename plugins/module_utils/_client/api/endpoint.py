@@ -14,8 +14,9 @@ from ..._objects.fields import Object
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
 from ..._objects.secret_data import is_secret
-from ..net.api_errors import ApiError, NotFound
-from ..net.client import JSON, Client, Reply, Write
+from ..net.api_errors import ApiError, Forbidden, NotFound, is_denied
+from ..net.client import Client, Reply
+from ..net.gate import JSON, Write
 
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 _PAGE_SIZE = 1000
@@ -62,17 +63,11 @@ class Endpoint:
         if method == "GET":
             path = self.resource.path(self.namespace, name)
             request = partial(self.client.get, path, doing=doing, query=query, accept=accept)
+            self.client.need("list" if name is None else "get", self.resource, self.namespace, name)
         else:
-            write = Write(method, self.resource, self.namespace, name, not dry_run and not self.resource.is_review)
-            request = partial(
-                self.client.send,
-                write,
-                doing=doing,
-                query=query,
-                body=body,
-                content_type=content_type,
-                harmless=harmless,
-            )
+            is_real = not dry_run and not self.resource.is_review
+            write = Write(method, self.resource, self.namespace, name, is_real, body, query, content_type)
+            request = partial(self._write, write, doing, harmless)
         if not is_built_in_group(self.resource.group):
             from .discovery import despite_startup
 
@@ -81,6 +76,21 @@ class Endpoint:
         if holds_secrets:
             self.client.secrets.note(reply.value)
         return reply
+
+    def _write(self, write: Write, doing: str, harmless: bool) -> Reply:
+        try:
+            return self.client.send(write, doing=doing, harmless=harmless)
+        except Forbidden as error:
+            if not self.client.gate.is_read_only or self.resource.is_review or not is_denied(error):
+                raise
+        from .local_dry_run import local_dry_run
+
+        self.client.unchecked.add(self.resource.key(self.namespace, write.name or ""))
+        self.client.warn(
+            f"This user may not write {self.resource.plural}, nor make dry runs of that. "
+            "So their changes were worked out here, and the server has not checked them."
+        )
+        return local_dry_run(self, write)
 
     def get(self, name: str) -> Object:
         found: Object = self.send("GET", name).value

@@ -41,6 +41,7 @@ def events(endpoint: Endpoint, query: Mapping[str, Any], seconds: float) -> Iter
     """The events of one watch request."""
     doing = endpoint.doing("watch", None)
     seconds = max(1, math.ceil(seconds))
+    endpoint.client.need("watch", endpoint.resource, endpoint.namespace)
     chunks = endpoint.client.stream(
         endpoint.resource.path(endpoint.namespace),
         doing=doing,

@@ -139,12 +139,13 @@ def is_other_uid(error: ApiError) -> bool:
 
 
 def is_dry_run_unsupported(error: ApiError) -> bool:
-    return "does not support dry run" in error.said
+    """A webhook that has side effects, or that refuses every dry run."""
+    return bool(re.search("admission webhook .*dry[- _]?run", error.said, re.IGNORECASE))
 
 
-def is_denied(error: KubeError, verb: str) -> bool:
+def is_denied(error: KubeError, verb: str = r"\w+") -> bool:
     """Whether the caller lacks the right to this verb, as opposed to admission refusing one object."""
-    return isinstance(error, Forbidden) and f" cannot {verb} " in error.said
+    return isinstance(error, Forbidden) and bool(re.search(f" cannot {verb} resource ", error.said))
 
 
 def is_eviction_version_unknown(error: ApiError) -> bool:

@@ -13,22 +13,22 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from typing import Any, Callable, NamedTuple, TypeVar
+from typing import Any, Callable, Protocol, TypeVar
 from urllib.parse import quote, urlencode
 
 from ..._deadline import current
 from ..._errors import InputError, KubeError
 from ..._formats.values import encode
-from ..._objects.resource import Resource
+from ..._objects.resource import ObjectKey, Resource
 from ..settings.connection import RestConfig
 from .api_errors import ApiError, NotServed, UnconfirmedWrite, Unreachable, refusal
+from .gate import JSON, Gate, Write
 from .libraries import requests
 from .redaction import Redactor
 from .retry import Backoff
 from .transport import Transport
 from .unreachable import network_errors, too_late, unreachable
 
-JSON = "application/json"
 MAX_BODY = 3 * 1024 * 1024
 _CHUNK = 65536
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
@@ -50,15 +50,8 @@ class Reply:
     date: str | None = None
 
 
-class Write(NamedTuple):
-    """A request, or a run of a program, that asks the server to store, delete or start something."""
-
-    method: str
-    resource: Resource
-    namespace: str | None
-    name: str | None
-    # A dry run and a review leave nothing behind.
-    is_real: bool = True
+class Need(Protocol):
+    def __call__(self, verbs: str, resource: Resource, namespace: str | None, name: str | None = None) -> None: ...
 
 
 class Client:
@@ -73,13 +66,25 @@ class Client:
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
         self.before_request: Callable[[], None] = lambda: None
-        self.is_read_only = False
+        self.gate = Gate()
+        # Told of each right that the task may need, in any run: the verbs, the resource, its namespace and its name.
+        self.need: Need = lambda verbs, resource, namespace, name=None: None
+        # The objects whose dry run was forbidden, and has been worked out here.
+        self.unchecked: set[ObjectKey] = set()
+        # While it is set, a dry run that was sent before is answered from it, with the warnings of that time.
+        self.dry_runs: dict[tuple[str, str, bytes], tuple[Reply, list[str]]] | None = None
 
     def quietly(self) -> Client:
         """For requests that the user did not ask for, whose deprecation warnings would only puzzle them."""
         quiet = copy.copy(self)
         quiet.warn = lambda message: None
         return quiet
+
+    def optionally(self) -> Client:
+        """For requests that the task gets by without, so that nobody need grant the right to them."""
+        modest = copy.copy(self)
+        modest.need = lambda verbs, resource, namespace, name=None: None
+        return modest
 
     def backoff(self) -> Backoff:
         return Backoff(self.connection.retries)
@@ -89,27 +94,32 @@ class Client:
         return self._request("GET", request_target(path, query), doing, accept=accept, harmless=True)
 
     def admit(self, write: Write) -> None:
-        """Every write to a cluster passes here first: our own requests, commands in pods, and helm."""
-        if write.is_real and self.is_read_only:
-            subject = write.resource.describe(write.namespace, write.name)
-            raise KubeError(f"A {write.method} of {subject} was stopped, because check mode changes nothing.")
+        self.gate.admit(self, write)
 
-    def send(
-        self,
-        write: Write,
-        *,
-        doing: str,
-        query: Mapping[str, Any] | None = None,
-        body: Any = None,
-        content_type: str = JSON,
-        harmless: bool = False,
-    ) -> Reply:
+    def send(self, write: Write, *, doing: str, harmless: bool = False) -> Reply:
         """Unless it is `harmless`, it is retried only if the server surely did not act, or raises UnconfirmedWrite."""
         self.admit(write)
         to_collection = write.method == "POST" and not write.resource.subresource
-        target = request_target(write.resource.path(write.namespace, None if to_collection else write.name), query)
-        harmless = harmless or not write.is_real
-        return self._request(write.method, target, doing, body=body, content_type=content_type, harmless=harmless)
+        path = write.resource.path(write.namespace, None if to_collection else write.name)
+        target = request_target(path, write.query)
+
+        def sent_by(client: Client) -> Reply:
+            options: dict[str, Any] = {"body": write.body, "content_type": write.content_type}
+            return client._request(write.method, target, doing, harmless=harmless or not write.is_real, **options)
+
+        if self.dry_runs is None:
+            return sent_by(self)
+        if write.is_real:
+            self.dry_runs.clear()  # It may change what the server would answer.
+            return sent_by(self)
+        key = write.method, target, encode(write.body)
+        if not (known := self.dry_runs.get(key)):
+            listener, heard = copy.copy(self), list[str]()
+            listener.warn = heard.append
+            known = self.dry_runs[key] = sent_by(listener), heard
+        for warning in known[1]:
+            self.warn(warning)
+        return known[0]
 
     def _request(
         self,

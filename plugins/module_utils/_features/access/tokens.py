@@ -53,6 +53,8 @@ class ServiceAccount:
 
     def can_keep(self, token: Token) -> bool:
         """An account that was made again under its name refuses the tokens of the earlier one."""
+        self.client.need("get", _ACCOUNTS, self.namespace)
+        self.client.need("create", _TOKENS, self.namespace)
         if token.account_uid is None:
             return False
         uid = Endpoint(self.client, _ACCOUNTS, self.namespace).get(self.name)["metadata"]["uid"]
@@ -62,9 +64,11 @@ class ServiceAccount:
         """No token is stored, so one whose reply was lost does no harm."""
         body = {**_TOKENS.type_fields, "spec": {"expirationSeconds": duration}}
         endpoint = Endpoint(self.client.quietly(), _TOKENS, self.namespace)
+        self.client.need("create", _TOKENS, self.namespace)
         reply = endpoint.send("POST", self.name, body, dry_run=dry_run, harmless=True).value
-        self.client.secrets.note(reply["status"]["token"])
-        token = Token.read(reply["status"]["token"])
+        text = dig(reply, "status", "token") or ""
+        self.client.secrets.note(text)
+        token = Token.read(text)
         granted = dig(reply, "spec", "expirationSeconds") or duration
         if granted < duration:
             self.client.warn(f"The server shortened the token's duration from {duration} s to {granted} s.")

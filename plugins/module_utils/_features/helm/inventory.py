@@ -16,7 +16,7 @@ from ..._objects.fields import Object, dig, with_metadata
 from ..._objects.managed_fields import owners_of
 from ..._objects.resource import ObjectKey
 from ..._verbs.change import LiveState
-from ..manifests.live import fetch_live
+from ..._verbs.live import fetch_live
 from ..manifests.objects import Document, ManifestObject, manifest_objects
 from ..manifests.settings import RequestOptions
 from .settings import ReleaseSettings
@@ -64,7 +64,7 @@ class Inventory:
         """At those that have not been seen yet."""
         unseen = {member.key: member for member in members if member.key not in self.seen}
         self.seen.update({key: LiveState(None) for key, one in unseen.items() if isinstance(one.problem, UnknownKind)})
-        self.seen.update(fetch_live(self._client, [member for member in unseen.values() if not member.problem]))
+        self.seen.update(fetch_live(self._client, [one.request for one in unseen.values() if not one.problem]))
 
     def look_again(self, members: Sequence[ManifestObject]) -> None:
         """After helm has run. What was not looked for before has a name that was drawn, and so was not there."""

@@ -43,6 +43,7 @@ class ReleaseSettings:
     rollback_on_failure: bool = False
     skip_crds: bool = False
     take_ownership: bool = False
+    is_planning: bool = False
 
     @property
     def helm_timeout(self) -> float:

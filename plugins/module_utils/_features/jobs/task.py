@@ -6,11 +6,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ..._client.api.endpoint import Endpoint
 from ..._errors import InputError, KubeError
 from ..._objects.fields import Object, dig
+from ..._objects.kinds import EVENTS, PODS
 from ..._objects.portable import as_manifest
 from ..._objects.readiness.conditions import explain, has
 from ..._objects.readiness.status import has_ended
@@ -56,6 +58,18 @@ def run_job(task: Task, sources: Sources) -> None:
 
 def check_mode_result(task: Task, sources: Sources) -> None:
     task.result.update(changed=True, rc=0, action=JobStart.STARTED.value)
+    if task.params["from_cronjob"]:  # Nothing but its name is known of the Job.
+        name = task.params["name"] or task.params["from_cronjob"]
+        request = Request(JOBS, task.namespace, name, dry_run=True)
+        task.changes.side_effects.append(Change(request, Action.CREATED, None, None, {}))
+        _need_rights(task, task.namespace)
+
+
+def _need_rights(task: Task, namespace: str) -> None:
+    task.client.need("get list watch create patch delete", JOBS, namespace)
+    task.client.need("get list watch", PODS, namespace)
+    task.client.need("get", replace(PODS, subresource="log"), namespace)
+    task.client.need("list", EVENTS, namespace)
 
 
 def _runner(task: Task, sources: Sources, timeout: WaitTimeout) -> Runner:
@@ -75,6 +89,7 @@ def _runner(task: Task, sources: Sources, timeout: WaitTimeout) -> Runner:
         task.warn(f"namespace is {params['namespace']}, but the Job names its own ({namespace}), which wins.")
     request = Request(JOBS, namespace, job["metadata"]["name"], job, dry_run=task.check_mode)
     _check_container(params["container"], job)
+    _need_rights(task, namespace)
     return Runner(task.client, request, params["rerun"], timeout, task.progress, params["log_lines"], rivals)
 
 
@@ -88,7 +103,10 @@ def _check_container(name: str | None, job: Object) -> None:
 def _report_writes(task: Task, runner: Runner) -> None:
     if runner.deleted or runner.created:
         before, after = (job and as_manifest(ttl.as_asked(job)) for job in (runner.deleted, runner.created))
-        task.changes.add(Change(runner.request, Action.CREATED if after else Action.DELETED, before, after, {}))
+        action, is_recreation = Action.CREATED if after else Action.DELETED, bool(before and after)
+        task.changes.add(Change(runner.request, action, before, after, {}, is_recreation=is_recreation))
+        if ttl.held(runner.request.body) != runner.request.body:
+            task.changes.drawn[runner.request.key] = dict.fromkeys(ttl.PATHS)
 
 
 def _see_through(task: Task, runner: Runner, start: JobStart, job: Object) -> None:

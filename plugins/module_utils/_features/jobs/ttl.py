@@ -21,6 +21,8 @@ from ..._verbs.write_loop import MERGE_PATCH
 _FIELD = "ttlSecondsAfterFinished"
 # Stored in clusters: the value to put back.
 _ASKED = "kubeapi.ops/job-ttl"
+# Where a Job that is held differs from its manifest.
+PATHS = (("spec", _FIELD), ("metadata", "annotations", _ASKED))
 _SECONDS_TO_READ = 60
 # Not for ever, since the task may be killed.
 _SECONDS_HELD = 3600
@@ -79,7 +81,8 @@ def _send(jobs: Endpoint, live: Object, patch_for: Callable[[Object], Object | N
         while live["metadata"]["uid"] == uid and (patch := patch_for(live)):
             body = with_metadata(patch, resourceVersion=version_of(live))
             try:
-                jobs.send("PATCH", name, body, {"fieldManager": MANAGER}, content_type=MERGE_PATCH, harmless=True)
+                with jobs.client.gate.opened():
+                    jobs.send("PATCH", name, body, {"fieldManager": MANAGER}, content_type=MERGE_PATCH, harmless=True)
                 return
             except Conflict:
                 if not conflicts.pause():

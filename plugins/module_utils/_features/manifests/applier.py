@@ -12,7 +12,15 @@ from functools import partial
 from typing import Callable
 
 from ..._client.api.discovery import UnknownKind
-from ..._client.net.api_errors import ApiError, Forbidden, NotFound, NotServed, is_about_immutable_fields, missing_names
+from ..._client.net.api_errors import (
+    ApiError,
+    FieldConflict,
+    Forbidden,
+    NotFound,
+    NotServed,
+    is_about_immutable_fields,
+    missing_names,
+)
 from ..._client.net.client import Client
 from ..._client.net.retry import Backoff
 from ..._objects.compare import differences
@@ -50,7 +58,14 @@ class Applier:
             )
 
     def apply(self, member: ManifestObject, seen: LiveState | None) -> Change:
-        change = self._apply_member(member, seen)
+        try:
+            change = self._apply_member(member, seen)
+        except FieldConflict as error:
+            if not self._settings.is_planning:
+                raise
+            forced = replace(member.request, query={**member.request.query, "force": True})
+            change = self._apply_member(replace(member, request=forced), seen)
+            return replace(change, action=Action.FAILED, error=error)
         if self._set:
             self._set.announce(change, self._settings.field_manager)
         return change

@@ -75,6 +75,9 @@ class ApplySet:
         self._side_effects = changes.side_effects
         self._live = self._read()
         self.recorded = self._scope(self._live)
+        # A plan allows writes to the record even so: another run may narrow it meanwhile.
+        self._side_effects.append(Change(self.parent, Action.UNCHANGED, self._live, self._live, {}))
+        self.parent.need(client, "get create patch delete")
 
     @property
     def former(self) -> Scope:
@@ -121,9 +124,17 @@ class ApplySet:
     def widen(self, scope: Scope, *, afresh: bool = False) -> None:
         """Recorded before the objects are written, so that the next run finds whatever an interrupted one left."""
         if afresh and not self.parent.dry_run:
-            self._live = self._read()
-            self.recorded = self._scope(self._live)
+            self.read_again()
         self._record(lambda recorded: recorded | scope)
+
+    def read_again(self) -> None:
+        self._live = self._read()
+        self.recorded = self._scope(self._live)
+
+    def try_widening(self, scope: Scope) -> None:
+        """As a dry run."""
+        if self.recorded | scope != self.recorded:
+            self._send(self._body(self.recorded | scope), dry_run=True)
 
     def narrow(self, scope: Scope) -> None:
         """Unless another run has recorded something else since this one looked."""
@@ -147,7 +158,8 @@ class ApplySet:
         conflicts, faults = conflict_backoff(), self._client.backoff()
         while (scope := decide(self.recorded)) != self.recorded:
             try:
-                before, after = self._live, self._write(scope)
+                before, after = self._live, self._body(scope)
+                after = after if self.parent.dry_run else self._send(after, dry_run=False)
                 action = Action.CONFIGURED if before else Action.CREATED
                 self._side_effects.append(Change(self.parent, action, before, after, after))
                 self._live, self.recorded = before if self.parent.dry_run else after, scope
@@ -157,10 +169,9 @@ class ApplySet:
                     self._side_effects.append(Change(self.parent, Action.FAILED, self._live, None, {}, error=error))
                 if not (conflicts if isinstance(error, Conflict) else faults).pause():
                     raise
-            self._live = self._read()
-            self.recorded = self._scope(self._live)
+            self.read_again()
 
-    def _write(self, scope: Scope) -> Object:
+    def _body(self, scope: Scope) -> Object:
         dropped = self.recorded - scope
         former = dropped if dropped != Scope() else self.former - scope
         annotations = {
@@ -170,14 +181,14 @@ class ApplySet:
             _KINDS: ",".join(sorted(scope.kinds)),
             _NAMESPACES: ",".join(sorted(scope.namespaces - {self._namespace})),
         }
-        body = with_metadata(
+        return with_metadata(
             CONFIG_MAPS.type_fields, name=self.parent.name, labels={_ID: self.id}, annotations=annotations
         )
-        if self.parent.dry_run:
-            return body
+
+    def _send(self, body: Object, *, dry_run: bool) -> Object:
         query = {**self.parent.write_query(), "force": True}
         try:
-            return dict(send_apply(self.parent.endpoint(self._client), body, self._live, query, False, "").value)
+            return dict(send_apply(self.parent.endpoint(self._client), body, self._live, query, dry_run, "").value)
         except NoNamespace as error:
             raise error.advise("create the namespace first, or set create_namespace") from None
 
@@ -226,6 +237,7 @@ def _cluster_ids(client: Client, namespace: str) -> list[str]:
             return str(dig(landmark[0].find(landmark[1]), "metadata", "uid") or "")
         return None
 
+    client = client.optionally()
     landmarks = [
         (Endpoint(client, NAMESPACES), "kube-system"),
         (Endpoint(client, CONFIG_MAPS, namespace), "kube-root-ca.crt"),

@@ -9,11 +9,17 @@ from collections.abc import Collection, Sequence
 
 from ..._client.net.api_errors import NoNamespace
 from ..._client.net.client import Client
-from ..._objects.kinds import CRDS, NAMESPACES
+from ..._deadline import current
+from ..._errors import KubeError
+from ..._formats.wording import first_few
+from ..._objects.groups import is_built_in_group
+from ..._objects.kinds import CLAIMS, CRDS, NAMESPACES
 from ..._objects.readiness.status import readiness
 from ..._objects.resource import ObjectKey
 from ..._verbs.change import Change, ChangeSet, LiveState
 from ..._verbs.create import ensure_namespace
+from ..._verbs.live import fetch_live
+from ..._verbs.prediction import predicted
 from ..._verbs.request import Request
 from ..._waiting.definitions import await_discovery
 from ..._waiting.progress import Report
@@ -21,15 +27,18 @@ from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import WaitFailed
 from .applier import Applier
 from .applyset import ApplySet
-from .live import fetch_live
-from .manager import ResourceManager
+from .manager import ResourceManager, raise_failures
 from .objects import ManifestObject
 from .order import comes_first, stages, waves
+from .preflight import Preflight
 from .removal import Removal
 from .settings import Settings
+from .stuck_pods import need_to_free
+from .undo import Undo
 
 # A CRD is established in a moment, unless it waits for its operator.
 _CRD_TIMEOUT = 5
+_LEFT_SHOWN = 10
 
 
 class Batch:
@@ -45,27 +54,73 @@ class Batch:
         self._manager = ResourceManager(client, changes, timeout, report, settings.log_lines, settings.ready_when)
         self._manager.expect(self._members)
         self._applier = Applier(client, settings, self._set, lambda deletion: self._manager.await_needed([deletion]))
-        self._removal = Removal(client, self._manager, settings)
+        self._manager.goes_on = settings.is_planning
+        self._preflight = (
+            Preflight(client, settings, changes) if settings.preflight and not settings.is_planning else None
+        )
+        self._removal = Removal(client, self._manager, settings, self._preflight)
+        self.undo = Undo(client, settings, changes, self._manager)
 
     @property
     def has_waves(self) -> bool:
         return len(waves(self._members)) > 1
 
     def run(self) -> None:
-        if self._set or not self._settings.absent:
+        if self._set or not self._settings.absent or (self._preflight and len(self._members) > 1):
             self._fetch_live(self._members)
         if not self._settings.absent:
-            self._install()
+            self._need_rights()
+            try:
+                self._install()
+            except KubeError as error:
+                if self._settings.rollback_on_failure and not self._settings.dry_run and self._changes.changed:
+                    error.message += f" {self._roll_back()}"
+                raise
         elif self._set:
             self._removal.remove_set(self._set, self._members)
         else:
             self._removal.delete(self._members)
+        raise_failures(self._changes)
+
+    def _roll_back(self) -> str:
+        """Gives a sentence on how it went."""
+        if current().is_over:
+            return "No time was left to roll back."
+        undo, trouble = self.undo, ""
+        try:
+            with self._client.gate.opened():
+                undo.run(self._members, self._set)
+                undo.wait()
+        except KubeError as error:
+            trouble = f" That did not end well: {error}"
+        left = [f"{self._changes.objects[key].request.subject}, as {why}" for key, why in undo.left.items()]
+        exceptions = f", except {first_few(left, _LEFT_SHOWN)}" if left else ""
+        return f"What the task had written was rolled back{exceptions}.{trouble}"
+
+    def _need_rights(self) -> None:
+        """Beyond applying: those for a later run, in which an object has left the set or the task fails."""
+        settings = self._settings
+        scope = self._set.scope_of(self._members).namespaces if self._set else ()
+        for request in (member.request for member in self._members if settings.is_planning):
+            if settings.prune or settings.rollback_on_failure or settings.may_recreate(request.resource):
+                request.need(self._client, "delete" + " list watch" * settings.may_recreate(request.resource))
+            for namespace in scope:
+                self._client.need("list", request.resource, namespace)
+            if settings.rollback_on_failure:
+                need_to_free(self._client, request)
+            if scope and not is_built_in_group(request.resource.group):
+                self._client.need("list", CLAIMS, request.namespace)
 
     def _install(self) -> None:
         members = [member for member in self._members if not member.is_other_hook]
         hooks = [member for member in self._members if member.is_other_hook]
         for hook in hooks:
             self._client.warn(f"{hook.request.subject} was skipped: it is a Helm hook for a delete, rollback or test.")
+        if self._client.gate.is_strict:
+            absent = (one.request for one in members if self._changes.seen.get(one.key) == LiveState(None))
+            self._client.gate.vet(self._client, (predicted(request, request.body) for request in absent))
+        if self._preflight:
+            self._preflight.writes(members, hooks, self._set)
         if self._settings.create_namespace:
             self._create_namespaces(members)
         if self._set:
@@ -121,7 +176,7 @@ class Batch:
         return [change for change in self._changes if change.request.key in keys and change.is_done]
 
     def _fetch_live(self, members: Sequence[ManifestObject]) -> None:
-        found = fetch_live(self._client, [member for member in members if not member.problem])
+        found = fetch_live(self._client, [member.request for member in members if not member.problem])
         self._changes.seen.update(found)
         if self._set:
             for key, seen in found.items():

@@ -34,9 +34,16 @@ def data_losses(client: Client, doomed: Sequence[tuple[Request, Object]]) -> dic
         else:
             others.append((request, live))
     if others:
-        search = _OwnerSearch(client.quietly(), {_reach(request) for request, live in others})
+        for request in (request for request, live in others if _needs_a_search(request)):
+            client.need("list", CLAIMS, _reach(request))
+        search = _OwnerSearch(client.quietly().optionally(), {_reach(request) for request, live in others})
         losses.update({request.key: why for request, live in others if (why := search.loss(request, live))})
     return losses
+
+
+def _needs_a_search(request: Request) -> bool:
+    """Kubernetes' own controllers make a claim's owner only of a StatefulSet, whose spec says so."""
+    return request.resource.is_namespace or not is_built_in_group(request.resource.group)
 
 
 def _reach(request: Request) -> str | None:
@@ -79,10 +86,7 @@ class _OwnerSearch:
         )
         if owned := self._owned.get(live["metadata"]["uid"]) or (is_container and self._owned.get(contents)):
             return f"{owned} would go with it"
-        # Kubernetes' own controllers make a claim's owner only of a StatefulSet, whose spec says so.
-        if _reach(request) in self._unknown and (
-            request.resource.is_namespace or not is_built_in_group(request.resource.group)
-        ):
+        if _reach(request) in self._unknown and _needs_a_search(request):
             return "claims may go with it, and this user cannot list them or read their owners"
         return None
 

@@ -43,6 +43,8 @@ class ResourceManager:
         self._client, self.changes, self._timeout = client, changes, timeout
         self._progress, self._log_lines, self._ready_when = Progress(report, every=5), log_lines, ready_when
         self._server_is_lost = False
+        # Whether a stage that fails only notes its errors.
+        self.goes_on = False
 
     def expect(self, members: Iterable[ManifestObject]) -> None:
         """They count as skipped until something is done to them."""
@@ -52,10 +54,8 @@ class ResourceManager:
     def stage(self, members: Sequence[ManifestObject], work: Work) -> list[Change]:
         """Every member is tried before an error is raised."""
         changes = parallel_map(lambda member: self._attempt(member, work), members)
-        errors = list({change.error.message: change.error for change in changes if change.error}.values())
-        if errors:
-            more = f" {len(errors) - _ERRORS_SHOWN} more are in `objects`." if len(errors) > _ERRORS_SHOWN else ""
-            raise KubeError(" ".join(error.message for error in errors[:_ERRORS_SHOWN]) + more, **errors[0].fields)
+        if not self.goes_on:
+            raise_failures(changes)
         return [change for change in changes if change.is_done]
 
     def await_wanted(self, changes: Sequence[Change]) -> None:
@@ -87,3 +87,10 @@ class ResourceManager:
             done = sum(other.action is not Action.SKIPPED for other in self.changes)
             self._progress.report(f"{done} of {len(self.changes.objects)} objects done")
         return change
+
+
+def raise_failures(changes: Iterable[Change], most: int = _ERRORS_SHOWN, before: str = "") -> None:
+    errors = list({change.error.message: change.error for change in changes if change.error}.values())
+    if errors:
+        more = f" {len(errors) - most} more are in `objects`." if len(errors) > most else ""
+        raise KubeError(before + " ".join(error.message for error in errors[:most]) + more, **errors[0].fields)

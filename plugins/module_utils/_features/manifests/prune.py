@@ -78,6 +78,15 @@ class Pruner:
             return False
         return any(not is_terminating(live) for member, live in self._find(scope, known, after_pruning=True))
 
+    def strays(self, scope: Scope) -> set[ObjectKey]:
+        """The objects of the set in this scope that its record does not lead to."""
+        found = self._find(scope, (), after_pruning=True)
+        return {
+            one.key
+            for one, live in found
+            if not is_terminating(live) and Scope.of([one]) - self._set.recorded != Scope()
+        }
+
     def _holds(
         self, member: ManifestObject, live: Object, staying: Sequence[ManifestObject], leaving: Collection[ObjectKey]
     ) -> str | None:
@@ -143,9 +152,11 @@ class Pruner:
         def everywhere(resource: Resource) -> list[Object] | None:
             if not resource.namespaced:
                 return listed(Endpoint(self._client, resource))
+            for namespace in namespaces:
+                self._client.need("list", resource, namespace)
             if len(namespaces) > 1:
                 with suppress(Forbidden):
-                    items = listed(Endpoint(self._client, resource))
+                    items = listed(Endpoint(self._client.optionally(), resource))
                     return [item for item in items if item["metadata"]["namespace"] in namespaces]
             return None
 
@@ -165,7 +176,7 @@ class Pruner:
         return resource
 
     def _is_defined(self, group: str, kind: str) -> bool:
-        crds = Endpoint(self._client, CRDS)
+        crds = Endpoint(self._client.optionally(), CRDS)
         with suppress(ApiError):
             names = [item["metadata"]["name"] for item in crds.list(accept=METADATA_ONLY)[1]]
             found = (crds.find(name) for name in names if name.partition(".")[2] == group)

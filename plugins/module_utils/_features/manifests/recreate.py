@@ -50,20 +50,21 @@ def recreate(
     check_creation(client, request, body)
     warn_about_losses(client, request, live, body)
     if request.dry_run:
-        return Change(request, Action.CONFIGURED, _without_defaults(live, body), body, body)
+        return Change(request, Action.CONFIGURED, _without_defaults(live, body), body, body, is_recreation=True)
+    client.gate.vet(client, [Change(request, Action.CONFIGURED, live, body, body, is_recreation=True)])
     deletion = delete(client, replace(request, body=None, query={}), live)
     try:
         await_gone(deletion)
         made = apply_object(client, request, LiveState(None))
     except KubeError as failure:
-        is_back = isinstance(failure, ApiError) and _restore(client, request, live)
+        is_back = isinstance(failure, ApiError) and restore(client, request, live)
         failure.message += f" The old {request.resource.kind} has been deleted{' and made again' if is_back else ''}."
         failure.changed = True
         raise
-    return replace(made, action=Action.CONFIGURED, before=live)
+    return replace(made, action=Action.CONFIGURED, before=live, is_recreation=True)
 
 
-def _restore(client: Client, request: Request, old: Object) -> bool:
+def restore(client: Client, request: Request, old: Object) -> bool:
     """A dry run misses some refusals, such as an address that is taken. What would run a second time is left out."""
     if request.resource.kind == "Job" or dig(old, "status", "phase") in ("Succeeded", "Failed"):
         return False

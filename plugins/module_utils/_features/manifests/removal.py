@@ -25,6 +25,7 @@ from .holders import held_member
 from .manager import ResourceManager
 from .objects import ManifestObject, wave_of
 from .order import comes_first, is_custom, stages, waves
+from .preflight import Preflight
 from .prune import PruneCandidate, Pruner
 from .settings import Settings
 
@@ -32,13 +33,17 @@ _POD_OWNERS = ("apps", "batch")
 
 
 class Removal:
-    def __init__(self, client: Client, manager: ResourceManager, settings: Settings) -> None:
-        self._client, self._manager, self._settings = client, manager, settings
+    def __init__(
+        self, client: Client, manager: ResourceManager, settings: Settings, preflight: Preflight | None
+    ) -> None:
+        self._client, self._manager, self._settings, self._preflight = client, manager, settings, preflight
         self._changes = manager.changes
         self._pruning: dict[ObjectKey, PruneCandidate] = {}
         self._protected: set[ObjectKey] = set()
 
     def delete(self, members: Sequence[ManifestObject]) -> None:
+        if len(members) > 1 and self._preflight:
+            self._preflight.deletions(members)
         first, *later = waves(members)
         for wave in reversed(later):
             changes = self._delete_stages(wave, with_pods=True)
@@ -149,10 +154,11 @@ class Removal:
     def _delete_one(self, member: ManifestObject, seen: LiveState | None, *, with_pods: bool) -> Change:
         in_foreground = with_pods and member.request.resource.group in _POD_OWNERS
         request = replace(member.request, body={"propagationPolicy": "Foreground"} if in_foreground else None, query={})
+        request.need(self._client, "get delete" + " list watch" * (with_pods or is_custom(member)))
         try:
             if member.problem:
                 raise member.problem
-            if self._settings.prune and seen:
+            if seen and (self._settings.prune or seen.live is None):
                 change = self._delete_as_seen(request, seen.live)
             else:
                 change = delete(self._client, request, seen.live if seen else None)

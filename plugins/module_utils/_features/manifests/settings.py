@@ -66,6 +66,10 @@ class Settings:
     ready_when: ReadyWhen
     override_namespace: bool
     allow_data_loss: bool
+    preflight: bool
+    rollback_on_failure: bool
+    # Whether it is for a plan, which shows the objects after one that fails too.
+    is_planning: bool
 
     @property
     def for_requests(self) -> RequestOptions:

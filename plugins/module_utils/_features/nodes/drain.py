@@ -60,6 +60,7 @@ class Drain:
     def _sort_out(self) -> tuple[list[Object], list[Object]]:
         """The pods that go and those that stay. Fails, naming every such pod, if one needs consent that it lacks."""
         going, staying, objections = [], [], {}
+        self._client.need("get", _DAEMON_SETS, None)
         for pod in self._pods():
             owner = controller_of(pod)
             is_daemon = owner.get("kind") == "DaemonSet" and owner["apiVersion"].startswith(("apps/", "extensions/"))

@@ -5,21 +5,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Callable
 
 from ..._client.api import discovery
 from ..._client.net.api_errors import ApiError, Conflict, UnconfirmedWrite
 from ..._client.net.client import Client
+from ..._client.net.gate import Write
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._formats.wording import first_few
 from ..._objects.fields import Object, is_terminating
-from ..._objects.kinds import PODS
+from ..._objects.kinds import NODES, PODS
 from ..._objects.resource import Resource
 from ..._system.parallel import parallel_map
-from ..._verbs.change import Action, Change
+from ..._verbs.change import Action, Change, ChangeSet
 from ..._verbs.create import create
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
@@ -40,6 +42,18 @@ def pod_name(pod: Object) -> str:
 def pods_in_the_way(what: str, obstacles: dict[str, str], reason: str) -> KubeError:
     causes = [{"object": f"Pod {name}", "message": why} for name, why in obstacles.items()]
     return KubeError(f"{what}: {_summary(obstacles)}.", reason=reason, causes=causes)
+
+
+@contextmanager
+def draining(evictor: Evictor, node: str, changes: ChangeSet) -> Iterator[None]:
+    """A plan allows the drain as a whole, since pods come and go."""
+    client, request = evictor.client, Request(replace(NODES, subresource="drain"), None, node)
+    client.need("get list delete" if evictor.by_deletion else "get list", PODS, None)
+    client.need("" if evictor.by_deletion else "create", replace(PODS, subresource="eviction"), None)
+    client.admit(Write("POST", request.resource, None, node, not evictor.dry_run))
+    changes.runs.append(Change(request, Action.SKIPPED, None, None, {}))
+    with client.gate.opened():
+        yield
 
 
 @dataclass

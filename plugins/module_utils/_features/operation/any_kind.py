@@ -162,7 +162,7 @@ def _stand_in(task: Task, body: object) -> Resource:
     api_version = params["api_version"] or dig(body if dig(body, "kind") is None else stated, "apiVersion") or ""
     namespaced = any((params["namespace"], dig(params["metadata"], "namespace"), dig(body, "metadata", "namespace")))
     payload = ("autoscaling/v1", "Scale") if params["subresource"] == "scale" else None
-    return Resource(api_version, kind, kind, namespaced, params["subresource"] or "", payload)
+    return Resource(api_version, kind, "", namespaced, params["subresource"] or "", payload)
 
 
 def _resource(task: Task, body: object) -> Resource:

@@ -112,6 +112,7 @@ def _report_write(task: Task, change: Change, version: AskedVersion) -> None:
 def _delete_collection(task: Task, request: CollectionRequest, version: AskedVersion) -> None:
     from ..._verbs.delete import PartlyDeleted, delete_collection
 
+    task.changes.selections.append(request)
     try:
         reply, changes = delete_collection(task.client, request)
     except PartlyDeleted as error:

@@ -25,7 +25,8 @@ from itertools import chain
 from typing import Any, Callable
 
 from ..._client.net.api_errors import ApiError
-from ..._client.net.client import Write, request_target
+from ..._client.net.client import request_target
+from ..._client.net.gate import Write
 from ..._client.net.handshake import NoSubprotocol, open_websocket
 from ..._client.net.websocket import Dropped, WebSocket, exchange
 from ..._deadline import current

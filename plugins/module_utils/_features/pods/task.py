@@ -12,15 +12,17 @@ import re
 import shlex
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, TypedDict
 
-from ..._errors import InputError
+from ..._errors import InputError, KubeError
 from ..._formats.names import snake_case
+from ..._objects.kinds import PODS
 from ..._task.arguments import prepare
 from ..._task.files import Files
 from ..._task.options import NAMESPACE, Options
 from ..._task.task import Task
-from .choose import Choice, running_container
+from .choose import Choice, named_workload, running_container
 from .container import Container
 
 CHOICE: Options = {
@@ -42,6 +44,15 @@ def choice_rules(pod_option: str, *exclusive: tuple[str, ...]) -> dict[str, Any]
 def choice(task: Task, pod: str | None) -> Choice:
     params = task.params
     return Choice(task.namespace, pod, params["label_selector"], params["workload"], params["container"])
+
+
+def need_pod(task: Task, subresource: str, verbs: str = "get create") -> None:
+    """Check mode may not find the pod, and opens no stream."""
+    if task.is_planning:
+        task.client.need("get list watch" if subresource == "log" else "get list", PODS, task.namespace)
+        task.client.need(verbs, replace(PODS, subresource=subresource), task.namespace)
+        with suppress(KubeError):
+            named_workload(task.client, Choice(task.namespace, workload=task.params.get("workload")))
 
 
 def chosen_container(task: Task) -> Container:

@@ -26,7 +26,7 @@ from ...pods.copying.copy import Copy
 from ...pods.copying.local import Local, local_errors
 from ...pods.copying.remote import Remote, pod_path, succeed
 from ...pods.copying.trees import ROOT, Entry, raw
-from ...pods.task import CopyInputs, read_copy
+from ...pods.task import CopyInputs, need_pod, read_copy
 from .failures import begin, failing
 
 _SET_ID, _OTHERS_WRITE = 0o6000, 0o022
@@ -42,6 +42,7 @@ def read_paths(params: Mapping[str, Any], files: Files) -> CopyInputs:
 def copy(task: Task, inputs: CopyInputs) -> None:
     params = task.params
     local_path, remote_path = os.path.join(task.base_dir, inputs["local_path"] or ""), params["remote_path"]
+    need_pod(task, "exec")
     job = Copy(_container(task), remote_path, dry_run=task.check_mode)
     remote = Remote(job.container, pod_path(remote_path), f"copy with {remote_path!r} in {job.container}")
     with failing(f"Error while running/parsing from pod {params['namespace']}/{params['pod']}"):
@@ -62,6 +63,11 @@ def copy(task: Task, inputs: CopyInputs) -> None:
         with failing("Failed to copy object due to"):
             job.from_pod(_target(local_path, remote_path, os.path.isdir(local_path), _is_directory(top)))
         said = f"{remote_path} successfully copied locally into {params['local_path']}"
+    report_copy(task, inputs, said)
+
+
+def report_copy(task: Task, inputs: CopyInputs, said: str = "") -> None:
+    params = task.params
     if params["state"] == "to_pod":
         task.changes.runs.append(command_run(params["namespace"], params["pod"], dry_run=task.check_mode))
     task.result.update(changed=True, result=said)

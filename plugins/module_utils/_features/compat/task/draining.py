@@ -18,7 +18,7 @@ from ...._task.task import Task
 from ...._verbs.request import Request
 from ...._waiting.timeout import WaitTimeout
 from ...nodes.drain import cordon
-from ...nodes.evictions import Evictor, pod_name
+from ...nodes.evictions import Evictor, draining, pod_name
 from .dialect import WRITE_QUERY
 from .failures import failing
 
@@ -47,9 +47,12 @@ def drain(task: Task) -> None:
         pods = _pods(task)  # Pods could still arrive until the cordon.
         for warning in _check_guards(pods, options):
             task.warn(warning)
-        if going := [pod for pod in pods if _guard_of(pod) != "ignore_daemonsets"]:
-            _evict(task, going, options)
-            said += f" {len(going)} Pod(s) deleted from node."
+        evictor = Evictor(task.client, options["terminate_grace_period"], options["disable_eviction"], task.check_mode)
+        going = [pod for pod in pods if _guard_of(pod) != "ignore_daemonsets"]
+        with draining(evictor, name, task.changes):
+            if going:
+                _evict(task, evictor, going, options)
+                said += f" {len(going)} Pod(s) deleted from node."
     task.result["result"] = said
 
 
@@ -87,8 +90,7 @@ def _check_guards(pods: list[Object], options: Mapping[str, Any]) -> list[str]:
     return warnings
 
 
-def _evict(task: Task, pods: list[Object], options: Mapping[str, Any]) -> None:
-    evictor = Evictor(task.client, options["terminate_grace_period"], options["disable_eviction"], task.check_mode)
+def _evict(task: Task, evictor: Evictor, pods: list[Object], options: Mapping[str, Any]) -> None:
     try:
         with failing("Failed to delete pod"):
             refused = evictor.clear(pods, lambda: pods, WaitTimeout(0), task.progress, wait=False)

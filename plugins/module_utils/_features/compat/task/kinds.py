@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from ...._client.api import discovery
 from ...._client.net.client import Client
+from ...._objects.groups import can_be_installed
 from ...._objects.kinds import OLDEST, WELL_KNOWN
 from ...._objects.resource import Resource
 from .failures import begin, failing
@@ -46,7 +47,19 @@ def find_resource(client: Client, kind: str, api_version: str) -> Resource:
     if found:
         why = f"set api_version to {' or '.join(resource.api_version for resource in found)}."
     beginning = f"Failed to find exact match for {api_version}.{kind} by [kind, name, singularName, shortNames]"
-    raise begin(discovery.UnknownKind(why), beginning)
+    error = discovery.UnknownKind(why)
+    error.may_come = not found and "/" in api_version and can_be_installed(api_version.partition("/")[0])
+    raise begin(error, beginning)
+
+
+def supposed_resource(client: Client, kind: str, api_version: str) -> Resource:
+    """For a plan, in which an earlier task may add the kind's CRD. It then has no plural."""
+    try:
+        return find_resource(client, kind, api_version)
+    except discovery.UnknownKind as error:
+        if not error.may_come or kind.endswith("List"):
+            raise
+    return Resource(api_version, kind, "", namespaced=True)
 
 
 def _called(name: str, offers: Iterable[discovery.ServedResource]) -> list[Resource]:

@@ -8,21 +8,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from ...._client.api.discovery import UnknownKind
 from ...._client.api.endpoint import Endpoint
-from ...._client.net.api_errors import ApiError, Forbidden
+from ...._client.net.api_errors import ApiError, FieldConflict, Forbidden, NoNamespace, admission_misses_an_object
 from ...._errors import InputError, KubeError
 from ...._objects.fields import Object, dig, with_metadata
+from ...._task.report import report_predicted
 from ...._task.task import Task
+from ...._verbs.change import Action, Change
+from ...._verbs.request import CollectionRequest, Request
 from ..changed_parts import is_changed
 from ..hashed_names import HASHED_KINDS, hashed_name
 from ..hidden_fields import hidden
 from ..plain_writes import Writer
 from .changes import note_change, shown_diff
 from .failures import begin, failing
-from .kinds import find_resource
+from .kinds import find_resource, supposed_resource
 from .waits import Waited, await_gone, await_ready
 
 Result = dict[str, Any]
@@ -34,12 +38,20 @@ _TERM = re.compile(r"(!?)\s*([\w./-]+)(?:\s*(==|=|!=)\s*([\w.-]*)|\s+(in|notin)\
 
 def reconcile(task: Task, definitions: Sequence[Object]) -> None:
     """The result's shape follows the number of objects."""
-    results = []
+    results, errors = [], []
     for definition in definitions:
-        with _own_warnings(task) as warnings:
-            result = _attempt(task, definition)
+        try:
+            with _own_warnings(task) as warnings:
+                result = _attempt(task, definition)
+        except ApiError as error:
+            if not task.is_planning:
+                raise
+            errors.append(error)
+            continue
         if result:
             results.append({**result, "warnings": task.mask(warnings)} if warnings else result)
+    if errors:
+        raise errors[0]
     task.result.update(results[0] if len(results) == 1 else {"result": {"results": results}})
 
 
@@ -89,7 +101,7 @@ def _attempt(task: Task, definition: Object) -> Result | None:
 def _writer(task: Task, definition: Object) -> Writer | None:
     kind, api_version = definition["kind"], definition["apiVersion"]
     try:
-        resource = find_resource(task.client, kind, api_version)
+        resource = (supposed_resource if task.is_planning else find_resource)(task.client, kind, api_version)
     except UnknownKind:
         if not kind.endswith("List"):
             raise
@@ -109,7 +121,7 @@ class _Invalid(KubeError):
 
 def _validate(task: Task, writer: Writer) -> None:
     wanted = task.params.get("validate")
-    if wanted and (problem := writer.schema_problem(wanted["strict"])):
+    if wanted and writer.endpoint.resource.plural and (problem := writer.schema_problem(wanted["strict"])):
         message = f"resource definition validation error: {problem}."
         if wanted["fail_on_error"]:
             raise _Invalid(message)
@@ -118,7 +130,7 @@ def _validate(task: Task, writer: Writer) -> None:
 
 def _live(writer: Writer) -> Object | None:
     endpoint = writer.endpoint
-    if writer.name is None or (endpoint.resource.namespaced and endpoint.namespace is None):
+    if writer.name is None or not endpoint.resource.plural or (endpoint.resource.namespaced and not endpoint.namespace):
         return None
     with failing(_RETRIEVING):
         try:
@@ -133,7 +145,7 @@ def _selected(endpoint: Endpoint, selectors: Sequence[str] | None) -> list[Objec
     text = ",".join(selectors or ())
     if selectors and not text.replace(",", "").strip():
         raise InputError("label_selectors is blank, which would match every object: give it a value or leave it out.")
-    return endpoint.list({"labelSelector": text or None})[1]
+    return endpoint.list({"labelSelector": text or None})[1] if endpoint.resource.plural else []
 
 
 def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
@@ -151,12 +163,18 @@ def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
             result.update(result=writer.request_project(), changed=True, method="create")
         note_change(task, writer.endpoint.resource, None, result["result"], True)
         return
+    resource, namespace = writer.endpoint.resource, writer.endpoint.namespace
+    verbs = "patch" if params["state"] == "patched" else "create update" if params["force"] else "create patch"
+    task.client.need(f"get {verbs}", resource, namespace, writer.name)
     if before is None and params["state"] == "patched":
+        if task.is_planning and writer.name:
+            request = Request(resource, namespace if resource.namespaced else None, writer.name, writer.definition)
+            report_predicted(task, request)
         task.warn(f"resource '{subject}' was not found but will not be created, because state is 'patched'.")
         return
-    result["method"], after = _written(params, writer, before)
+    result["method"], after = (_planned if task.is_planning else _written)(task, writer, before)
     result["changed"] = before is None or is_changed(before, after, "status" in writer.definition)
-    change = note_change(task, writer.endpoint.resource, before, after, result["changed"])
+    change = note_change(task, writer.endpoint.resource, before, after, result["changed"], writer.definition)
     waited = await_ready(task, writer.endpoint, after) if params.get("wait") and not task.check_mode else None
     result["result"] = hidden(waited.obj if waited else after, params.get("hidden_fields"))
     if task.diff_mode and result["method"] != "create":
@@ -165,7 +183,25 @@ def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
         _report_wait(writer, [waited], result)
 
 
-def _written(params: Mapping[str, Any], writer: Writer, live: Object | None) -> tuple[str, Object]:
+def _planned(task: Task, writer: Writer, live: Object | None) -> tuple[str, Object]:
+    """kubernetes.core's check mode fails on whatever an earlier task would have made, and a plan must not."""
+    if not writer.endpoint.resource.plural:
+        return "create", writer.definition
+    try:
+        return _written(task, writer, live)
+    except FieldConflict as error:
+        after = writer.apply_on_server(task.params["server_side_apply"]["field_manager"], True)
+        change = note_change(task, writer.endpoint.resource, live, after, True, writer.definition)
+        task.changes.put(replace(change, action=Action.FAILED, error=error))
+        raise
+    except (NoNamespace, Forbidden) as error:
+        if live or (isinstance(error, Forbidden) and not admission_misses_an_object(error)):
+            raise
+    return "create", writer.definition
+
+
+def _written(task: Task, writer: Writer, live: Object | None) -> tuple[str, Object]:
+    params = task.params
     if params["apply"]:
         with failing("Failed to apply object"):
             if writer.name is None:
@@ -188,6 +224,13 @@ def _remove(task: Task, writer: Writer, given_kind: str, result: Result) -> None
     by_labels = writer.name is None and params.get("label_selectors")
     with failing(_RETRIEVING):
         found = _selected(writer.endpoint, by_labels) if by_labels else list(filter(None, [_live(writer)]))
+    resource, namespace = writer.endpoint.resource, writer.endpoint.namespace
+    task.client.need("get delete", resource, namespace, writer.name)
+    if by_labels:
+        task.changes.selections.append(CollectionRequest(resource, namespace))
+    elif writer.name and not found:
+        request = Request(resource, namespace if resource.namespaced else None, writer.name)
+        task.changes.add(Change(request, Action.UNCHANGED, None, None, {}))
     options = _without_nulls(params.get("delete_options") or {})
     answers = []
     with failing("Failed to delete object"):

@@ -15,9 +15,9 @@ from ...._errors import KubeError
 from ...._objects.fields import Object, dig, version_of
 from ...._task.task import Task
 from ...._verbs.patch import patch
-from ...._verbs.request import Request
+from ...._verbs.request import CollectionRequest, Request
 from ...workloads.scale import scale
-from .changes import note_change, shown_diff
+from .changes import note_change, shown_diff, suppose_change
 from .definitions import DefinitionSources, definitions
 from .dialect import WRITE_QUERY
 from .failures import begin, failing
@@ -47,6 +47,16 @@ def scale_all(task: Task, sources: DefinitionSources) -> None:
             task.result["changed"] |= result["changed"]
 
 
+def suppose_scaling(task: Task, sources: DefinitionSources) -> None:
+    if task.params["kind"]:
+        is_job = task.params["kind"] == "Job"
+        suppose_change(
+            task,
+            "" if is_job else "scale",
+            {"spec": {"parallelism" if is_job else "replicas": task.params["replicas"]}},
+        )
+
+
 def _blank(task: Task) -> Object:
     return {**({"diff": {}} if task.diff_mode else {}), **({"duration": 0} if task.params["wait"] else {})}
 
@@ -58,6 +68,10 @@ def _chosen(task: Task, definition: Object) -> Iterator[tuple[Endpoint, Object]]
     )
     endpoint = Endpoint(task.client, resource, metadata.get("namespace") or None)
     query = {"labelSelector": ",".join(task.params["label_selectors"] or ()) or None}
+    scaled = resource if resource.kind == "Job" else replace(resource, subresource="scale")
+    task.client.need("get patch", scaled, endpoint.namespace)
+    if not metadata.get("name"):
+        task.changes.selections.append(CollectionRequest(resource, endpoint.namespace))
     with failing("Failed to retrieve requested object"):
         objects = [endpoint.get(metadata["name"])] if metadata.get("name") else endpoint.list(query)[1]
     return ((replace(endpoint, namespace=obj["metadata"].get("namespace")), obj) for obj in objects)

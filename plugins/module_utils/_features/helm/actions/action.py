@@ -11,8 +11,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
-from ...._client.net.api_errors import Forbidden
-from ...._client.net.client import Write
+from ...._client.net.api_errors import ApiError, Forbidden
+from ...._client.net.client import Client
+from ...._client.net.gate import Write
 from ...._deadline import Deadline, current
 from ...._errors import KubeError
 from ...._formats.wording import first_few
@@ -22,24 +23,28 @@ from ...._objects.kinds import SECRETS
 from ...._objects.readiness.status import readiness
 from ...._objects.resource import ObjectKey
 from ...._objects.volumes import holds_data
-from ...._system.parallel import in_background
+from ...._system.parallel import in_background, parallel_map
 from ...._system.shutdown import on_shutdown
+from ...._verbs.apply import manifest_of
 from ...._verbs.change import Action, Change, LiveState, compared
+from ...._verbs.prediction import predicted
 from ...._verbs.request import Request
 from ...._waiting.diagnosis import diagnose
 from ...._waiting.timeout import OVERTIME, WaitTimeout
 from ...._waiting.wait import WaitFailed
 from ...manifests.data_loss import data_losses
 from ...manifests.objects import ManifestObject
+from ...manifests.stuck_pods import may_be_stuck, replace_stuck_pods
 from ..cli.program import HelmError
 from ..context import ReleaseContext
+from ..crds.apply import kinds_defined
 from ..result import HelmOperation
 from ..storage.labels import RecordMetadata
 from ..storage.records import DEPLOYED, Release, ReleaseChanged
 from ..storage.rendering import Rendering, key_of
 from ..storage.stored_manifests import make_servable
 from .dry_run import DryRun
-from .repairs import Repairs, may_be_stuck, replace_stuck_pods
+from .repairs import Repairs
 from .revision import NewRevision
 from .stale_objects import StaleObjects
 
@@ -91,8 +96,7 @@ class HelmAction:
         if self.operation is not HelmOperation.UNINSTALL:
             self._repairs.before()
         members, hooks = list(map(self._inventory.marked, self._inventory.members(objects))), self._hook_members
-        coming = {one.key.name for one in (*members, *hooks)} | {key.name for key in self._context.changes.objects}
-        dry_run = DryRun(self._context.client, self.is_server_side, new_kinds, coming)
+        dry_run = self._dry_run_of(self._context.client, members, new_kinds)
         with self._context.manager(members) as manager:
             manager.stage(members, dry_run.of_object)
         for hook in hooks:
@@ -103,8 +107,48 @@ class HelmAction:
             self._note(member, live, live if self.stale.is_spared(member) else None, is_leaving=True)
         self._result.is_complete = True
 
-    def run(self, act: Callable[[list[str]], object], metadata: RecordMetadata = _NO_MARKS) -> None:
-        """`act` runs helm with the flags that it is given."""
+    def run(
+        self, act: Callable[[list[str]], object], metadata: RecordMetadata = _NO_MARKS, objects: Sequence[Object] = ()
+    ) -> None:
+        """`act` runs helm with the flags that it is given. `objects` are as for `dry_run`."""
+        client, history = self._context.client, self._context.history
+        method = "DELETE" if self.operation is HelmOperation.UNINSTALL else "POST"
+        if client.gate.is_strict:
+            client.gate.vet(client, self._foreseen(objects))
+        client.admit(Write(method, SECRETS, history.namespace, history.name_of(self._record[0])))
+        with client.gate.opened():
+            self._run(act, metadata)
+
+    def _dry_run_of(
+        self, client: Client, members: Sequence[ManifestObject], new_kinds: Collection[tuple[str, str]]
+    ) -> DryRun:
+        coming = {
+            key.name for key in (*(one.key for one in (*members, *self._hook_members)), *self._context.changes.objects)
+        }
+        return DryRun(client, self.is_server_side, new_kinds, coming)
+
+    def _foreseen(self, objects: Sequence[Object]) -> list[Change]:
+        """What helm is about to do, for a plan to allow."""
+        members = list(map(self._inventory.marked, self._inventory.members(objects)))
+        self._inventory.look(members)
+        dry_run = self._dry_run_of(self._context.client.quietly(), members, kinds_defined(objects))
+
+        def foreseen(member: ManifestObject) -> Change:
+            request, live = replace(member.request, dry_run=True), self._inventory.live(member.key)
+            with suppress(ApiError):  # helm will say what is wrong.
+                if live:
+                    return dry_run.of_object(replace(member, request=request), LiveState(live))
+            return predicted(request, manifest_of(request), live)
+
+        going = ((one, self._inventory.live(one.key)) for one in self.stale.members if not self.stale.is_spared(one))
+        hooks = (replace(one.request, body=one.after) for one in self._hook_changes)
+        return [
+            *parallel_map(foreseen, members),
+            *(Change(member.request, Action.DELETED, live, None, {}) for member, live in going if live),
+            *(predicted(request, request.body) for request in hooks),
+        ]
+
+    def _run(self, act: Callable[[list[str]], object], metadata: RecordMetadata) -> None:
         context, history = self._context, self._context.history
         if self.operation is not HelmOperation.UNINSTALL:
             self._repairs.before()
@@ -123,8 +167,7 @@ class HelmAction:
         self._result.after, self._result.is_complete = history.latest, True
 
     def _run_helm(self, run: Callable[[], object]) -> None:
-        history, method = self._context.history, "DELETE" if self.operation is HelmOperation.UNINSTALL else "POST"
-        self._context.client.admit(Write(method, SECRETS, history.namespace, history.name_of(self._record[0])))
+        history = self._context.history
         state, self._context.timeout = history.state, WaitTimeout(self._settings.wait_timeout)
         helpers = [partial(self._replace_stuck_pods, *one) for one in self._stuck if self._helm_waits]
         try:

@@ -29,6 +29,7 @@ from ..storage.labels import metadata_for
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import Rendering, edited
 from .action import HelmAction
+from .planning import note_drawn
 from .rollback import undo
 
 
@@ -86,6 +87,8 @@ class Installer:
             context.result.after = self._labelled(
                 {**preview.record, "info": {"status": DEPLOYED}}, self._history.current
             )
+            if self._settings.is_planning:
+                note_drawn(context, preview.rendering, self._desired.another_render())
             try:
                 action.dry_run(objects, kinds_defined([*self._desired.new_crds, *objects]))
             except KubeError:
@@ -99,10 +102,11 @@ class Installer:
         digests = self._desired.digests(is_post_rendered=bool(renderer.post_render))
         act = partial(renderer.upgrade, self._desired.doing, self._client.connection)
         try:
-            action.run(act, metadata._replace(annotations={**metadata.annotations, **digests}))
+            action.run(act, metadata._replace(annotations={**metadata.annotations, **digests}), objects)
         except KubeError as error:
             if self._settings.rollback_on_failure and context.result.operation and not current().is_over:
-                error.message += f" {undo(context, action, last_good)}"
+                with self._client.gate.opened():
+                    error.message += f" {undo(context, action, last_good)}"
             raise
 
     def _create_namespace(self, rendering: Rendering) -> None:

@@ -11,19 +11,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
-from ...._client.api.endpoint import Endpoint
 from ...._client.net.api_errors import ApiError
-from ...._client.net.client import Client
-from ...._deadline import polling
-from ...._objects.fields import Object, controller_of, dig, version_of, with_metadata
-from ...._objects.kinds import PODS
+from ...._objects.fields import Object, version_of, with_metadata
 from ...._objects.managed_fields import show_field
-from ...._objects.readiness.status import readiness
 from ...._objects.secret_data import is_secret
 from ...._system.parallel import parallel_map
 from ...._verbs.apply import manifest_of
 from ...._verbs.change import Action, Change, LiveState
-from ...._verbs.delete import delete
 from ...._verbs.request import Request
 from ...._verbs.write_loop import MERGE_PATCH, PlannedWrite, update
 from ...manifests.objects import ManifestObject
@@ -34,8 +28,6 @@ from ..drift.ignore_rules import data_of, warning_about, writers_of
 from ..settings import DriftMode
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import edited
-
-_PAUSE = 0.2
 
 
 class Repairs:
@@ -163,27 +155,3 @@ class Repairs:
         self._context.history.confirm()
         change = update(self._client, request, plan, partial(endpoint.find, request.name))
         self._context.inventory.seen[request.key] = LiveState(change.after)
-
-
-def may_be_stuck(request: Request, live: Object | None) -> bool:
-    """A StatefulSet replaces no pod while one is not ready. So the pod of a failed revision would stay for good."""
-    is_rolling = dig(live, "spec", "updateStrategy", "type") == "RollingUpdate"
-    has_unready_pods = (dig(live, "status", "readyReplicas") or 0) < (dig(live, "status", "replicas") or 0)
-    return (request.key.group, request.key.kind) == ("apps", "StatefulSet") and is_rolling and has_unready_pods
-
-
-def replace_stuck_pods(client: Client, request: Request, before: Object) -> list[Change]:
-    """Waits until the controller has seen a change since `before`: until then it would make the same pod again."""
-    for _turn in polling(_PAUSE):
-        live = request.endpoint(client).get(request.name)
-        generation = live["metadata"]["generation"]
-        if before["metadata"]["generation"] < generation == dig(live, "status", "observedGeneration"):
-            break
-    else:
-        return []
-    failed = dig(before, "status", "updateRevision")
-    if failed in (None, dig(live, "status", "updateRevision")):
-        return []
-    pods = Endpoint(client, PODS, request.namespace).list({"labelSelector": f"controller-revision-hash={failed}"})[1]
-    stuck = (pod for pod in pods if dig(controller_of(pod), "uid") == live["metadata"]["uid"] and readiness(pod))
-    return [delete(client, Request(PODS, request.namespace, pod["metadata"]["name"]), pod) for pod in stuck]

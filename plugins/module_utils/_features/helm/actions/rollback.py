@@ -134,7 +134,7 @@ def _return_to(context: ReleaseContext, target: Release, found: Collection[Objec
         return
     make_servable(context, [target])
     command = ["rollback", context.history.name, str(target.revision)]
-    action.run(lambda flags: _run(context, "roll back", [*command, *flags]))
+    action.run(lambda flags: _run(context, "roll back", [*command, *flags]), objects=objects)
 
 
 def _run(context: ReleaseContext, verb: str, command: list[str]) -> None:

@@ -115,7 +115,7 @@ class _Replacer:
     @cached_property
     def _releases(self) -> list[tuple[str, dict[str, Object]]]:
         """The version and the CRDs of each release of this chart that the caller may read."""
-        client, history, secrets = self._client.quietly(), self._context.history, []
+        client, history, secrets = self._client.quietly().optionally(), self._context.history, []
         with suppress(Forbidden):
             query = {"labelSelector": "owner=helm,name,status=deployed"}
             secrets = Endpoint(client, SECRETS).list(query, accept=METADATA_ONLY)[1]

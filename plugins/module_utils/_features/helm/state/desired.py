@@ -160,13 +160,22 @@ class DesiredRelease:
         """Those in crds/."""
         return self.renderer.crds(self.capabilities.kube_version) if self.renderer.chart.crd_files else []
 
-    def _other_renders(self, release: Release, preview: Release) -> Iterator[Rendering]:
-        """In another second than the preview, on another date, as another revision, and without its own objects."""
+    def another_render(self) -> Rendering:
+        """Where it differs from the preview, the chart draws a value or tells the time."""
+        is_timeless = not re.search(rb"\bnow\b", self._text)
+        other = DesiredRelease(self._context, self.renderer if is_timeless else self._at_another_time(self.preview))
+        other.new_crds = self.new_crds
+        return other.preview.rendering
+
+    def _at_another_time(self, preview: Release) -> Renderer:
         current().sleep(1 - time.time() % 1)
         previewed = preview.info.get("last_deployed", "")  # In the time zone that the chart saw.
         dates = {zone: time.strftime("%Y-%m-%d", time.gmtime(time.time() + 3600 * hours)) for zone, hours in _FAR_ZONES}
-        zone = min(zone for zone, date in dates.items() if not previewed.startswith(date))
-        renderers = [replace(self.renderer, zone=zone)] * _OTHER_RENDERS
+        return replace(self.renderer, zone=min(zone for zone, date in dates.items() if not previewed.startswith(date)))
+
+    def _other_renders(self, release: Release, preview: Release) -> Iterator[Rendering]:
+        """In another second than the preview, on another date, as another revision, and without its own objects."""
+        renderers = [self._at_another_time(preview)] * _OTHER_RENDERS
         if is_by_other_helm(release, self.renderer):
             with suppress(InputError):  # Helm reads some YAML that we refuse.
                 renderers[0] = as_other_helm(renderers[0])

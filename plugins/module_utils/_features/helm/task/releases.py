@@ -5,11 +5,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any, Callable
 
+from ...._errors import KubeError
 from ...._task import options
 from ...._task.task import Task
 from ...._waiting.conditions import ReadyWhen
+from ..actions.planning import note_rights
 from ..cli.program import Helm
 from ..context import ReleaseContext
 from ..settings import ReleaseSettings
@@ -51,6 +54,7 @@ def on_release(
         name=checked_name(params["name"]),
         namespace=namespace,
         dry_run=task.check_mode,
+        is_planning=task.is_planning,
         ready_when=ReadyWhen(params["ready_when"]),
         **{**common, **own},
     )
@@ -59,5 +63,8 @@ def on_release(
     try:
         context.retry(step)
     finally:
+        if task.is_planning:
+            with suppress(KubeError):  # The task has failed for that too.
+                note_rights(context)
         report_release(task, context.result, context.history.subject)
     return context

@@ -5,13 +5,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from ...._client.api import discovery
 from ...._errors import InputError
 from ...._objects.field_path import Key
-from ...._objects.resource import Resource
+from ...._objects.resource import ObjectKey, Resource
 from ...._task.report import diffs_of, presented
 from ...._task.task import Task
 from ...._verbs.change import Action, Change
@@ -21,8 +21,11 @@ from ..settings import IgnoredField, Settings
 _PARTS = (Key("spec"), Key("data"))
 
 
-def report_objects(task: Task) -> None:
-    task.result["objects"] = [_entry(task, change) for change in task.changes]
+def report_objects(task: Task, left: Mapping[ObjectKey, str] | None = None) -> None:
+    """`left` says why a rollback has left an object as it is."""
+    outcomes: dict[ObjectKey, dict[str, Any]] = {one.request.key: {"rolled_back": True} for one in task.changes.undone}
+    outcomes.update({key: {"rolled_back": False, "msg": f"It stays, as {why}."} for key, why in (left or {}).items()})
+    task.result["objects"] = [{**outcomes.get(one.request.key, {}), **_entry(task, one)} for one in task.changes]
     if task.diff_mode:
         task.result["diff"] = diffs_of(task, task.changes)
 

@@ -22,6 +22,7 @@ R = TypeVar("R")
 # Enough to hide a slow network, and few enough for the server's share for one user.
 _WORKERS = 16
 _SECONDS_TO_END = 1
+_TICK = 0.05
 
 
 def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -44,7 +45,8 @@ def parallel_map(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     try:
         with in_background([worker] * min(_WORKERS, len(items))) as threads:
             for thread in threads:
-                thread.join()
+                while thread.is_alive():  # A signal that one of them takes is handled only once this one wakes.
+                    thread.join(_TICK)
     finally:
         waiting.clear()
     if errors:

@@ -247,8 +247,9 @@ def _delete(task: Task, request: Request, applied: Change | None) -> None:
     """The objects before the one that was applied, or without one all of them."""
     from ..module_utils._features.config.cleanup import Cleanup
 
-    request.need(task.client, "get list delete")
     cleanup = Cleanup(task.client, request, task.params["field_manager"])
+    if task.is_planning:
+        cleanup.need_rights()
     try:
         if applied:
             cleanup.trim(applied.request.name, task.params["keep"])

@@ -94,7 +94,7 @@ class Dispatch(ActionBase):
             return orders.take_answer({**module.always, **failure(error)})
         timeout = self._take_over_timeout()
 
-        def run(from_hook: dict[str, Any], is_probe: bool = True) -> dict[str, Any]:
+        def run(from_hook: dict[str, Any], plan: dict[str, Any], may_be_async: bool = False) -> dict[str, Any]:
             settings: dict[str, Any] = {
                 "max_diff_size": int(constants.MAX_FILE_SIZE_FOR_DIFF),
                 "timeout": timeout and [timeout[0], timeout[1] - time.monotonic()],
@@ -103,24 +103,26 @@ class Dispatch(ActionBase):
             if runs_here:
                 modes = bool(self._task.check_mode), bool(self._task.diff)
                 task = Task(dict(params), files.environ, files.base_dir, *modes, self._progress, **settings)
-                task.check_run, task.plan = check_run, {} if is_probe else plan
+                task.check_run, task.plan = check_run, plan
                 result = execute(module, task, inputs)
                 if self._task.loop is None:  # The next task may ask the broker for a connection before we have ended.
                     task.hang_up()
                 return result
             tokens = {name: environment[name] for name in SECRET_VARIABLES if name in environment}
             extras = {"inputs": inputs, "environ": tokens, **settings}
-            if plan and not is_probe:
+            if plan:
                 extras["plan"] = json.dumps(plan)
             if timeout and self._connection.transport == "local":  # Another host's clock may be wrong.
                 extras["sent_at"] = time.time()
-            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, not is_probe)
+            return self._ship({**for_shipping(arguments), FROM_CONTROLLER: extras}, task_vars, may_be_async)
 
         try:
-            from_hook = self.on_controller(Call(task_vars, params, files, inputs, run))
+            from_hook = self.on_controller(Call(task_vars, params, files, inputs, lambda told: run(told, {})))
         except KubeError as error:
             return orders.take_answer({**module.always, **failure(error)})
-        return orders.take_answer(run(from_hook, is_probe=False), is_dry_run=bool(params.get("dry_run")))
+        result = run(from_hook, plan, may_be_async=not orders.needs_a_trial)
+        result = orders.take_answer(result, is_dry_run=bool(params.get("dry_run")))
+        return run(from_hook, {**plan, "is_async": True}, may_be_async=True) if orders.needs_a_trial else result
 
     def _take_over_timeout(self) -> tuple[int, float] | None:
         """Ansible's alarm would discard what the task has done. So it is put off, and the module keeps the time.

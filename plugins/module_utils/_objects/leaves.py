@@ -104,6 +104,8 @@ def _owns(fields: Fields, value: Any, path: LeafPath) -> bool:
 
 
 def _content(obj: Any, with_status: bool) -> Iterator[tuple[LeafPath, Any]]:
+    if dig(obj, "kind") == "Scale":  # It leaves out a zero.
+        obj = {**obj, "spec": {"replicas": 0, **(obj.get("spec") or {})}}
     for path, value in _walk(obj, ()) if isinstance(obj, dict) and obj else ():
         is_empty_metadata = path[0] == "metadata" and value in ({}, [])
         # A uid that a task has from a dry run is made up.

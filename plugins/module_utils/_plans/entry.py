@@ -34,6 +34,10 @@ class PlannedField(NamedTuple):
     # Of a hidden value, who had written it and when: that is all by which an edit can be told.
     stamps: tuple[str, ...] = ()
 
+    def hidden(self) -> PlannedField:
+        before, after = (None if value is None else HIDDEN for value in (self.before, self.after))
+        return self._replace(before=before, after=after)
+
 
 @dataclass
 class PlanEntry:
@@ -78,7 +82,18 @@ class PlanEntry:
     @property
     def is_open(self) -> bool:
         """Whether nothing is known of how the object will be written."""
-        return self.action == RECORD or (self.action == CHANGE and not self.fields)
+        return (
+            self.action == RECORD
+            or (self.action == CHANGE and not self.fields)
+            or (self.action == LATER_WRITE and not self.checked)
+        )
+
+    def serves(self, task: str) -> bool:
+        """What says exactly what is written serves any task. A freer hand is only for the task that needs it."""
+        is_free = self.action in (LATER_WRITE, LATER_DELETE) or (
+            self.action == CHANGE and not (self.fields and self.uid)
+        )
+        return task == self.task or not is_free
 
     def is_about(self, resource: Resource, namespace: str | None, name: str) -> bool:
         if self.plural:

@@ -29,7 +29,7 @@ from .._verbs.live import fetch_live
 from .._verbs.request import Request
 from .._verbs.write_loop import read_for_patch
 from .cluster import ClusterId, identify
-from .entry import COUNTED, RUN, PlanEntry, stem
+from .entry import COUNTED, DELETE, RUN, PlanEntry, stem
 from .recorder import has_status
 from .staleness import why_stale
 from .violations import unplanned_creation, unplanned_deletion, unplanned_fields
@@ -60,7 +60,7 @@ class PlanGuard(Gate):
         client = _own(client)
         self.verify(client)
         name = write.name or dig(write.body, "metadata", "generateName")
-        if not write.is_real or (name and any(one.is_open for one in self._about(resource, write.namespace, name))):
+        if not write.is_real or self._orders["is_exempt"] or (name and self._is_open(resource, write.namespace, name)):
             return
         is_run = write.method == "POST" and (resource.subresource or resource.kind == "Binding" or write.body is None)
         if is_run and resource.subresource != "eviction":
@@ -72,7 +72,8 @@ class PlanGuard(Gate):
         if not self.is_strict:
             return
         self.verify(_own(client))
-        lacking = [why for change in changes if change.is_done and (why := self._why_not(change))]
+        done = () if self._orders["is_exempt"] else (change for change in changes if change.is_done)
+        lacking = list(filter(None, map(self._why_not, done)))
         if lacking:
             raise self._violation(lacking)
 
@@ -96,6 +97,9 @@ class PlanGuard(Gate):
         plan, here = self._orders["plan"], identify(client)
         known = (one for one in plan["clusters"] if any(here.is_same(ClusterId(**way)) for way in one["addresses"]))
         cluster = next((one["name"] for one in known), None)
+        if cluster is None and self._orders["is_exempt"]:  # The playbook may have made it.
+            self.cluster = ""
+            return
         if cluster is None:
             raise self._staleness(f"the cluster at {here.server} is none of those for which it was made")
         own = [one for one in plan["entries"] if one["cluster"] == cluster]
@@ -113,6 +117,9 @@ class PlanGuard(Gate):
         candidates = (*map(PlanEntry.from_json, self._by_name.get(stem(name), ())), *self._unnamed)
         return [one for one in candidates if one.subresource != "exec" and one.is_about(resource, namespace, name)]
 
+    def _is_open(self, resource: Resource, namespace: str | None, name: str) -> bool:
+        return any(one.is_open and one.serves(self._orders["task"]) for one in self._about(resource, namespace, name))
+
     def _admit_run(self, write: Write) -> None:
         resource, namespace = write.resource, write.namespace
         if resource.subresource == "exec":  # Which pod it will be, no plan can know.
@@ -128,16 +135,17 @@ class PlanGuard(Gate):
     def _why_not(self, change: Change) -> str | None:
         request = change.request
         entries = self._about(request.resource, request.namespace, request.name)
-        if change.action is Action.UNCHANGED or any(one.is_open for one in entries):
+        own = [one for one in entries if one.serves(self._orders["task"])]
+        if change.action is Action.UNCHANGED or any(one.is_open for one in own):
             return None
         if change.after is None or change.is_recreation:
             self._refuse_if_stale(entries, change.before, ())
-            why = unplanned_deletion(entries) or (change.after and unplanned_creation(entries, change))
+            why = unplanned_deletion(own) or (change.after and unplanned_creation(own, change))
         elif change.before is None:
-            why = unplanned_creation(entries, change)
+            why = unplanned_creation(own, change)
         elif fields := changed_leaves(change.before, change.after, with_status=has_status(change)):
             self._refuse_if_stale(entries, change.before, {one.path for one in fields})
-            why = unplanned_fields(entries, change, fields)
+            why = unplanned_fields(own, change, fields)
         else:
             return None
         return f"{request.subject}: {why}" if why else None
@@ -213,7 +221,10 @@ def _stale_objects(client: Client, stored: Sequence[Object]) -> list[str]:
     for entry in map(PlanEntry.from_json, stored):
         if entry.plural and not entry.is_prefix and entry.subresource != "exec":
             by_key.setdefault(entry.key, []).append(entry)
-    objects = [entries for entries in by_key.values() if any(one.action in COUNTED for one in entries)]
+    # What stands in these is made anew.
+    emptied = {key.name for key, some in by_key.items() if key.kind == "Namespace" and some[0].action == DELETE}
+    counted = (entries for entries in by_key.values() if any(one.action in COUNTED for one in entries))
+    objects = [entries for entries in counted if entries[0].uid or entries[0].namespace not in emptied]
     requests = list(map(request_of, objects))
     seen = fetch_live(client, requests)
     found = (why_stale(entries, seen[one.key].live) for one, entries in zip(requests, objects) if one.key in seen)

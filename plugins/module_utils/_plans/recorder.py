@@ -21,7 +21,6 @@ from .entry import (
     CHANGE,
     CREATE,
     DELETE,
-    HIDDEN,
     LATER_DELETE,
     LATER_WRITE,
     RANDOM,
@@ -57,9 +56,9 @@ class Recorder:
             yield replace(_bare(RECORD, change), is_idle=not change.changed)
         for change in changes.runs:
             yield self._entry(RUN, change)
-        for one in changes.selections:
-            yield PlanEntry(
-                LATER_WRITE, one.resource.api_version, one.resource.kind, one.resource.plural, one.namespace, ""
+        for what, where in changes.selections:
+            yield _bare(
+                LATER_DELETE if what is Action.DELETED else LATER_WRITE, Change(where.about(""), what, None, None, {})
             )
 
     def _entry(self, action: str, change: Change) -> PlanEntry:
@@ -89,10 +88,11 @@ class Recorder:
             return PlannedField(path, None if one.before is None else RANDOM, RANDOM)
         is_known_secret = MASK in repr(masked) and not all(is_public(path, value) for value in values)
         kind = change.request.resource.kind
-        if not (self.hides_all or is_known_secret or any(may_be_secret(kind, path, value) for value in values)):
-            return PlannedField(*one)
-        before, after = (None if value is None else HIDDEN for value in one[1:])
-        return PlannedField(path, before, after, stamps_of(change.before or {}, path))
+        # For every field, since it may turn out to hold the secret of another task.
+        stamps = () if one.before is None else stamps_of(change.before or {}, path)
+        field = PlannedField(*one, stamps)
+        is_secret = self.hides_all or is_known_secret or any(may_be_secret(kind, path, value) for value in values)
+        return field.hidden() if is_secret else field
 
 
 def asked_for(change: Change, *, is_run: bool = False) -> Object:

@@ -6,13 +6,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .._objects.fields import Object, dig
 from .._objects.kinds import EVENTS, PODS, well_known
 from .._objects.readiness.status import has_rule, is_built_in
 from .._objects.resource import CRD, Resource
-from .._verbs.change import Action, Change, ChangeSet
+from .._verbs.change import Action, ChangeSet
 
 _RBAC = "rbac.authorization.k8s.io"
 _WRITING = {"create", "patch", "update", "delete", "deletecollection"}
@@ -36,9 +36,13 @@ class Right(NamedTuple):
 
 
 class Rights(set[Right]):
-    def need(self, verbs: str, resource: Resource, namespace: str | None, name: str | None = None) -> None:
+    def need(
+        self, verbs: str, resource: Resource, namespace: str | None, name: str | None = None, body: Any = None
+    ) -> None:
         """Within a namespace it is for all names, which change from one version of an application to the next."""
         namespace = namespace if resource.namespaced else None
+        if resource.group == _RBAC and "create" in verbs and isinstance(body, dict):
+            self.update(_to_grant(namespace, name, body))
         for verb in verbs.split():
             is_for_one = not resource.namespaced and verb in ("get", "patch", "update", "delete")
             place = resource.group, resource.plural, resource.subresource, namespace
@@ -57,7 +61,7 @@ class Rights(set[Right]):
             if (waits and (has_status or kind in deleted)) or (resource.kind == CRD and kind in written):
                 self.need_to_wait(resource.parent, request.namespace, request.name)
             if resource.group == _RBAC and change.after and (kind in written or not change.is_checked):
-                self.update(_to_grant(change, change.after))
+                self.update(_to_grant(request.namespace, request.name, change.after))
 
     def need_to_wait(self, resource: Resource, namespace: str | None, name: str | None) -> None:
         """A wait that fails says why, by the pods and their events."""
@@ -69,13 +73,12 @@ class Rights(set[Right]):
             self.need("list", EVENTS, namespace)
 
 
-def _to_grant(change: Change, obj: Object) -> Iterator[Right]:
+def _to_grant(namespace: str | None, role_name: str | None, obj: Object) -> Iterator[Right]:
     """Nobody may hand out a right that they lack. `escalate` would allow any, so a role's own rules are narrower."""
-    namespace = change.request.namespace
     if role := obj.get("roleRef"):
         yield Right("bind", _RBAC, f"{str(dig(role, 'kind')).lower()}s", "", namespace, dig(role, "name"))
     elif obj.get("aggregationRule"):
-        yield Right("escalate", _RBAC, "clusterroles", name=change.request.name)
+        yield Right("escalate", _RBAC, "clusterroles", name=role_name)
     else:
         for rule in obj.get("rules") or ():
             for verb in _texts(rule, "verbs"):

@@ -34,8 +34,11 @@ def why_stale(
         is_missed = uids and live is None and actions.isdisjoint((DELETE, RECREATE))
         return f"{subject} has been deleted" if is_missed else None
     is_shared = not actions.isdisjoint((LATER_WRITE, LATER_DELETE))
-    if DELETE in actions and uids and live["metadata"]["uid"] not in uids:
+    is_old = live["metadata"]["uid"] in uids
+    if DELETE in actions and uids and not is_old and CREATE not in actions:
         return None if is_shared or controller_of(live) else f"{subject} has been made anew by {_last_writer(live)}"
+    if {DELETE, CREATE} <= actions and uids:  # It is either the old one or the new.
+        entries = [entry for entry in entries if bool(entry.uid) == is_old]
     # What the plan is to create must not be there in any other form.
     must_be_whole = not is_shared and only is None and (live["kind"], entries[0].name) not in NAMESPACE_DEFAULTS
     now, results = leaves(live), _results(entries)
@@ -44,10 +47,10 @@ def why_stale(
 
     def is_as_planned(entry: PlanEntry, field: PlannedField) -> bool:
         path, value = field.path, now.get(field.path)
-        writers = {str(one.get("manager")) for one in writers_of_leaf(live, path)} if value is not None else set()
+        writers = set() if value is None else _writers(live, path)
         is_by_us = any(is_ours(writer) or writer in managers for writer in writers)
         if HIDDEN in (field.before, field.after) and value is not None:
-            is_unedited = not field.stamps or set(stamps_of(live, path)) <= set(field.stamps)
+            is_unedited = set(stamps_of(live, path)) <= set(field.stamps)
             return is_by_us or (field.before is not None and is_unedited)
         if any(_is_stored_as(path, result, value) for result in results[path]):
             return True
@@ -64,6 +67,9 @@ def why_stale(
         for field in entry.fields
         if _counts(field) and (only is None or field.path in only) and not is_as_planned(entry, field)
     }
+    if DELETE in actions and is_old and only is None and not controller_of(live):  # That would go with it.
+        added = (path for path in now if path[0] != "metadata" and path not in results)
+        edited.update({path: None for path in added if _writers(live, path) - CONTROL_PLANE})
     if not edited:
         return None
     if not uids and only is None:
@@ -72,6 +78,10 @@ def why_stale(
     for path in edited:
         by_writer.setdefault(_last_writer(live, path), []).append(path)
     return f"in {subject}, " + " and ".join(f"{who} changed {_names(paths)}" for who, paths in by_writer.items())
+
+
+def _writers(live: Object, path: LeafPath) -> set[str]:
+    return {str(one.get("manager")) for one in writers_of_leaf(live, path)}
 
 
 def _counts(field: PlannedField) -> bool:

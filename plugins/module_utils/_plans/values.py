@@ -19,12 +19,14 @@ _AMOUNT = re.compile(r"[0-9.]{1,12}(%|[numkMGTPE]|[KMGTPE]i)?")
 _IMAGE = re.compile(r"[a-z0-9][a-z0-9._/:-]{0,200}(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?", re.ASCII)
 _CHOICES = ("ClusterIP", "NodePort", "LoadBalancer", "ExternalName", "Always", "IfNotPresent", "Never")
 _FREE_TEXT = {"annotations", "labels", "env", "data"}
-_SECRET_NAME = re.compile(
-    r"(passw(or)?d|pass|token|secret|(api|secret|private|access)[-_.]?key|credentials?)\]?$|checksum|hash|digest",
-    re.IGNORECASE,
-)
-_DIGEST = re.compile(r"[0-9a-f]{32}|\$2[aby]\$")
-_LONGEST_DIGEST = 200
+_WORDS = r"passw(or)?d|pwd|token|secret|credential|(api|private|access)[-_.]?key"
+_SECRET_NAME = re.compile(rf"{_WORDS}|pass\]?$|checksum|hash|digest", re.IGNORECASE)
+# Such as secretName: it only says where a secret is.
+_REFERENCE = re.compile(r"(name|ref|file|path|url)\]?$", re.IGNORECASE)
+# A digest, whole or cut short, or an argument such as --password=x.
+_SHORT_SECRET = re.compile(rf"(?<![0-9a-z])(?![0-9]+\b)[0-9a-f]{{8,}}\b|\$2[aby]\$|({_WORDS})\w*=", re.IGNORECASE)
+# A longer text is a file, of which so little says nothing.
+_SHORT = 200
 _LOGIN_IN_URL = re.compile(r"://[^/@:\s]{0,200}:[^/@\s]{1,200}@")
 _DESCRIBES_A_SECRET = ("metadata", "type", "immutable")
 
@@ -45,11 +47,15 @@ def may_be_secret(kind: str, path: LeafPath, value: Any) -> bool:
     """A digest counts too, since a password can be guessed from it."""
     if kind.lower() == "secret" and path[0] not in _DESCRIBES_A_SECRET:
         return True
+    if isinstance(value, list):
+        return any(may_be_secret(kind, path, item) for item in value)
     if not isinstance(value, str) or is_public(path, value):
         return False
     name = path[-2] if path[-1] == "value" and len(path) > 1 else path[-1]
-    is_digest = len(value) <= _LONGEST_DIGEST and _DIGEST.search(value)
-    return bool(_SECRET_NAME.search(name) or is_digest or _LOGIN_IN_URL.search(value))
+    if _SECRET_NAME.search(name) and not _REFERENCE.search(name):
+        return True
+    is_a_name = path[-1] == "name" or path[-1].endswith("Name")
+    return bool(_LOGIN_IN_URL.search(value) or (len(value) <= _SHORT and not is_a_name and _SHORT_SECRET.search(value)))
 
 
 def padded(data: bytes, key: str) -> bytes:

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from .._formats.wording import first_few
+from .._objects.defaults import is_default
 from .._objects.json_patch import pointer_keys
-from .._objects.leaves import LeafChange, LeafPath, Leaves, is_alike, leaves, shape_of, show_leaf
+from .._objects.leaves import LeafChange, LeafPath, Leaves, is_alike, leaves, shape_of, show_leaf, writers_of_leaf
 from .._objects.secret_data import folded
 from .._verbs.change import Change
 from .entry import CHANGE, CREATE, DELETE, LATER_DELETE, LATER_WRITE, RANDOM, RECREATE, RUN, PlanEntry, PlannedField
@@ -30,8 +31,7 @@ def unplanned_deletion(entries: Sequence[PlanEntry]) -> str | None:
 
 
 def unplanned_creation(entries: Sequence[PlanEntry], change: Change) -> str | None:
-    actions = {entry.action for entry in entries}
-    if {DELETE, LATER_WRITE} <= actions or (entries and change.request.resource.is_project):
+    if entries and change.request.resource.is_project:
         return None
     asked = leaves(asked_for(change))
     fitting = (
@@ -52,6 +52,7 @@ def unplanned_fields(entries: Sequence[PlanEntry], change: Change, fields: Seque
             planned.setdefault(field.path, []).append((entry, field))
     may_go_back = any(entry.action == LATER_WRITE for entry in entries)
     was_unseen = any(entry.action == CHANGE and not entry.uid for entry in writing)
+    is_unchecked = any(not entry.checked for entry in writing)
     asked = _Asked(change.request.body)
 
     def is_planned(one: LeafChange) -> bool:
@@ -60,12 +61,11 @@ def unplanned_fields(entries: Sequence[PlanEntry], change: Change, fields: Seque
             fits(path, field.after, value) or (may_go_back and fits(path, field.before, value)) for e, field in known
         ):
             return True
-        if value is None:  # The server leaves out a zero, and the defaults go with what they were part of.
-            return (
-                was_unseen
-                or (may_go_back and not writing[0].uid)
-                or any(not f.after and not e.checked for e, f in known)
-            )
+        if value is None:
+            # Only the server knows which zeros it leaves out, and which defaults go with a change.
+            is_zero = any(not field.after and not entry.checked for entry, field in known)
+            is_the_servers = is_default(path[-1], one.before) or not writers_of_leaf(change.before or {}, path)
+            return is_zero or (is_unchecked and is_the_servers) or was_unseen or (may_go_back and not writing[0].uid)
         return (one.before is None or bool(known)) and not asked.has(path, value)
 
     return _otherwise([one.path for one in fields if not is_planned(one)])

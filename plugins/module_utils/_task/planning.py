@@ -11,7 +11,9 @@ from typing import Any
 
 from .._client.net.client import Client
 from .._errors import KubeError
+from .._objects.resource import ObjectKey
 from .._plans.cluster import address_of, identify
+from .._plans.deleted import PlanningGate, deleted_by
 from .._plans.guard import PlanGuard
 from .._plans.recorder import Recorder
 from .._plans.rights import Rights
@@ -45,6 +47,10 @@ class Planning:
         client.gate = self._guard or client.gate
         if self._task.plan.get("records") == "plan":
             client.need = self._rights.need
+        if self._task.is_planning:
+            here = list(address_of(client))
+            if deleted := [ObjectKey(*key) for where, key in self._task.plan["deleted"] if where == here]:
+                client.gate = PlanningGate(deleted)
 
     def _blame_the_plan(self, guard: PlanGuard) -> None:
         """An edit that makes the plan stale may fail a task before its first write, as by deleting its object."""
@@ -72,6 +78,7 @@ class Planning:
             "cluster": cluster,
             "secrets": padded(json.dumps(values).encode(), task.plan["key"]).hex(),
             "entries": [one.as_json() for one in entries],
+            "deleted": [(address_of(client), key) for key in deleted_by(task.changes)],
             "rights": list(self._rights),
             "refused": [(one.request.subject, one.error.fields.get("reason")) for one in task.changes if one.error],
         }

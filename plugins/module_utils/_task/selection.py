@@ -42,7 +42,7 @@ def change_selected(
     query = selectors({**dict.fromkeys(SELECTORS), **task.params})
     selection = CollectionRequest(resource, namespace, query=query)
     task.result["objects"] = []
-    task.changes.selections.append(selection)
+    task.changes.selections.append((Action.CONFIGURED, selection))
     task.client.need("get patch", resource, namespace)
     changes, errors = _to_each(task.client, selection, verb)
     failures = [Change(selection.about(name), Action.FAILED, None, None, {}, error=why) for name, why in errors.items()]

@@ -76,8 +76,8 @@ class ChangeSet:
     runs: list[Change] = field(default_factory=list)
     # What `objects` had to be taken back with, after a failure.
     undone: list[Change] = field(default_factory=list)
-    # The kinds of which it acts on whatever a selector matches.
-    selections: list[CollectionRequest] = field(default_factory=list)
+    # Where it changes, or deletes, whatever a selector matches.
+    selections: list[tuple[Action, CollectionRequest]] = field(default_factory=list)
     # The fields that get another value in each run, each with one such value.
     drawn: dict[ObjectKey, dict[tuple[str, ...], Any]] = field(default_factory=dict)
     # Each object as it was last seen, which may be after a wait. One that has not been read is missing.

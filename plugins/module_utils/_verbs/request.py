@@ -42,12 +42,13 @@ class _Addressed:
     resource: Resource
     namespace: str | None
     query: Mapping[str, Any]
+    body: Any
 
     def endpoint(self, client: Client) -> Endpoint:
         return Endpoint(client, self.resource, self.namespace)
 
     def need(self, client: Client, verbs: str) -> None:
-        client.need(verbs, self.resource, self.namespace, getattr(self, "name", None))
+        client.need(verbs, self.resource, self.namespace, getattr(self, "name", None), self.body)
 
     def write_query(self, manager: str = MANAGER) -> dict[str, Any]:
         return {"fieldManager": manager, "fieldValidation": "Strict", **self.query}

@@ -19,15 +19,15 @@ from ...module_utils._plans.values import padded
 from .._internals.run import run_id
 
 
-def append(record: dict[str, Any]) -> None:
-    descriptor = os.open(_path(), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+def append(record: dict[str, Any], name: str = "journal") -> None:
+    descriptor = os.open(_path(name), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
     with open(descriptor, "wb", buffering=0) as file:
         file.write(b"\n" + json.dumps(record).encode())
 
 
-def read() -> list[dict[str, Any]]:
+def read(name: str = "journal") -> list[dict[str, Any]]:
     records = []
-    with suppress(FileNotFoundError), open(_path(), "rb") as file:
+    with suppress(FileNotFoundError), open(_path(name), "rb") as file:
         for line in file:
             with suppress(ValueError):  # Its worker was killed.
                 records.append(json.loads(line))
@@ -44,5 +44,5 @@ def secrets_in(records: Iterable[Mapping[str, Any]]) -> KnownValues:
     return KnownValues(value for text in texts for value in json.loads(text))
 
 
-def _path() -> str:
-    return os.path.join(constants.DEFAULT_LOCAL_TMP, "kubeapi-journal")
+def _path(name: str) -> str:
+    return os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{name}")

@@ -120,7 +120,7 @@ def _change(field: PlannedField, entry: PlanEntry) -> str:
         return "in another order"
     if not all(is_public(path, value) for value in (before, after) if value is not None) or before is after is None:
         return "added" if before is None else "removed" if after is None else "changed"
-    if before is None:
+    if before is None or not entry.uid:
         return _value(after) if entry.action == CREATE or not entry.uid else f"set to {_value(after)}"
     return f"{_value(before)} → {'not set' if after is None else _value(after)}"
 

@@ -90,13 +90,18 @@ class Orders:
         if self._folder:
             _begin_plan(self._folder)
 
+    @property
+    def needs_a_trial(self) -> bool:
+        """An asynchronous task's answer never comes here. For a plan it runs once more, and is waited for."""
+        return bool(self._folder and self._task.async_val and self._task.check_mode)
+
     def for_module(self, *, is_shipped: bool) -> dict[str, Any]:
         """Becomes `Task.plan`, which is empty in a run that has neither a plan nor a summary."""
         orders: dict[str, Any] = {}
-        if (self._folder or RUN.has_summary) and not self._task.async_val:
+        if self.needs_a_trial or ((self._folder or RUN.has_summary) and not self._task.async_val):
             orders.update(records="plan" if self._folder else "summary", no_log=bool(self._task.no_log))
-            orders["key"] = journal.key_for(self._nonce)
-        if self._stored and not self._is_exempt:
+            orders.update(key=journal.key_for(self._nonce), deleted=self._deleted() if self._folder else [])
+        if self._stored:
             plan = _load(self._stored)
             if is_shipped:  # A host learns nothing of other hosts' clusters.
                 clusters = [one for one in plan["clusters"] if self._host in one["hosts"]]
@@ -104,6 +109,7 @@ class Orders:
                 plan = {"clusters": clusters, "entries": [one for one in plan["entries"] if one["cluster"] in names]}
             verified = [one["name"] for one in plan["clusters"] if os.path.exists(self._mark(one["name"]))]
             orders.update(plan=plan, verified=verified, task=label_of(self._task), is_async=bool(self._task.async_val))
+            orders["is_exempt"] = self._is_exempt
         return orders
 
     def take_answer(self, result: dict[str, Any], *, is_dry_run: bool = False) -> dict[str, Any]:
@@ -114,7 +120,9 @@ class Orders:
         if not (self._folder or RUN.has_summary):
             return result
         if is_dry_run or is_always_checked(self._task):
-            answer["entries"] = []
+            answer.update(entries=[], deleted=[])
+        if (deleted := answer.pop("deleted", None)) and self._folder:
+            journal.append({"task": label_of(self._task), "host": self._host, "keys": deleted}, "deleted")
         record = {
             **answer,
             "task": label_of(self._task),
@@ -123,12 +131,18 @@ class Orders:
             "nonce": self._nonce,
         }
         if self._folder:
-            record["is_exempt"] = self._is_exempt
+            record.update(is_exempt=self._is_exempt, has_run=not self._task.check_mode and result.get("changed"))
             if result.get("failed") and not self._task.failed_when:
                 record["failure"] = result.get("reason")
                 record["went_on"] = go_on_after_failure(self._task)
         journal.append(record)
         return result
+
+    def _deleted(self) -> list[Any]:
+        """By earlier tasks. This one's other hosts run beside it."""
+        own = label_of(self._task)
+        earlier = (one for one in journal.read("deleted") if one["task"] != own or one["host"] == self._host)
+        return [key for one in earlier for key in one["keys"]]
 
     def _mark(self, cluster: str) -> str:
         """It shows that a task has found the plan fresh for this cluster, before anything was written there."""

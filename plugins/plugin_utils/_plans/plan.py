@@ -86,9 +86,10 @@ class Plan:
         for entry in self._entries.values():
             for at, one in enumerate(entry.fields):
                 if is_secret(one.path, one.before) or is_secret(one.path, one.after):
-                    before, after = (None if value is None else HIDDEN for value in (one.before, one.after))
-                    entry.fields[at] = one._replace(before=before, after=after)
-                    self._note_doubts(entry)
+                    entry.fields[at] = one.hidden()
+                elif one.before != HIDDEN:
+                    entry.fields[at] = one._replace(stamps=())
+            self._note_doubts(entry)
 
     def as_json(self) -> str:
         clusters = [
@@ -124,7 +125,10 @@ class Plan:
             for subject, reason in record.get("refused") or [("", record["failure"])]:
                 # A message may quote a value, so only the run's output has it.
                 word = reason if str(reason).replace(" ", "").isalpha() and reason else "see the run's output"
-                self.failures[Note(task, f"would fail ({word})", subject, cluster.name)] = None
+                what = f"would fail ({word})" + ("" if record["went_on"] else ", which the playbook allows for")
+                self.failures[Note(task, what, subject, cluster.name)] = None
+        if record.get("has_run"):
+            self.unforeseen[Note(task, "has check_mode: false, and so has run already", cluster=cluster.name)] = None
         if record.get("is_exempt"):
             self.unforeseen[Note(task, "has kubeapi_unplanned, and may write anything", cluster=cluster.name)] = None
             return
@@ -145,18 +149,17 @@ class Plan:
             named = (one for one in changed.values() if one.name == entry.name and one.resource.is_called(entry.kind))
             meant = next(named, entry)
             entry = replace(entry, api_version=meant.api_version, kind=meant.kind)
-        if entry.action == LATER_WRITE and not entry.name:  # A selector may come to match what is created.
+        if entry.action in (LATER_WRITE, LATER_DELETE) and not entry.name:  # A selector may match what is created.
             made = [one for one in changed.values() if one.action == CREATE and one.key[:2] == entry.key[:2]]
             for one in (one for one in made if entry.namespace in (None, one.namespace)):
-                yield replace(one, action=CHANGE, fields=[], uid=None, checked=False, task=entry.task, hosts=[])
-                yield replace(one, action=LATER_DELETE, fields=[], task=entry.task, hosts=[])
+                yield replace(one, action=entry.action, fields=[], checked=False, task=entry.task, hosts=[])
         elif entry.action in (LATER_WRITE, LATER_DELETE):
             yield from [entry] if entry.key in changed else []
         else:
             yield entry
             earlier = changed.setdefault(entry.key, entry) if entry.action in COUNTED else entry
             is_other = (earlier.action, earlier.fields) != (entry.action, entry.fields)
-            if is_other and entry.action != DELETE and (entry.uid or entry.action == CREATE):
+            if is_other and DELETE not in (earlier.action, entry.action) and (entry.uid or entry.action == CREATE):
                 yield replace(entry, action=LATER_WRITE, fields=[], hosts=[])
 
     def _cluster(self, address: ClusterId) -> Cluster:
@@ -208,8 +211,14 @@ def _line(item: object) -> str:
 def _doubts(entry: PlanEntry) -> Iterator[str]:
     if entry.action == RUN:
         yield _RUNS.get(entry.subresource) or (f"makes a {entry.subresource}" if entry.subresource else "runs a hook")
-    elif entry.action in (LATER_WRITE, LATER_DELETE):
-        yield "acts on what an earlier task changes, and may undo that"
+    elif entry.action == LATER_DELETE:
+        yield "may delete what an earlier task writes"
+    elif entry.action == LATER_WRITE:
+        yield (
+            "may change what an earlier task creates"
+            if entry.is_open
+            else "acts on what an earlier task changes, and may undo that"
+        )
     elif entry.action == RECORD:
         yield from ["runs a Job whose CronJob is not there yet"] if entry.kind == "Job" else []
     elif entry.kind == "Job" and entry.action in (CREATE, RECREATE):

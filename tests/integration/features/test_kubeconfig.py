@@ -256,7 +256,7 @@ def test_the_documented_rights_are_enough(ansible, cluster, args):
     user = cluster.user([rule("serviceaccounts", "get"), rule("serviceaccounts/token", "create")], args["namespace"])
     assert [ansible.on(user).run(MODULE, args)["changed"] for _ in range(2)] == [True, False]
     reader = cluster.user([rule("serviceaccounts", "get")], args["namespace"])
-    assert "serviceaccounts/token" in ansible.on(reader).fail(MODULE, {**args, "duration": 900}, check=True)["msg"]
+    assert "serviceaccounts/token" in ansible.on(reader).fail(MODULE, {**args, "duration": 900})["msg"]
 
 
 @pytest.mark.parametrize("trust", ["blind", "roots", "bundle"])

@@ -8,7 +8,7 @@ import pytest
 from sandbox.programs import program
 from sandbox.versions import HELM_3, HELM_4
 from tests.support import CASES, eventually, faults
-from tests.support.objects import apps, config_map, core, definition, deployment, manifest
+from tests.support.objects import apps, config_map, core, definition, deployment, manifest, rule
 from tests.support.plans import changes, doubts, task
 
 slow = pytest.mark.slow
@@ -55,7 +55,10 @@ def test_an_edit_of_a_planned_field_makes_it_stale_and_others_do_not(upgrade, un
     cluster.delete(core(namespace, "configmaps", "new"))
     cluster.patch(old, {"data": {"a": "precious"}}, fieldManager="editor")
     assert "changed data.a" in stale()
-    cluster.patch(old, {"data": {"a": "1"}})
+    cluster.patch(old, {"data": {"a": "1", "b": "precious"}}, fieldManager="editor")
+    assert "changed data.b" in stale()
+    assert under_plan(upgrade(), "PlanStale", kubeapi_unplanned=True)
+    cluster.patch(old, {"data": {"b": None}})
     for path in (web, login, old):
         cluster.patch(path, {"metadata": {"labels": {"audited": "yes"}}}, fieldManager="auditor")
     assert under_plan(upgrade())["changed"]
@@ -67,6 +70,93 @@ def test_an_edited_secret_makes_it_stale_though_the_plan_has_no_value(upgrade, p
     cluster.patch(core(namespace, "secrets", "login"), {"stringData": {"password": "rotated-3"}}, fieldManager="vault")
     said = pipeline.apply([upgrade()], refused="PlanStale")
     assert '"vault" at' in said and "data.password" in said and "rotated" not in said and not pipeline.writes
+
+
+def test_a_value_that_is_hidden_for_another_tasks_secret_is_still_watched(pipeline, cluster, namespace):
+    def tasks(name):
+        objects = config_map("app", database=name), secret(name)
+        return [task("k8s_apply", definition=one, namespace=namespace, force_conflicts=True) for one in objects]
+
+    pipeline.deploy(tasks("shop"))
+    assert pipeline.plan(tasks("store"))["changes"][0]["fields"][0]["before"] == "(hidden)"
+    cluster.patch(core(namespace, "configmaps", "app"), {"data": {"database": "hotfix"}}, fieldManager="someone")
+    assert "data.database" in pipeline.apply(tasks("store"), refused="PlanStale")
+
+
+@slow
+def test_what_one_task_deletes_and_the_next_makes_again_is_held_to_its_content(pipeline, cluster, namespace):
+    def tasks(value):
+        place = {"name": "a", "namespace": namespace}
+        creation = task(
+            "swagger_k8s_create_core_v1_namespaced_config_map", {"async": 60, "poll": 1}, data={"a": value}, **place
+        )
+        return [task("k8s_request", verb="delete", kind="cm", **place), creation]
+
+    cluster.post(core(namespace, "configmaps"), config_map("a", a="1"))
+    assert pipeline.plan(tasks("2"))["counts"] == {"create": 1, "change": 0, "delete": 1}
+    assert "data.a" in pipeline.apply(tasks("3"), refused="PlanViolated")
+    for _again in range(2):
+        pipeline.apply(tasks("2"))
+        assert cluster.get(core(namespace, "configmaps", "a"))["data"] == {"a": "2"}
+
+
+@slow
+def test_a_patch_that_cannot_be_foreseen_frees_only_its_own_task(pipeline, namespace):
+    def tasks(replicas):
+        web, step = (
+            {"kind": "Deployment", "name": "web", "namespace": namespace},
+            {"op": "add", "path": "/spec/paused", "value": True},
+        )
+        creation = task("k8s_apply", definition=deployment(replicas=0), namespace=namespace)
+        return [
+            creation,
+            task("k8s_request", verb="patch", body=[step], **web),
+            task("k8s_scale", replicas=replicas, **web),
+        ]
+
+    pipeline.plan(tasks(2))
+    assert "spec.replicas" in pipeline.apply(tasks(7), refused="PlanViolated")
+
+
+@slow
+def test_a_readers_plan_allows_for_what_the_server_drops_or_replaces(pipeline, cluster, namespace):
+    def tasks(kind, login):
+        service = manifest("v1", "Service", "web", spec={"type": kind, "ports": [{"port": 80}]})
+        logins = {"imagePullSecrets": [{"name": login}]}
+        patch = task("k8s_request", verb="patch", kind="sa", name="default", body=logins, namespace=namespace)
+        return [task("k8s_apply", definition=service, namespace=namespace), patch]
+
+    pipeline.deploy(tasks("NodePort", "old"))
+    cluster.patch(core(namespace, "serviceaccounts", "default"), {"metadata": {"managedFields": [{}]}})
+    pipeline.plan(tasks("ClusterIP", "new"), connection=cluster.user([rule("*", "get", "list")], namespace))
+    pipeline.apply(tasks("ClusterIP", "new"))
+    assert cluster.get(core(namespace, "serviceaccounts", "default"))["imagePullSecrets"] == [{"name": "new"}]
+
+
+@slow
+def test_the_roles_hold_what_only_a_later_run_needs(pipeline, cluster, namespace):
+    cluster.post("/api/v1/nodes", {"metadata": {"name": namespace}})
+    chart = {"chart": str(CASES / "charts/crds"), "helm_binary": str(program("helm", HELM_4)), "create_namespace": True}
+
+    def config(value):
+        return task(
+            "k8s_config",
+            kind="ConfigMap",
+            name="a",
+            literals={"a": value},
+            append_hash=True,
+            keep=0,
+            namespace=namespace,
+        )
+
+    taint = task("k8s_taint", name=namespace, taints=["a:NoSchedule"])
+    pipeline.plan([task("helm_release", name="shop", namespace=f"{namespace}-new", **chart)])
+    outside = next(role for role in pipeline.roles if role["kind"] == "ClusterRole")["rules"]
+    assert not [one for one in outside if "delete" in one["verbs"]]
+    pipeline.plan([config("1"), taint])
+    run = pipeline.run([config("1"), taint, config("2")], connection=pipeline.service_account())
+    cluster.delete(f"/api/v1/nodes/{namespace}")
+    assert run.rc == 0 and run.result["deleted"] == [run.results[0]["name"]], run.output
 
 
 def test_what_the_plan_lacks_is_refused_before_it_is_sent(upgrade, under_plan, cluster, namespace):
@@ -262,6 +352,9 @@ def test_a_helm_release_with_hooks_and_random_values(pipeline, cluster, namespac
     shutil.copy(CASES / "charts/hooks/templates/all.yaml", chart / "templates/hooks.yaml")
     (chart / "templates/all.yaml").write_text((chart / "templates/all.yaml").read_text().partition("---")[2])
     (chart / "templates/drawn.yaml").write_text(DRAWN)
+    rights = manifest("rbac.authorization.k8s.io/v1", "Role", "hook", rules=[rule("podtemplates", "update")])
+    rights["metadata"]["annotations"] = {"helm.sh/hook": "pre-install,pre-upgrade"}
+    (chart / "templates/role.yaml").write_text(json.dumps(rights))
     release = {"name": "shop", "namespace": namespace, "helm_binary": str(program("helm", helm))}
 
     def tasks(**values):
@@ -271,6 +364,7 @@ def test_a_helm_release_with_hooks_and_random_values(pipeline, cluster, namespac
     plan = pipeline.plan(tasks())
     assert {("Secret", "runs a hook"), ("ConfigMap", "has a name or values that differ in each run")} <= doubts(plan)
     assert "hook-password" not in json.dumps(plan) and f"Helm release {namespace}/shop" in pipeline.markdown
+    assert all(one["checked"] for one in plan["changes"])
     account = {"connection": pipeline.service_account()}
     pipeline.apply(tasks(), **account)
     assert changes(pipeline.plan(tasks(port=81)))["Service/shop"] == "change"

@@ -11,6 +11,8 @@ import subprocess
 import pytest
 
 from devtools.environments import NEWEST_ANSIBLE, OLDEST_ANSIBLE
+from sandbox.programs import program
+from sandbox.versions import HELM_3, HELM_4
 from tests.support import eventually, faults
 from tests.support.commands import Commands
 from tests.support.objects import apps, config_map, core, deployment, manifest, rule, workload_spec
@@ -148,6 +150,30 @@ def test_a_user_who_may_only_read_gets_the_same_plan(pipeline, cluster, namespac
     assert "example.org/web:2" in checked["diff"][0]["after"] and "worked out here" in checked["warnings"][0]
     pipeline.apply(tasks)
     assert cluster.get(apps(namespace, "deployments", "web"))["spec"]["paused"]
+
+
+@slow
+@pytest.mark.parametrize("helm", [HELM_4, HELM_3])
+def test_a_reader_takes_neither_zeros_nor_defaults_for_changes(pipeline, cluster, namespace, tmp_path, helm):
+    web = deployment(replicas=0, minReadySeconds=0, strategy={"rollingUpdate": {}})
+    web["spec"]["template"]["spec"].update(hostNetwork=False, tolerations=[])
+    web["spec"]["template"]["metadata"]["annotations"] = {"version": "{{ .Values.version }}"}
+    objects = [web, manifest("v1", "Service", "web", spec={"ports": [{"port": 80}]})]
+    objects.append(manifest("rbac.authorization.k8s.io/v1", "Role", "none", rules=[]))
+    (tmp_path / "chart/templates").mkdir(parents=True)
+    (tmp_path / "chart/Chart.yaml").write_text("{apiVersion: v2, name: shop, version: 1.0.0}")
+    (tmp_path / "chart/templates/all.yaml").write_text("\n---\n".join(map(json.dumps, objects)))
+
+    def tasks(version):
+        release = {"name": "shop", "namespace": namespace, "helm_binary": str(program("helm", helm))}
+        return [task("helm_release", chart="chart", values={"version": version}, **release)]
+
+    pipeline.deploy(tasks(1))
+    reader = cluster.user([rule("*", "get", "list", group="*")], namespace)
+    assert pipeline.plan(tasks(1), connection=reader)["changes"] == []
+    (change,) = pipeline.plan(tasks(2), connection=reader)["changes"]
+    assert [one["path"][-1] for one in change["fields"]] == ["version"]
+    pipeline.apply(tasks(2))
 
 
 @slow

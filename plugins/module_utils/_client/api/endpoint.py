@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Callable
 
-from ..._objects.fields import Object
+from ..._objects.fields import Object, dig
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
 from ..._objects.secret_data import is_secret
@@ -64,6 +64,8 @@ class Endpoint:
             path = self.resource.path(self.namespace, name)
             request = partial(self.client.get, path, doing=doing, query=query, accept=accept)
             self.client.need("list" if name is None else "get", self.resource, self.namespace, name)
+            if name and self.client.gate.is_gone(self.resource, self.namespace, name):
+                raise NotFound(doing, "an earlier task deletes it", 404)
         else:
             is_real = not dry_run and not self.resource.is_review
             write = Write(method, self.resource, self.namespace, name, is_real, body, query, content_type)
@@ -78,18 +80,21 @@ class Endpoint:
         return reply
 
     def _write(self, write: Write, doing: str, harmless: bool) -> Reply:
-        try:
-            return self.client.send(write, doing=doing, harmless=harmless)
-        except Forbidden as error:
-            if not self.client.gate.is_read_only or self.resource.is_review or not is_denied(error):
-                raise
+        client = self.client
+        if not client.gate.is_gone(self.resource, self.namespace, write.name):
+            try:
+                return client.send(write, doing=doing, harmless=harmless)
+            except Forbidden as error:
+                if not client.gate.is_read_only or self.resource.is_review or not is_denied(error):
+                    raise
+            client.warn(
+                f"This user may not write {self.resource.plural}, nor make dry runs of that. "
+                "So their changes were worked out here, and the server has not checked them."
+            )
         from .local_dry_run import local_dry_run
 
-        self.client.unchecked.add(self.resource.key(self.namespace, write.name or ""))
-        self.client.warn(
-            f"This user may not write {self.resource.plural}, nor make dry runs of that. "
-            "So their changes were worked out here, and the server has not checked them."
-        )
+        client.admit(write)
+        client.unchecked.add(self.resource.key(self.namespace, write.name or ""))
         return local_dry_run(self, write)
 
     def get(self, name: str) -> Object:
@@ -110,7 +115,8 @@ class Endpoint:
             item.update(type_fields)
         if is_secret(type_fields):
             self.client.secrets.note(items)
-        return items
+        is_gone = partial(self.client.gate.is_gone, self.resource)
+        return [one for one in items if not is_gone(dig(one, "metadata", "namespace"), dig(one, "metadata", "name"))]
 
     def list(
         self,

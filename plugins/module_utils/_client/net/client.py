@@ -51,7 +51,13 @@ class Reply:
 
 
 class Need(Protocol):
-    def __call__(self, verbs: str, resource: Resource, namespace: str | None, name: str | None = None) -> None: ...
+    def __call__(
+        self, verbs: str, resource: Resource, namespace: str | None, name: str | None = None, body: Any = None
+    ) -> None: ...
+
+
+def _unheeded(verbs: str, resource: Resource, namespace: str | None, name: str | None = None, body: Any = None) -> None:
+    """Only a plan asks for rights."""
 
 
 class Client:
@@ -68,7 +74,7 @@ class Client:
         self.before_request: Callable[[], None] = lambda: None
         self.gate = Gate()
         # Told of each right that the task may need, in any run: the verbs, the resource, its namespace and its name.
-        self.need: Need = lambda verbs, resource, namespace, name=None: None
+        self.need: Need = _unheeded
         # The objects whose dry run was forbidden, and has been worked out here.
         self.unchecked: set[ObjectKey] = set()
         # While it is set, a dry run that was sent before is answered from it, with the warnings of that time.
@@ -83,7 +89,7 @@ class Client:
     def optionally(self) -> Client:
         """For requests that the task gets by without, so that nobody need grant the right to them."""
         modest = copy.copy(self)
-        modest.need = lambda verbs, resource, namespace, name=None: None
+        modest.need = _unheeded
         return modest
 
     def backoff(self) -> Backoff:

@@ -46,6 +46,10 @@ class Gate:
             subject = write.resource.describe(write.namespace, write.name)
             raise KubeError(f"A {write.method} of {subject} was stopped, because check mode changes nothing.")
 
+    def is_gone(self, resource: Resource, namespace: str | None, name: str | None) -> bool:
+        """In planning, whether an earlier task would have deleted it."""
+        return False
+
     def vet(self, client: Client, changes: Iterable[Any]) -> None:
         """Refuses these changes before the first of them is made, if it would refuse one."""
 

@@ -51,6 +51,13 @@ class Cleanup:
         ours = [live for live in earlier if self._is_ours(live, hashed=True) and not self._is_protected(live)]
         self._delete_unused(sorted(ours, key=_creation, reverse=True)[keep:], hashed=True)
 
+    def need_rights(self) -> None:
+        """Also on a day when nothing is old enough to go."""
+        self.request.need(self.client, "get list delete")
+        built_in, custom = ReferenceSearch(self.client, self.request.resource.kind, "", (), False).kinds()
+        for resource in (one for one in (*built_in, *custom) if one.namespaced):
+            self.client.need("list", resource, self.request.namespace)
+
     def _hashed(self) -> list[Object]:
         listed = self.request.endpoint(self.client).list(accept=METADATA_ONLY, keep=lambda item: item["metadata"])[1]
         return self._read([item["name"] for item in listed if looks_hashed(self.request.name, item["name"])])

@@ -50,21 +50,23 @@ class ReferenceSearch:
 
     def users(self) -> dict[str, str]:
         """One user for each name that has any. It fails if a kind that may hold one cannot be listed."""
-        stored = {
-            (resource.group, resource.kind): resource
-            for resource in discovery.deletable(self.client, despite_metrics=True)
-        }
-        built_in = [stored[key] for key in _BUILT_IN[self.kind] if key in stored]
-        custom = [resource for resource in stored.values() if not is_built_in_group(resource.group)]
+        built_in, custom = self.kinds()
         found = [*parallel_map(self._uses, built_in), *parallel_map(self._custom_uses, custom)]
         return {name: user for uses in reversed(found) for use in reversed(uses) for name, user in use.items()}
+
+    def kinds(self) -> tuple[list[Resource], list[Resource]]:
+        """The built-in and the custom ones that are searched."""
+        offers = discovery.deletable(self.client, despite_metrics=True)
+        stored = {(resource.group, resource.kind): resource for resource in offers}
+        built_in = [stored[key] for key in _BUILT_IN[self.kind] if key in stored]
+        return built_in, [resource for resource in stored.values() if not is_built_in_group(resource.group)]
 
     def _uses(self, resource: Resource) -> list[Object]:
         def use(user: Object) -> Object:
             return dict.fromkeys(self._named_by(resource, user), f"{resource.kind} {user['metadata']['name']}")
 
         try:
-            return Endpoint(self.client.quietly(), resource, self.namespace).list(keep=use)[1]
+            return Endpoint(self.client.quietly().optionally(), resource, self.namespace).list(keep=use)[1]
         except Forbidden:
             if resource.namespaced:
                 raise

@@ -67,7 +67,7 @@ class Applier:
             change = self._apply_member(replace(member, request=forced), seen)
             return replace(change, action=Action.FAILED, error=error)
         if self._set:
-            self._set.announce(change, self._settings.field_manager)
+            self._set.announce(change, self._settings.field_manager, self._client.warn)
         return change
 
     def _apply_member(self, member: ManifestObject, seen: LiveState | None) -> Change:

@@ -99,7 +99,7 @@ class ApplySet:
                 f"remove its label {PART_OF}."
             )
 
-    def announce(self, change: Change, manager: str) -> None:
+    def announce(self, change: Change, manager: str, warn: Callable[[str], None]) -> None:
         """Whoever applies another team's object with their own may not know that this makes it theirs to delete."""
         before = change.before
         if before is None or dig(before, "metadata", "labels", PART_OF) == self.id:
@@ -113,7 +113,7 @@ class ApplySet:
             if not others:
                 return
         maker = " or ".join(sorted({f'"{entry.get("manager")}"' for entry in others})) or "an unknown tool"
-        self._client.warn(
+        warn(
             f"{change.request.subject} was made by {maker}, and joins the prune set {self._name}, which deletes it "
             'once it leaves the manifests: to prevent that, give it the annotation kubeapi.ops/prune: "false".'
         )

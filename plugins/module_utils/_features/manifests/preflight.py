@@ -127,7 +127,7 @@ class Preflight:
         for change in refused:
             self._changes.put(change)
         raise_failures(refused, _REFUSALS_SHOWN, "Nothing was written, because a dry run was refused. ")
-        self._client.gate.vet(self._client, tried)
+        self._client.gate.vet(self._client, (one for one in tried if one.is_checked))
 
 
 def _is_final(

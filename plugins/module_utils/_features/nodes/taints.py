@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig, version_of
@@ -24,6 +25,7 @@ def set_taints(client: Client, request: Request, taints: Sequence[Object], *, pr
 
 def edit_taints(client: Client, request: Request, edit: Callable[[list[Object]], list[Object]]) -> Change:
     endpoint = request.endpoint(client)
+    request.need(client, "patch")
 
     def plan(node: Object | None) -> PlannedWrite | None:
         live = dig(node, "spec", "taints") or []
@@ -39,7 +41,7 @@ def edit_taints(client: Client, request: Request, edit: Callable[[list[Object]],
             certain=True,
         )
 
-    return update(client, request, plan, lambda: read_for_patch(endpoint, request.name))
+    return update(client, replace(request, body={}), plan, lambda: read_for_patch(endpoint, request.name))
 
 
 def _with(live: list[Object], taints: Sequence[Object]) -> list[Object]:

@@ -16,7 +16,7 @@ from ..._client.net.client import Client
 from ..._task.report import presented, report_change, wait_for_changes
 from ..._task.task import Task
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
-from ..._verbs.change import Change
+from ..._verbs.change import Action, Change
 from ..._verbs.coercion import coercing
 from ..._verbs.request import CollectionRequest, Request, Verb
 
@@ -112,7 +112,7 @@ def _report_write(task: Task, change: Change, version: AskedVersion) -> None:
 def _delete_collection(task: Task, request: CollectionRequest, version: AskedVersion) -> None:
     from ..._verbs.delete import PartlyDeleted, delete_collection
 
-    task.changes.selections.append(request)
+    task.changes.selections.append((Action.DELETED, request))
     try:
         reply, changes = delete_collection(task.client, request)
     except PartlyDeleted as error:

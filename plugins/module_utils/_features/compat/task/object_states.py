@@ -227,7 +227,7 @@ def _remove(task: Task, writer: Writer, given_kind: str, result: Result) -> None
     resource, namespace = writer.endpoint.resource, writer.endpoint.namespace
     task.client.need("get delete", resource, namespace, writer.name)
     if by_labels:
-        task.changes.selections.append(CollectionRequest(resource, namespace))
+        task.changes.selections.append((Action.DELETED, CollectionRequest(resource, namespace)))
     elif writer.name and not found:
         request = Request(resource, namespace if resource.namespaced else None, writer.name)
         task.changes.add(Change(request, Action.UNCHANGED, None, None, {}))

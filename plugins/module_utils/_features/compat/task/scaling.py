@@ -14,6 +14,7 @@ from ...._client.api.endpoint import Endpoint
 from ...._errors import KubeError
 from ...._objects.fields import Object, dig, version_of
 from ...._task.task import Task
+from ...._verbs.change import Action
 from ...._verbs.patch import patch
 from ...._verbs.request import CollectionRequest, Request
 from ...workloads.scale import scale
@@ -71,7 +72,7 @@ def _chosen(task: Task, definition: Object) -> Iterator[tuple[Endpoint, Object]]
     scaled = resource if resource.kind == "Job" else replace(resource, subresource="scale")
     task.client.need("get patch", scaled, endpoint.namespace)
     if not metadata.get("name"):
-        task.changes.selections.append(CollectionRequest(resource, endpoint.namespace))
+        task.changes.selections.append((Action.CONFIGURED, CollectionRequest(resource, endpoint.namespace)))
     with failing("Failed to retrieve requested object"):
         objects = [endpoint.get(metadata["name"])] if metadata.get("name") else endpoint.list(query)[1]
     return ((replace(endpoint, namespace=obj["metadata"].get("namespace")), obj) for obj in objects)
@@ -89,6 +90,7 @@ def _scale(task: Task, endpoint: Endpoint, before: Object, result: Object) -> No
         return
     result.update(_blank(task), result=before)
     if count == params["replicas"]:
+        note_change(task, endpoint.resource, before, before, False, {"spec": {field: count}})
         return
     if task.check_mode:
         after = {**before, "spec": {**before["spec"], field: params["replicas"]}}

@@ -79,7 +79,7 @@ class DryRun:
 
     def _tried(self, request: Request, live: Object | None) -> Change:
         if live is None:
-            return predicted(request, self._create(request))
+            return compared(request, None, self._create(request))
         try:
             if self.server_side:
                 self._apply(request, live)

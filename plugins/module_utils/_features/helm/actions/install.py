@@ -29,7 +29,7 @@ from ..storage.labels import metadata_for
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import Rendering, edited
 from .action import HelmAction
-from .planning import note_drawn
+from .planning import note_drawn, note_first_rights
 from .rollback import undo
 
 
@@ -43,6 +43,8 @@ class Installer:
 
     def run(self) -> None:
         context, has_crds = self._context, False
+        if self._settings.is_planning:
+            note_first_rights(context, [] if self._settings.skip_crds else self._desired.crds)
         while True:
             state = determine_state(context, self._desired, has_crds=has_crds)
             if state.status in (Status.LOCKED, Status.STALLED):

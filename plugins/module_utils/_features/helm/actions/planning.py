@@ -5,13 +5,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...._objects.annotations import hook_events
-from ...._objects.fields import dig, with_metadata
-from ...._objects.kinds import SECRETS
+from ...._objects.fields import Object, dig, with_metadata
+from ...._objects.groups import is_built_in_group
+from ...._objects.kinds import CLAIMS, NAMESPACES, SECRETS
 from ...._objects.leaves import changed_leaves
 from ...._objects.secret_data import folded
+from ...._verbs.change import Action
 from ...manifests.objects import ManifestObject
 from ...manifests.stuck_pods import need_to_free
 from ..context import ReleaseContext
@@ -34,13 +37,24 @@ def note_drawn(context: ReleaseContext, rendering: Rendering, other: Rendering) 
                 unpaired.remove(twin)
 
 
+def note_first_rights(context: ReleaseContext, crds: Sequence[Object]) -> None:
+    """For what comes before helm, and what an unchanged release does not look at."""
+    for member in context.inventory.members(crds):
+        member.request.need(context.client, "get list watch create patch")
+    if context.settings.create_namespace:
+        context.client.need("get create", NAMESPACES, None, context.settings.namespace)
+
+
 def note_rights(context: ReleaseContext) -> None:
     """Those of the program helm, whose requests we do not see."""
     client, release = context.client, context.result.after or context.result.before
     client.need("get list create update delete", SECRETS, context.settings.namespace)
-    for change in context.changes:
-        change.request.need(client, "get create patch delete")
-        need_to_free(client, change.request)
+    own = [one.request for one in _members(context, replace(release.rendering, hooks=[]))] if release else []
+    for request in (*own, *(change.request for change in context.changes if change.action is Action.DELETED)):
+        request.need(client, "get create patch delete")
+        need_to_free(client, request)
+        if not is_built_in_group(request.resource.group):  # Whether it takes data along, once it leaves the chart.
+            client.need("list", CLAIMS, request.namespace)
     hooks = _members(context, replace(release.rendering, objects=[])) if release else []
     for hook in () if context.settings.disable_hooks else hooks:
         if not all(event.startswith("test") for event in hook_events(hook.request.body)):

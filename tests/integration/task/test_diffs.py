@@ -16,7 +16,7 @@ def failing(cluster, namespace):
     """Arguments with which one object changes and another is refused."""
     cluster.post(core(namespace, "configmaps"), {**config_map("frozen", size="1"), "immutable": True})
     objects = [config_map("fine", colour="blue"), config_map("frozen", size="2")]
-    return {"namespace": namespace, "definition": objects, "force_conflicts": True}
+    return {"namespace": namespace, "definition": objects, "force_conflicts": True, "preflight": False}
 
 
 @pytest.mark.parametrize("check", [False, True])

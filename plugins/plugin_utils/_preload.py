@@ -17,7 +17,7 @@ from ..module_utils import operation  # noqa: F401
 from ..module_utils._client.net.broker_client import open_broker
 from ..module_utils._client.settings import exec_plugin, tls  # noqa: F401
 from ..module_utils._formats import option_text  # noqa: F401
-from ..module_utils._verbs import create, delete, diff, patch, read, replace, successor  # noqa: F401
+from ..module_utils._verbs import create, delete, diff, patch, posts, read, replace, successor  # noqa: F401
 from . import _dispatch  # noqa: F401
 from ._connection_broker import start_broker
 from ._internals import workers  # noqa: F401

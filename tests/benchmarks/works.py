@@ -175,7 +175,7 @@ def plans(bench):
             tasks = ordinary_tasks(bench.connection(), namespace, version)
             measured[f"{who} check {name}"] = bench.play(tasks, "--check", *saving).seconds
             measured[f"{who} {name}"] = bench.play(tasks, *enforcing).seconds
-        assert bench.count(namespace) == 10
+        assert bench.count(namespace) == 20
     return measured
 
 

@@ -29,7 +29,6 @@ from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
 from .allocations import allocating
 from .change import Action, Change, unchanged
-from .posts import post_for
 from .prediction import in_missing_namespace
 from .request import CollectionRequest, Request
 
@@ -41,10 +40,12 @@ _FIELDS_SHOWN = 8
 
 
 def create(client: Client, request: Request) -> Change:
-    post = post_for(request.resource)
-    request.need(client, "create" if post else "get create")
-    if post:
+    if request.resource.subresource or (request.resource.api_version, request.resource.kind) == ("v1", "Binding"):
+        from .posts import post
+
+        request.need(client, "create")
         return post(client, request)
+    request.need(client, "get create")
     return allocating(client, request, lambda: _create(request.endpoint(client), request))
 
 

@@ -21,7 +21,6 @@ from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating, with_metadata
 from .._objects.kinds import PODS
-from .._objects.resource import Resource
 from .change import Action, Change
 from .delete import remove
 from .request import OLD_EVICTION, AnyRequest, Request
@@ -29,10 +28,9 @@ from .request import OLD_EVICTION, AnyRequest, Request
 Post = Callable[[Client, Request], Change]
 
 
-def post_for(resource: Resource) -> Post | None:
-    if resource.subresource:
-        return _BY_SUBRESOURCE.get(resource.subresource, _send_once)
-    return _bind if (resource.api_version, resource.kind) == ("v1", "Binding") else None
+def post(client: Client, request: Request) -> Change:
+    """To a subresource, or of a Binding."""
+    return _BY_SUBRESOURCE.get(request.resource.subresource or "binding", _send_once)(client, request)
 
 
 def review(client: Client, request: AnyRequest) -> Object:

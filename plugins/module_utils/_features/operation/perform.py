@@ -77,9 +77,10 @@ def _do(task: Task, verb: Verb, request: Request | CollectionRequest, version: A
 
 def _create(task: Task, request: Request | CollectionRequest, version: AskedVersion) -> None:
     from ..._verbs.create import create, create_with_generated_name
-    from ..._verbs.posts import review
 
     if request.resource.is_review:
+        from ..._verbs.posts import review
+
         task.result["result"] = presented(task, version.restore(coercing(task.client, request, review)))
     elif isinstance(request, Request):
         _report_write(task, coercing(task.client, request, create), version)

@@ -97,6 +97,15 @@ def test_a_write_whose_answer_was_lost_is_taken_back_too(apply, ansible, cluster
 
 
 @pytest.mark.slow
+def test_a_claim_whose_creation_got_no_answer_is_kept_too(ansible, cluster, faulty, namespace):
+    faulty.inject(faults.reset(forwarded=True), "PATCH", "claims/data")
+    faulty.inject(faults.status(422), "GET", "claims/data", skip=1)
+    args = {"definition": manifest("v1", "PersistentVolumeClaim", "data", spec=CLAIM), "namespace": namespace}
+    assert "set allow_data_loss" in ansible.on(faulty).fail("k8s_apply", {**args, **UNDOING})["msg"]
+    assert "deletionTimestamp" not in cluster.get(core(namespace, "persistentvolumeclaims", "data"))["metadata"]
+
+
+@pytest.mark.slow
 def test_a_stuck_stateful_set_is_freed(here, node, node_namespace):
     def run(attempt, wait_timeout, **fields):
         spec = workload_spec()

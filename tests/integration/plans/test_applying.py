@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 
 import pytest
 
@@ -10,6 +11,7 @@ from sandbox.versions import HELM_3, HELM_4
 from tests.support import CASES, eventually, faults
 from tests.support.objects import apps, config_map, core, definition, deployment, manifest, rule
 from tests.support.plans import changes, doubts, task
+from tests.support.workspace import ANSIBLE_BIN, LOCAL, Workspace
 
 slow = pytest.mark.slow
 
@@ -188,6 +190,22 @@ def test_an_interrupted_run_goes_on(upgrade, pipeline, faulty, cluster, namespac
     assert cluster.get(core(namespace, "configmaps", "new")) and cluster.get(core(namespace, "configmaps", "old"))
     pipeline.apply([upgrade()])
     assert [write.name for write in pipeline.writes] == ["old"]
+
+
+@slow
+def test_a_run_that_is_killed_goes_on_from_two_hosts_at_once(upgrade, pipeline, faulty, cluster, namespace, tmp_path):
+    faulty.inject(faults.if_real(faults.stall(forwarded=True)), "PATCH", "/deployments/")
+    workspace = Workspace(tmp_path)
+    play = {"hosts": "all", "gather_facts": False, "vars": {"kubeapi_connection": faulty.connection}}
+    command = [ANSIBLE_BIN / "ansible-playbook", workspace.write("play.yml", [{**play, "tasks": [upgrade()]}])]
+    quiet = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    with subprocess.Popen([*command, "-ekubeapi_plan=plan"], env=workspace.environment(), cwd=tmp_path, **quiet) as run:
+        eventually(lambda: "web:2" in str(cluster.get(apps(namespace, "deployments", "web"))["spec"]), timeout=60)
+        run.kill()
+    assert cluster.get(core(namespace, "configmaps", "old"))
+    pipeline.play = {"hosts": "all"}
+    pipeline.apply([upgrade()], "-i", workspace.write("two.yml", {"all": {"hosts": {"a": LOCAL, "b": LOCAL}}}))
+    assert {write.name for write in pipeline.writes} == {"old"}
 
 
 @slow

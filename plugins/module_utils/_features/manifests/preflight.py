@@ -16,6 +16,7 @@ from ..._client.net.api_errors import (
     ApiError,
     FieldConflict,
     NoNamespace,
+    Unreachable,
     already_allocated,
     is_about_immutable_fields,
     is_denied,
@@ -23,7 +24,7 @@ from ..._client.net.api_errors import (
     is_malformed,
 )
 from ..._client.net.client import Client
-from ..._errors import InputError, KubeError
+from ..._errors import KubeError
 from ..._objects.fields import dig
 from ..._objects.ownership import Ownership
 from ..._objects.resource import CRD, ObjectKey
@@ -101,7 +102,9 @@ class Preflight:
         def tried(member: ManifestObject) -> Change:
             try:
                 return work(replace(member, request=replace(member.request, dry_run=True)))
-            except (ApiError, InputError) as error:
+            except Unreachable:
+                raise
+            except KubeError as error:
                 return replace(member.skipped, action=Action.FAILED, error=error)
 
         self._tried.update(member.key for member in members)
@@ -134,9 +137,9 @@ def _is_final(
     change: Change, error: KubeError, members: dict[ObjectKey, ManifestObject], written: Sequence[ManifestObject]
 ) -> bool:
     """Whether the real write would be refused too, whatever the task has written by then."""
-    if not isinstance(error, ApiError):
-        return True
     key, wave = change.request.key, members[change.request.key].wave if change.request.key in members else 0
+    if not isinstance(error, ApiError):  # One that is being deleted may be gone when its wave begins.
+        return error.fields.get("reason") != "Conflict" or not any(one.wave < wave for one in written)
     if is_denied(error):
         namespaces = [one.key.name for one in written if one.request.resource.is_namespace]
         return key.namespace not in namespaces and not any(_may_grant(one, error) for one in written)

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Callable
 
 from ..._client.net.api_errors import Conflict
 from ..._client.net.client import Client, Reply
@@ -56,6 +58,7 @@ class Undo:
     # Why each object stays as the task has left it.
     left: dict[ObjectKey, str] = field(default_factory=dict)
     _losses: dict[ObjectKey, str] = field(default_factory=dict)
+    _gone: set[ObjectKey] = field(default_factory=set)
     # The StatefulSets that had a pod which was not ready, as they were then.
     _stuck: list[tuple[Request, Object]] = field(default_factory=list)
 
@@ -87,11 +90,13 @@ class Undo:
         self.manager.await_for(WaitTimeout(self.settings.wait_timeout), awaited, self.settings.ready_when)
 
     def _take_back(self, stage: Sequence[ManifestObject]) -> None:
-        changes = [self.changes.objects[member.key] for member in stage]
+        noted = [self.changes.objects[member.key] for member in stage]
+        changes = list(filter(None, parallel_map(partial(self._attempt, self._as_stored), noted)))
         if not self.settings.allow_data_loss:
             new = [(one.request, one.after) for one in changes if one.after and not one.before]
             self._losses = data_losses(self.client, new)
-        undone = list(filter(None, parallel_map(self._attempt, changes)))
+        self._gone = {one.request.key for one in self.changes.undone if one.after is None}
+        undone = list(filter(None, parallel_map(partial(self._attempt, self._reverse), changes)))
         self.changes.undone += undone
         self.changes.seen.update({one.request.key: LiveState(one.after) for one in undone})
         if stage and is_custom(stage[0]):  # The operator that releases them may be the next to go.
@@ -99,9 +104,9 @@ class Undo:
                 held = [one for one in undone if not one.after and dig(one.before, "metadata", "finalizers")]
                 self.manager.await_needed(held)
 
-    def _attempt(self, change: Change) -> Change | None:
+    def _attempt(self, step: Callable[[Change], Change], change: Change) -> Change | None:
         try:
-            return self._reverse(self._as_stored(change))
+            return step(change)
         except _Left as why:
             self.left[change.request.key] = str(why)
         except KubeError as error:
@@ -112,10 +117,10 @@ class Undo:
         """A write that got no answer is ours as far as our manager owns what differs."""
         if change.is_done:
             return change
-        before, live = (
-            self.changes.live(change.request.key),
-            change.request.endpoint(self.client).find(change.request.name),
-        )
+        request = change.request
+        if request.key not in self.changes.seen:
+            raise _Left("its write got no answer, and it could not be read before")
+        before, live = self.changes.live(request.key), request.endpoint(self.client).find(request.name)
         differing = changed_leaves(before or {}, live) if live else []
         if live and any(self._is_by_another(live, one, self.settings.field_manager) for one in differing if one.after):
             raise _Left("its write got no answer, and someone else has written to it")
@@ -142,8 +147,7 @@ class Undo:
         conflicts = conflict_backoff()
         while live := request.endpoint(self.client).find(request.name):
             self._refuse_if_changed(made, live)
-            gone = {one.request.key for one in self.changes.undone if one.after is None}
-            if held := held_object(self.client, request.resource, live, (), gone):
+            if held := held_object(self.client, request.resource, live, (), self._gone):
                 raise _Left(f"it holds {held}")
             try:
                 return delete(
@@ -158,6 +162,7 @@ class Undo:
         """Two writes, since the server gives the fields that a patch changes to the patch's manager."""
         endpoint, query = request.endpoint(self.client), {"fieldManager": self.settings.field_manager}
         patch = merge_patch(*map(_content, (after, before)))
+        written = {one.path for one in changed_leaves(before, after)}
 
         def send(body: Object, live: Object, dry_run: bool) -> Reply:
             pinned = with_metadata(body, resourceVersion=version_of(live))
@@ -166,9 +171,7 @@ class Undo:
         def content(live: Object | None) -> PlannedWrite | None:
             if live is None or is_terminating(live):
                 raise _Left("someone else has deleted it since")
-            if not {one.path for one in changed_leaves(before, live)} & {
-                one.path for one in changed_leaves(before, after)
-            }:
+            if written.isdisjoint(one.path for one in changed_leaves(before, live)):
                 return None
             self._refuse_if_changed(after, live)
             return PlannedWrite(lambda dry_run: send(patch, live, dry_run), certain=True)

@@ -60,7 +60,8 @@ class Drift(Change):
 
     @classmethod
     def of(cls, request: Request, live: Object | None, kept: Sequence[str] = (), added: Sequence[str] = ()) -> Drift:
-        return cls(request, Action.SKIPPED, live, live, {}, kept=[f"data.{key}" for key in kept], added=added)
+        untouched = cls(request, Action.SKIPPED, live, live, {})
+        return replace(untouched, kept=[f"data.{key}" for key in kept], added=added)
 
 
 def check_drift(context: ReleaseContext, release: Release, members: Sequence[ManifestObject]) -> None:

@@ -153,6 +153,9 @@ def test_an_undo_rescues_a_rollout_whose_deadline_has_passed(here, node, workloa
     stuck = {"progressDeadlineSeconds": 1, "template": {"spec": {"nodeSelector": {"no": "where"}}}}
     node.patch(web.path, {"spec": stuck})
     assert "ProgressDeadlineExceeded" in here.fail("k8s_rollout", {**web.args, "action": "status"})["msg"]
+    # The condition stays. On a busy machine, the undo could take more than a second too.
+    node.patch(web.path, {"spec": {"progressDeadlineSeconds": 600}})
+    web.noticed()
     assert here.run("k8s_rollout", {**web.args, "action": "undo", "wait": True})["changed"]
     assert "nodeSelector" not in template(web)["spec"]
 

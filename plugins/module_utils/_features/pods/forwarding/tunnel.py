@@ -33,6 +33,11 @@ _SECONDS_TO_REFUSE = 0.3
 # How long the pod may pause in its answer to a client that will send no more. containerd gives kubectl's as long.
 _SECONDS_TO_ANSWER = 1.0
 _TICK = 0.1
+_PROBES = 4
+
+
+class _StreamDropped(KubeError):
+    """It ended without a word."""
 
 
 class Tunnel:
@@ -112,7 +117,7 @@ class Tunnel:
         except Closed:
             raise
         except Dropped as error:
-            raise self._failure(f"the stream was dropped ({error})") from None
+            raise _StreamDropped(self._failure(f"the stream was dropped ({error})").message) from None
         if frame is None:
             self._keep_alive()
             return None
@@ -146,9 +151,11 @@ class Tunnel:
 
 
 def check_listening(client: Client, route: Route) -> None:
-    """Connects once, and sends nothing."""
-    with closing(Tunnel(client, route)) as tunnel:
-        tunnel.await_refusal()
+    """Connects, and sends nothing. A refusal can be lost as the runtime hangs up, so a drop is asked about again."""
+    for probes_left in reversed(range(_PROBES)):
+        with suppress(*([_StreamDropped] if probes_left else [])), closing(Tunnel(client, route)) as tunnel:
+            tunnel.await_refusal()
+            return
 
 
 def _wait(*sockets: tuple[int, bool, bool]) -> None:

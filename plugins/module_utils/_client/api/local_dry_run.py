@@ -1,7 +1,7 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""What a write would make of an object, worked out here. It knows neither defaults, nor validation, nor admission."""
+"""What a write would make of an object, worked out here. It knows common defaults, but no validation or admission."""
 
 from __future__ import annotations
 
@@ -95,7 +95,7 @@ def _as_stored(new: Any, live: Any, is_built_in: bool, path: tuple[str, ...] = (
         kept = {
             key: value for key, value in new.items() if live.get(key) or not (is_built_in and is_left_out(key, value))
         }
-        if "port" in new and live.get("targetPort") == live.get("port"):
+        if "port" in new and "targetPort" in live and live["targetPort"] == live.get("port"):
             kept.setdefault("targetPort", new["port"])
         unset = {key: value for key, value in live.items() if is_default(key, value) or (key in new and not value)}
         return {

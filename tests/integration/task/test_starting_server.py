@@ -186,6 +186,6 @@ def test_an_export_is_whole_in_the_first_moment_of_a_real_server(own_cluster, fa
         exchange.reset()
 
     shop.proxy.inject(faults.Fault("restart", restart), path="^/apis$")
-    # The next request waits at the port until the server answers.
-    result = shop.ansible.run("k8s_export", {"namespace": shop.namespace, "retries": 20})
+    # The next request waits at the port until the server answers. On a busy machine its start can take minutes.
+    result = shop.ansible.run("k8s_export", {"namespace": shop.namespace, "retries": 20, "request_timeout": 300})
     assert "Till" in [one["kind"] for one in result["resources"]] and not result["unread_kinds"]

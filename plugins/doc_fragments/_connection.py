@@ -57,7 +57,7 @@ options:
     type: list
     elements: str
   request_timeout:
-    description: How many seconds to wait for the server to answer one request.
+    description: How many seconds to wait for the server to answer one request. It also takes a time such as V(10m).
     type: float
   retries:
     description: How many times to repeat a request that failed for a passing reason and is safe to send again.

@@ -131,7 +131,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds the hooks and O(wait) may take together.
+    description: How many seconds the hooks and O(wait) may take together. It also takes a time such as V(10m).
     type: int
     default: 300
   ready_when:
@@ -146,6 +146,7 @@ options:
       - After how many seconds a release that is still C(pending-install), C(pending-upgrade), C(pending-rollback) or
         C(uninstalling) is taken for dead. Its revision is then marked as failed, and the task goes on.
       - A younger one fails the task. Keep this above the longest time that any C(helm) may take on the release.
+      - It also takes a time such as V(10m).
     type: int
     default: 900
   allow_data_loss:

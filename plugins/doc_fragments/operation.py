@@ -61,7 +61,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take before the task fails.
+    description: How many seconds O(wait) may take before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
 attributes:
@@ -126,7 +126,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take before the task fails.
+    description: How many seconds O(wait) may take before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
 attributes:
@@ -203,7 +203,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take before the task fails.
+    description: How many seconds O(wait) may take before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
 attributes:
@@ -331,7 +331,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take before the task fails.
+    description: How many seconds O(wait) may take before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
 attributes:
@@ -417,7 +417,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take before the task fails.
+    description: How many seconds O(wait) may take before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
 attributes:
@@ -482,7 +482,7 @@ options:
     type: list
     elements: str
   request_timeout:
-    description: How many seconds to wait for the server to answer one request.
+    description: How many seconds to wait for the server to answer one request. It also takes a time such as V(10m).
     type: float
   retries:
     description: How many times to repeat a request that failed for a passing reason and is safe to send again.

@@ -147,7 +147,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) and the waits between waves may take, all together.
+    description: How many seconds O(wait) and the waits between waves may take, all together. It also takes a time such as V(10m).
     type: int
     default: 120
   ready_when:

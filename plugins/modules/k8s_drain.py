@@ -46,7 +46,7 @@ options:
     type: bool
     default: false
   grace_period_seconds:
-    description: How long each pod gets to shut down. Defaults to the pod's own setting.
+    description: How long each pod gets to shut down. Defaults to the pod's own setting. It also takes a time such as V(10m).
     type: int
     aliases: [grace_period]
   pod_selector:
@@ -58,7 +58,9 @@ options:
     type: bool
     default: true
   wait_timeout:
-    description: How many seconds to give the evictions and the pods' shutdown together before the task fails.
+    description:
+      - How many seconds to give the evictions and the pods' shutdown together before the task fails.
+      - It also takes a time such as V(10m).
     type: int
     default: 300
 attributes:

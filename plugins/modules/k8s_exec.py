@@ -34,6 +34,7 @@ options:
     description:
       - Fail after this many seconds. By default there is no limit.
       - Kubernetes has no way to stop the command, so it may go on.
+      - It also takes a time such as V(10m).
     type: float
 attributes:
   check_mode:

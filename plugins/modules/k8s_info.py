@@ -12,11 +12,21 @@ short_description: Read objects of any kind
 version_added: 1.0.0
 description:
   - Returns the objects that match, from all pages. An object that is not there gives an empty list.
+  - Events come in order of time, the oldest first.
 options:
   kind:
-    description: A kind, its plural or a short name, such as V(Deployment), V(deploy) or V(widgets.example.org).
-    type: str
+    description:
+      - A kind, its plural or a short name, such as V(Deployment), V(deploy) or V(widgets.example.org).
+      - Several are given as a list, with commas as in V(deploy,svc), or by a category such as V(all).
+    type: list
+    elements: str
     required: true
+  output:
+    description: V(objects) returns RV(resources). V(table) returns RV(table) in its place, and V(wide) adds the lesser columns to that.
+    type: str
+    choices: [objects, table, wide]
+    default: objects
+    version_added: 1.2.0
   api_version:
     description: The API version. Defaults to the one that the server prefers.
     type: str
@@ -53,28 +63,38 @@ EXAMPLES = r"""
     label_selector: app=web
     field_selector: status.phase!=Running
   register: stuck
+
+- name: List the workloads and their pods, as kubectl get does
+  kubeapi.ops.k8s_info:
+    kind: [deployments, pods]
+    namespace: shop
+    output: table
+  register: overview
 """
 
 RETURN = r"""
 resources:
   description: The objects, each with C(apiVersion) and C(kind).
-  returned: success
+  returned: with O(output=objects)
   type: list
   elements: dict
+table:
+  description: The lines that C(kubectl get) prints, in the server's own columns. There are none if nothing matches.
+  returned: with O(output=table) or O(output=wide)
+  type: list
+  elements: str
+  version_added: 1.2.0
 """
 
-from ..module_utils._client.api.discovery import UnknownKind
-from ..module_utils._client.api.endpoint import Endpoint
-from ..module_utils._objects.fields import Object
+from ..module_utils._features.info.task import find_nothing, read_info
 from ..module_utils._task import options
-from ..module_utils._task.named_resource import accept_missing, served_resource
-from ..module_utils._task.report import presented
 from ..module_utils._task.shipped import run_module
-from ..module_utils._task.task import Module, Task
-from ..module_utils._verbs.read import find_objects
+from ..module_utils._task.task import Module
 
 OPTIONS: options.Options = {
     **options.KIND,
+    "kind": {"type": "list", "elements": "str", "required": True},
+    "output": {"type": "str", "choices": ["objects", "table", "wide"], "default": "objects"},
     **options.NAME,
     **options.NAMESPACE,
     **options.SELECTORS,
@@ -85,28 +105,7 @@ OPTIONS: options.Options = {
 }
 
 
-def run(task: Task) -> None:
-    params = task.params
-    try:
-        resource, version = served_resource(task)
-    except UnknownKind as error:
-        accept_missing(task, error)
-        find_nothing(task)
-        return
-
-    def shown(obj: Object) -> Object:
-        return presented(task, version.restore(obj), reveal=not params["metadata_only"])
-
-    endpoint = Endpoint(task.client, resource, params["namespace"])
-    selectors = options.selectors(params)
-    task.result["resources"] = find_objects(endpoint, params["name"], selectors, params["metadata_only"], shown)
-
-
-def find_nothing(task: Task) -> None:
-    task.result["resources"] = []
-
-
-MODULE = Module(OPTIONS, run, if_missing=find_nothing)
+MODULE = Module(OPTIONS, read_info, if_missing=find_nothing)
 
 
 def main() -> None:

@@ -52,7 +52,7 @@ options:
     choices: [failed, never, always]
     default: failed
   wait_timeout:
-    description: How many seconds the task may take. After that the task fails, and the Job goes on.
+    description: How many seconds the task may take. After that the task fails, and the Job goes on. It also takes a time such as V(10m).
     type: int
     default: 600
   container:

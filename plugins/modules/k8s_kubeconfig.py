@@ -25,7 +25,9 @@ options:
       - Defaults to that of the kubeconfig's context, then to V(default).
     type: str
   duration:
-    description: How many seconds the token is to last, at least 600. The server may give less, and then the task warns.
+    description:
+      - How many seconds the token is to last, at least 600. The server may give less, and then the task warns.
+      - It also takes a time such as V(10m).
     type: int
     default: 3600
   dest:

@@ -37,14 +37,16 @@ options:
       renewed: Start its duration again. Fails if O(holder) does not have it.
       released: Give it up. A lock that another holder has is left alone, with a warning.
   duration:
-    description: For how many seconds the lock lasts. Defaults to 300 when it is taken, and after that to what it has.
+    description:
+      - For how many seconds the lock lasts. Defaults to 300 when it is taken, and after that to what it has.
+      - It also takes a time such as V(10m).
     type: int
   wait:
     description: With V(false), fail at once if another holder has the lock.
     type: bool
     default: true
   wait_timeout:
-    description: How many seconds to wait for the lock before the task fails.
+    description: How many seconds to wait for the lock before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
 attributes:

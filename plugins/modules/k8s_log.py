@@ -40,7 +40,7 @@ options:
     description: Begin this many lines before the end.
     type: int
   since_seconds:
-    description: Begin this many seconds ago.
+    description: Begin this many seconds ago. It also takes a time such as V(10m).
     type: int
   limit_bytes:
     description: Stop after about this many bytes. Not for a log that is followed.
@@ -59,7 +59,7 @@ options:
       - The task fails if the container ends first.
     type: str
   timeout:
-    description: With O(follow) or O(until), fail after this many seconds.
+    description: With O(follow) or O(until), fail after this many seconds. It also takes a time such as V(10m).
     type: float
     default: 120
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._pod, kubeapi.ops._attributes.reads]

@@ -41,7 +41,9 @@ options:
     description: The port to listen on. By default, a free one.
     type: int
   lifetime:
-    description: End the forward after this many seconds, if the run lasts longer. A repeat starts the count again.
+    description:
+      - End the forward after this many seconds, if the run lasts longer. A repeat starts the count again.
+      - It also takes a time such as V(10m).
     type: float
   state:
     description:

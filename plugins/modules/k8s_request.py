@@ -99,10 +99,10 @@ options:
     description: For V(list), return the events up to O(timeout_seconds).
     type: bool
   timeout_seconds:
-    description: How long to watch. Defaults to 30.
+    description: How long to watch. Defaults to 30. It also takes a time such as V(10m).
     type: int
   grace_period_seconds:
-    description: How long a deleted pod gets to shut down.
+    description: How long a deleted pod gets to shut down. It also takes a time such as V(10m).
     type: int
   propagation_policy:
     description: Whether the dependents of a deleted object go after it (the default), before it or not at all.
@@ -121,7 +121,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) may take.
+    description: How many seconds O(wait) may take. It also takes a time such as V(10m).
     type: int
     default: 120
   log_lines:

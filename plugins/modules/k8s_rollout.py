@@ -49,7 +49,7 @@ options:
       - Defaults to V(true) for O(action=status), and otherwise to V(false). V(pause) and V(history) never wait.
     type: bool
   wait_timeout:
-    description: How many seconds to wait before the task fails.
+    description: How many seconds to wait before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
   log_lines:

@@ -40,7 +40,7 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds to wait before the task fails.
+    description: How many seconds to wait before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
   log_lines:

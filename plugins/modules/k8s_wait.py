@@ -58,7 +58,7 @@ options:
     description: The value that O(field) is to have. Without it, any value but an empty one will do.
     type: raw
   wait_timeout:
-    description: How many seconds to wait before the task fails.
+    description: How many seconds to wait before the task fails. It also takes a time such as V(10m).
     type: int
     default: 120
     aliases: [timeout]
@@ -147,7 +147,7 @@ def run(task: Task) -> None:
     timeout = WaitTimeout(seconds)
     try:
         with timeout.deadline():
-            resource, version = served_resource(task)
+            resource, version = served_resource(task, params["kind"])
     except UnknownKind as error:
         if not absent and not (task.check_mode and error.may_come):
             raise

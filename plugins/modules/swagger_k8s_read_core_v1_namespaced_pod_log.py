@@ -36,7 +36,7 @@ options:
     description: Read the log of the container's run before its last restart.
     type: bool
   since_seconds:
-    description: Only the lines of the last so many seconds.
+    description: Only the lines of the last so many seconds. It also takes a time such as V(10m).
     type: int
   stream:
     description: Which output to read, on servers that keep them apart.

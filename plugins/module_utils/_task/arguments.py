@@ -5,13 +5,16 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, Callable
 
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
 from .._errors import InputError
+from .._formats.durations import parse_duration
 from .._formats.values import Respelled
 from .._objects.resource import segment
 from .options import CONNECTION, FieldOption, Options
@@ -132,7 +135,18 @@ def _prepare(name: str, option: Mapping[str, Any], value: Any) -> Any:
         return _items(name, option.get("elements", "raw"), value)
     if kind in ("int", "float") and isinstance(value, bool):
         raise InputError(f"{name} must be a number, not a boolean.")
+    if name in _DURATIONS and isinstance(value, str) and kind != "raw" and not isinstance(option, FieldOption):
+        return _seconds(name, value, is_whole=kind == "int")
     return value
+
+
+def _seconds(name: str, text: str, *, is_whole: bool) -> float | str:
+    if (seconds := parse_duration(text)) is not None:
+        return math.ceil(seconds) if is_whole else seconds
+    with suppress(ValueError):
+        if math.isfinite(float(text)):
+            return text
+    raise InputError(f"{name} must be a number of seconds, or a time such as 90s, 10m or 1h30m.")
 
 
 def _text(name: str, value: Any) -> str:
@@ -192,6 +206,12 @@ def _at_least(least: int) -> Callable[[str, float], None]:
 
 # Options for which no text is a value of its own, not a variable that came out empty.
 _MAY_BE_EMPTY = frozenset({"content", "stdin"})
+_DURATIONS = frozenset(
+    """
+    duration grace_period_seconds lifetime recover_after request_timeout since_seconds timeout timeout_seconds
+    wait_timeout
+    """.split()  # noqa: SIM905
+)
 _CHECKS: dict[str, Callable[[str, Any], object]] = {
     "name": segment,
     "namespace": segment,

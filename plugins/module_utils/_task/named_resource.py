@@ -34,9 +34,9 @@ def accept_missing(task: Task, error: discovery.UnknownKind) -> None:
         task.warn(error.message)
 
 
-def served_resource(task: Task) -> tuple[Resource, AskedVersion]:
+def served_resource(task: Task, kind: str) -> tuple[Resource, AskedVersion]:
     """The task's resource, or its successor and the way back."""
-    resource = named_resource(task, task.params["kind"], task.params["api_version"])
+    resource = named_resource(task, kind, task.params["api_version"])
     if not old_resource(resource.api_version, resource.kind) or discovery.serves(task.client, resource):
         return resource, AS_ASKED
     successor = served_successor(task.client, resource, f"read {resource.plural}", convert=task.params["convert"])

@@ -6,11 +6,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Callable
 
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
+from .._client.api.table import Table, read_table
 from .._client.api.watch import events
 from .._client.net.api_errors import ApiError, Forbidden, Unreachable
 from .._client.net.client import Client
@@ -57,14 +59,29 @@ def find_objects(
     def trimmed(obj: Object) -> Object:
         return keep({key: obj[key] for key in ("apiVersion", "kind", "metadata")} if metadata_only else obj)
 
-    if name is not None and not selectors and (endpoint.namespace or not endpoint.resource.namespaced):
-        found = endpoint.find(name)  # It needs no right to list.
-        return [trimmed(found)] if found else []
-    query = selectors if name is None else narrowed(selectors, name)
-    try:
+    with _choosing(endpoint, name, selectors) as (name, query):
+        if name:
+            found = endpoint.find(name)
+            return [trimmed(found)] if found else []
         return endpoint.list(query, accept=METADATA_ONLY if metadata_only else JSON, keep=trimmed)[1]
+
+
+def find_rows(endpoint: Endpoint, name: str | None, selectors: Mapping[str, str]) -> Table:
+    """The same objects, in the server's columns."""
+    with _choosing(endpoint, name, selectors) as (name, query):
+        return read_table(endpoint, name, query)
+
+
+@contextmanager
+def _choosing(
+    endpoint: Endpoint, name: str | None, selectors: Mapping[str, str]
+) -> Iterator[tuple[str | None, Mapping[str, str]]]:
+    """A name to get, which needs no right to list, or else the query of a list."""
+    is_everywhere = endpoint.resource.namespaced and endpoint.namespace is None
+    try:
+        yield (None, narrowed(selectors, name)) if name and (selectors or is_everywhere) else (name, selectors)
     except Forbidden as error:
-        if endpoint.resource.namespaced and endpoint.namespace is None:
+        if is_everywhere:
             error.advise("set namespace, or grant that right in all of them")
         raise
 

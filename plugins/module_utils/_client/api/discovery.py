@@ -145,6 +145,15 @@ def seen(client: Client) -> list[ServedResource]:
     return list(_all_resources(client, []))
 
 
+def in_category(client: Client, category: str) -> list[Resource]:
+    """One version of each kind that has joined it, as workloads and Services have joined `all`."""
+    found: dict[tuple[str, str], Resource] = {}
+    for offer in seen(client):
+        if category in offer.categories:
+            found.setdefault((offer.resource.group, offer.resource.kind), offer.resource)
+    return list(found.values())
+
+
 def despite_startup(client: Client, resource: Resource, request: Callable[[], T]) -> T:
     """For a request on a custom resource. It raises `NotServed` only if the server really lacks that."""
 

@@ -19,7 +19,7 @@ from ..net.client import Client, Reply
 from ..net.gate import JSON, Write
 
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
-_PAGE_SIZE = 1000
+PAGE_SIZE = 1000
 _VERBS = {"GET": "read", "POST": "create", "PUT": "replace", "PATCH": "patch", "DELETE": "delete"}
 
 
@@ -133,7 +133,7 @@ class Endpoint:
         if "limit" in query:
             return self._pages(query, accept, keep, follow=False)
         try:
-            return self._pages({**query, "limit": _PAGE_SIZE}, accept, keep, follow=True)
+            return self._pages({**query, "limit": PAGE_SIZE}, accept, keep, follow=True)
         except ApiError as error:
             if error.status_code != 410 or "continue" in query or "resourceVersion" in query:
                 raise

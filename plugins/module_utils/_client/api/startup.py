@@ -22,11 +22,11 @@ from ..._objects.kinds import CRDS
 from ..net.adapter import one_connection
 from ..net.api_errors import ApiError, NotFound, NotServed, Unreachable
 from ..net.client import Client
+from .table import AS_TABLE
 
 AGGREGATED = "application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList,application/json"
 UNPROVEN = "neither /readyz nor the CRDs can be read, which would show that the server has listed all its kinds"
 
-_TABLE = "application/json;as=Table;g=meta.k8s.io;v=v1"
 # The other checks, such as etcd's or the one for a shutdown, take no kind away.
 _STEP_OF_THE_START = re.compile(r"poststarthook/|autoregister")
 _FAILED_CHECK = re.compile(r"^\[-\](\S+)", re.MULTILINE)
@@ -75,7 +75,7 @@ def established(client: Client, is_wanted: Callable[[str], bool]) -> list[Object
     try:
         # Only the names, and from the server's cache: whole CRDs can come to many megabytes.
         rows = dig(
-            read(CRDS.path(), accept=_TABLE, query={"includeObject": "None", "resourceVersion": 0}).value, "rows"
+            read(CRDS.path(), accept=AS_TABLE, query={"includeObject": "None", "resourceVersion": 0}).value, "rows"
         )
         for name in (row["cells"][0] for row in rows or ()):
             if is_wanted(name.partition(".")[2]):

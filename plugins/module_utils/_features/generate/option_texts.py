@@ -51,7 +51,7 @@ _TEXTS = {
     "wait": "Return only when the object is ready, such as a workload that has rolled out.",
     "wait delete": "Return only when the object is gone.",
     "wait delete_collection": "Return only when the objects are gone.",
-    "wait_timeout": "How many seconds O(wait) may take before the task fails.",
+    "wait_timeout": "How many seconds O(wait) may take before the task fails. It also takes a time such as V(10m).",
     # Deleting
     "grace_period_seconds": "How long a pod gets to shut down, in place of its own setting. V(0) removes it at once.",
     "ignore_store_read_error_with_cluster_breaking_potential": "Remove an object the server cannot decode, without "
@@ -84,7 +84,7 @@ _TEXTS = {
     "insecure_skip_tls_verify_backend": "Let the API server fetch the log without verifying the kubelet's certificate.",
     "limit_bytes": "Stop after about this many bytes.",
     "previous": "Read the log of the container's run before its last restart.",
-    "since_seconds": "Only the lines of the last so many seconds.",
+    "since_seconds": "Only the lines of the last so many seconds. It also takes a time such as V(10m).",
     "stream": "Which output to read, on servers that keep them apart.",
     "tail_lines": "Only so many lines from the end.",
     "timestamps": "Begin each line with the time it was written.",

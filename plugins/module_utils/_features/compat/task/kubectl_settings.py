@@ -19,6 +19,7 @@ from ...._client.settings.connection import resolve
 from ...._client.settings.credentials import Identity
 from ...._client.settings.kubeconfig import Place, default_configs
 from ...._errors import InputError
+from ...._formats.durations import parse_duration
 from ...._objects.fields import dig
 from ...._objects.readiness.pods import container_names
 from ...._task.connect import client_for
@@ -53,8 +54,6 @@ _OUR_NAMES = {
 }
 _SHORT = {"-n": "--namespace", "-s": "--server", "-c": "--container", "-v": "--v"}
 _KNOWN = {*OPTION_FLAGS.values(), *_OUR_NAMES, "--request-timeout", "--v", "--cache-dir"}
-_SPAN = re.compile(r"(\d+(?:\.\d+)?)(ms|s|m|h|$)")
-_SECONDS = {"ms": 0.001, "s": 1, "": 1, "m": 60, "h": 3600}
 
 
 def read_flags(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,6 +108,7 @@ def kubectl_container(client: Client, flags: Mapping[str, Any], target: str) -> 
 
 
 def _seconds(text: str) -> float:
-    if _SPAN.sub("", text):
+    seconds = parse_duration(f"{text}s" if text.isdecimal() else text)
+    if seconds is None:
         raise InputError("kubectl_extra_args: --request-timeout must be a time such as 30s or 2m.")
-    return sum(float(number) * _SECONDS[unit] for number, unit in _SPAN.findall(text))
+    return seconds

@@ -968,6 +968,7 @@ action_groups:
     - k8s_cluster_info
     - k8s_config
     - k8s_cp
+    - k8s_describe
     - k8s_drain
     - k8s_exec
     - k8s_export

@@ -1,5 +1,6 @@
 ---
 # ansible-playbook debug-crashing-pod.yml -e app_namespace=shop -e pod=web-0 -e "debug_command='ls /etc/shop'"
+# For an image without a shell, add -e debug_image=busybox. The command then runs in an ephemeral container of the pod itself.
 - name: Find out why a container crashes
   hosts: localhost
   gather_facts: false
@@ -12,6 +13,7 @@
     crashing: "{{ (restarted + exited) | last }}"
     init: "{{ original.spec.initContainers | default([]) }}"
     container: "{{ (init + original.spec.containers) | selectattr('name', '==', crashing.name) | first }}"
+    debugger: debug-{{ original.spec.ephemeralContainers | default([]) | length }}
     idle:  # The image must have sleep and sh.
       command: [sleep, "3600"]
       args: []
@@ -61,8 +63,40 @@
           log: "{{ crash.log_lines }}"
           warnings: "{{ events.resources | map(attribute='message') }}"
 
+    # It shares the pod's network and the container's volumes. Once it has ended, it stays in the pod's spec.
+    - name: Look around in an ephemeral container
+      when: debug_image is defined
+      block:
+        - name: Add the container, and wait until it runs
+          kubeapi.ops.swagger_k8s_patch_core_v1_namespaced_pod_ephemeralcontainers:
+            namespace: "{{ app_namespace }}"
+            name: "{{ pod }}"
+            spec:
+              ephemeralContainers:
+                - name: "{{ debugger }}"
+                  image: "{{ debug_image }}"
+                  command: [sleep, "600"]
+                  volumeMounts: "{{ container.volumeMounts | default([]) | rejectattr('subPath', 'defined') | rejectattr('subPathExpr', 'defined') | list }}"
+                  securityContext: "{{ container.securityContext | default({}) }}"
+            wait: true
+
+        - name: Run the command there
+          kubeapi.ops.k8s_exec:
+            namespace: "{{ app_namespace }}"
+            pod: "{{ pod }}"
+            container: "{{ debugger }}"
+            command: "{{ debug_command }}"
+            shell: true
+            timeout: 300
+          register: looked
+
+        - name: Show what it printed
+          ansible.builtin.debug:
+            msg: "{{ looked.stdout_lines }}"
+
     # The copy runs the pod's init containers again, and mounts the same volumes.
     - name: Look around in a copy of the pod
+      when: debug_image is not defined
       block:
         - name: Start the copy, without labels, so that no Service or controller takes it
           kubeapi.ops.k8s_request:

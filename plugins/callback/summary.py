@@ -26,11 +26,11 @@ from ansible import constants, context
 from ansible.plugins.callback import CallbackBase
 
 from ..module_utils._plans.entry import DELETE, RECREATE
+from ..plugin_utils._internals.hidden_diffs import tell
 from ..plugin_utils._plans import journal
 from ..plugin_utils._plans.markdown import headline
 from ..plugin_utils._plans.orders import RUN
 from ..plugin_utils._plans.plan import Plan
-from ..plugin_utils._plans.writer import tell
 
 
 class CallbackModule(CallbackBase):

@@ -174,6 +174,7 @@ from typing import Any
 from ansible.errors import AnsibleConnectionFailure
 from ansible.utils.display import Display
 
+from ..module_utils._client.api.container import Container
 from ..module_utils._client.net.client import Client
 from ..module_utils._features.compat.task.kubectl_settings import (
     OPTION_FLAGS,
@@ -181,7 +182,6 @@ from ..module_utils._features.compat.task.kubectl_settings import (
     kubectl_container,
     read_flags,
 )
-from ..module_utils._features.pods.container import Container
 from ..module_utils._formats.values import plain
 from ..module_utils._task.execute import require_libraries
 from ..plugin_utils._plugin_client import ansible_errors

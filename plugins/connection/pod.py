@@ -83,11 +83,11 @@ from ansible.errors import AnsibleConnectionFailure, AnsibleError, AnsibleFileNo
 from ansible.plugins.connection import ConnectionBase
 from ansible.utils.display import Display
 
+from ..module_utils._client.api.container import Container
 from ..module_utils._client.net.api_errors import UnconfirmedWrite, Unreachable
 from ..module_utils._errors import KubeError
 from ..module_utils._features.pods.choose import Choice, running_container
 from ..module_utils._features.pods.command import Command, Input, Interrupted
-from ..module_utils._features.pods.container import Container
 from ..module_utils._features.pods.copying.local import Local
 from ..module_utils._features.pods.copying.remote import Remote, pod_path
 from ..module_utils._features.pods.copying.trees import ROOT

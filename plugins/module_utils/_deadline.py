@@ -33,19 +33,19 @@ class Deadline:
         if outer._end <= self._end:
             self._end, self.name = outer._end, outer.name
         else:
-            self._timer = threading.Timer(min(self.left, threading.TIMEOUT_MAX), self._expire)
+            self._timer = threading.Timer(min(self.left, threading.TIMEOUT_MAX), self.end)
             self._timer.daemon = True
             self._timer.start()
-        outer.hold(self._expire)
+        outer.hold(self.end)
         self._token = _CURRENT.set(self)
         return self
 
     def __exit__(self, *error: object) -> None:
         _CURRENT.reset(self._token)
-        self._outer.release(self._expire)
+        self._outer.release(self.end)
         if self._timer:
             self._timer.cancel()
-        self._expire()
+        self.end()
 
     @property
     def left(self) -> float:
@@ -73,7 +73,8 @@ class Deadline:
         with self._lock:
             self._cuts.discard(cut)
 
-    def _expire(self) -> None:
+    def end(self) -> None:
+        """Before its time, from any thread."""
         with self._lock:
             self._over.set()
             while self._cuts:

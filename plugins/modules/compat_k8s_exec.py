@@ -79,13 +79,14 @@ stderr_lines:
 import shlex
 from contextlib import suppress
 
+from ..module_utils._client.api.container import Container
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.api_errors import Forbidden
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.pods.command import Command, Interrupted
-from ..module_utils._features.pods.container import Container, command_run
+from ..module_utils._features.pods.container import command_run
 from ..module_utils._features.pods.task import need_pod
 from ..module_utils._objects.kinds import PODS
 from ..module_utils._task.options import Options

@@ -65,6 +65,7 @@ log_lines:
   type: list
 """
 
+from ..module_utils._client.api.container import Container
 from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.api_errors import NotFound
 from ..module_utils._errors import InputError, NotThere
@@ -72,7 +73,6 @@ from ..module_utils._features.compat.task.common_options import NAMED
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._features.compat.task.kinds import find_resource
-from ..module_utils._features.pods.container import Container
 from ..module_utils._features.pods.logs import read_log
 from ..module_utils._features.pods.task import need_pod
 from ..module_utils._objects.kinds import PODS

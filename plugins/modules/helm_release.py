@@ -70,6 +70,8 @@ extends_documentation_fragment:
   - kubeapi.ops._helm.program
   - kubeapi.ops._helm.chart
   - kubeapi.ops._helm.release
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 seealso:
   - module: kubeapi.ops.helm_info
   - module: kubeapi.ops.helm_rollback

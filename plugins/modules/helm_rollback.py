@@ -23,6 +23,8 @@ extends_documentation_fragment:
   - kubeapi.ops._attributes.writes
   - kubeapi.ops._helm.program
   - kubeapi.ops._helm.release
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

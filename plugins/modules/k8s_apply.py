@@ -170,7 +170,12 @@ options:
     description: V(All) puts this one task in check mode.
     type: str
     choices: [All]
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes, kubeapi.ops._template_syntax]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._template_syntax
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -285,6 +290,7 @@ OPTIONS: options.Options = {
     "ready_when": {"type": "dict"},
     **options.NAMESPACE,
     **options.WAIT,
+    **options.LIVE_WAIT,
     **options.CONVERT,
     **options.query_options("dryRun"),
 }
@@ -293,7 +299,6 @@ AS_THEY_ARE = (
     "create_namespace",
     "field_manager",
     "force_conflicts",
-    "log_lines",
     "override_namespace",
     "preflight",
     "prune",
@@ -335,7 +340,7 @@ def run(task: Task, sources: Sources) -> None:
         task.warnings.clear()  # The real run gives them.
         task.result["intent"] = asdict(intent_of(task.client, members, settings))
         return
-    batch = Batch(task.client, members, settings, task.changes, task.progress)
+    batch = Batch(task.client, members, settings, task.changes, task.wait_options)
     warn_about_idle_options(task, settings, [member.request for member in members], batch.has_waves)
     task.waits = batch.has_waves
     try:

@@ -66,7 +66,10 @@ options:
 attributes:
   check_mode:
     details: It checks the guards and tries each eviction as a dry run. A budget that refuses one is a warning.
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._waiting.progress
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -109,7 +112,7 @@ causes:
 from ..module_utils._features.nodes.drain import Drain, DrainOptions, cordon
 from ..module_utils._features.nodes.evictions import Evictor, draining, pod_name
 from ..module_utils._objects.kinds import NODES
-from ..module_utils._task.options import Options
+from ..module_utils._task.options import PROGRESS, Options
 from ..module_utils._task.report import report_change, report_predicted
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
@@ -126,6 +129,7 @@ OPTIONS: Options = {
     "pod_selector": {"type": "str"},
     "wait": {"type": "bool", "default": True},
     "wait_timeout": {"type": "int", "default": 300},
+    **PROGRESS,
 }
 
 

@@ -68,7 +68,12 @@ options:
 attributes:
   check_mode:
     details: The server validates the Job, which does not run. Unless an earlier run stands, RV(rc) is 0 and RV(log) is empty.
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes, kubeapi.ops._template_syntax]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._template_syntax
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -157,6 +162,7 @@ OPTIONS: options.Options = {
     **options.NAME,
     **options.NAMESPACE,
     **options.LOG_LINES,
+    **options.LIVE_WAIT,
     **options.query_options("tailLines"),
     "from_cronjob": {"type": "str"},
     "rerun": {"type": "str", "choices": ["failed", "never", "always"], "default": "failed"},

@@ -52,7 +52,10 @@ options:
 attributes:
   check_mode:
     details: It takes no lock and does not wait. Where a real run would wait, it warns and reports a change.
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._waiting.progress
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -95,7 +98,7 @@ previous_holder:
 
 from ..module_utils._errors import KubeError
 from ..module_utils._features.lock import LEASES, Lock, holder_of
-from ..module_utils._task.options import NAMESPACE, WAIT_TIMEOUT, Options
+from ..module_utils._task.options import NAMESPACE, PROGRESS, WAIT_TIMEOUT, Options
 from ..module_utils._task.report import report_change
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
@@ -110,6 +113,7 @@ OPTIONS: Options = {
     "duration": {"type": "int"},
     "wait": {"type": "bool", "default": True},
     **WAIT_TIMEOUT,
+    **PROGRESS,
 }
 
 

@@ -14,6 +14,7 @@ description:
   - Returns the log of one container, of all containers of one pod, or of all pods of a workload.
   - Can follow a log until a line matches a pattern, or until the container ends. It then first waits for the
     container to start, and goes on where it was if the connection drops.
+  - A local task shows the lines of a followed log as they come, with the pod's Secrets masked, unless O(progress=none).
 options:
   name:
     description: The name of the pod. One of this, O(label_selector) and O(workload) is required.
@@ -26,7 +27,7 @@ options:
   all_pods:
     description:
       - Read the log of every pod that O(workload) or O(label_selector) chooses, and not of one.
-      - Pods that have no such log yet are left out.
+      - Pods that have no such log yet are left out. With O(follow) or O(until) they join when they start, and so do new pods.
     type: bool
     default: false
     version_added: 1.1.0
@@ -50,7 +51,9 @@ options:
     type: bool
     default: false
   follow:
-    description: Keep reading until the container ends.
+    description:
+      - Keep reading until the container ends.
+      - With O(all_pods), until all pods have ended. Pods that never end, as those of a Deployment, are followed for O(timeout), and the task is then ok.
     type: bool
     default: false
   until:
@@ -62,7 +65,11 @@ options:
     description: With O(follow) or O(until), fail after this many seconds. It also takes a time such as V(10m).
     type: float
     default: 120
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._pod, kubeapi.ops._attributes.reads]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._pod
+  - kubeapi.ops._attributes.reads
+  - kubeapi.ops._waiting.progress
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -88,6 +95,15 @@ EXAMPLES = r"""
     workload: deployment/web
     until: listening on port \d+
     timeout: 60
+
+- name: Watch all the pods of a rollout for a moment
+  kubeapi.ops.k8s_log:
+    namespace: shop
+    workload: deployment/web
+    all_pods: true
+    follow: true
+    since_seconds: 10m
+    timeout: 3s
 
 - name: Collect the whole output of a Job
   kubeapi.ops.k8s_log:
@@ -136,17 +152,13 @@ container:
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
-from ..module_utils._features.pods.choose import choose_container, choose_pod
-from ..module_utils._features.pods.logs import (
-    Follower,
-    read_all_pods,
-    read_log,
-    read_logs,
-    require_log,
-    started_container,
-)
+from ..module_utils._client.api.container import Container
+from ..module_utils._features.pods.choose import Choice, choose_container, choose_pod
+from ..module_utils._features.pods.following import Follower, started_container
+from ..module_utils._features.pods.logs import read_all_pods, read_log, read_logs, require_log
 from ..module_utils._features.pods.task import (
     CHOICE,
     NUMBERS,
@@ -156,7 +168,7 @@ from ..module_utils._features.pods.task import (
     predict_container,
     read_log_query,
 )
-from ..module_utils._task.options import Options, query_options
+from ..module_utils._task.options import PROGRESS, Options, query_options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 from ..module_utils._waiting.timeout import WaitTimeout
@@ -166,6 +178,7 @@ _FLAG = {"type": "bool", "default": False}
 
 OPTIONS: Options = {
     **CHOICE,
+    **PROGRESS,
     **query_options(*NUMBERS),
     **dict.fromkeys(("all_containers", "all_pods", "previous", "timestamps", "follow"), _FLAG),
     "name": {"type": "str", "aliases": ["pod"]},
@@ -198,20 +211,44 @@ def run(task: Task, query: dict[str, Any]) -> None:
 
 
 def _follow(task: Task, query: Mapping[str, Any]) -> None:
-    until = re.compile(task.params["until"]) if task.params["until"] else None
-    timeout = WaitTimeout(task.params["timeout"], "timeout")
+    params, chosen = task.params, choice(task, task.params["name"])
+    until = re.compile(params["until"]) if params["until"] else None
+    timeout = WaitTimeout(params["timeout"], "timeout")
     if task.check_mode:  # No earlier task has made a pod to wait for.
         with timeout.deadline():
-            choose_pod(task.client, choice(task, task.params["name"]))
-    container = started_container(task.client, choice(task, task.params["name"]), timeout)
-    task.result.update(pod=container.pod, container=container.name)
-    follower = Follower(container, query, timeout)
+            choose_pod(task.client, chosen)
+    follower = Follower(task.client, query, until, timeout, task.progress)
+    if params["all_pods"]:
+        follow = partial(follower.many, chosen, all_containers=params["all_containers"])
+    elif params["all_containers"]:
+        task.result["pod"] = name = started_container(task.client, chosen, timeout, is_any=True)[1].pod
+        follow = partial(follower.many, Choice(chosen.namespace, name), all_containers=True)
+    else:
+        pod, container = started_container(task.client, chosen, timeout)
+        task.result.update(pod=container.pod, container=container.name)
+        follow = partial(follower.one, pod, container)
     try:
-        match = follower.follow(until)
+        follow()
     finally:
-        _report(task, "".join(follower.lines))
-    if match is not None:
-        task.result["match"] = match
+        _report_followed(task, follower.lines)
+    if follower.match is not None:
+        task.result["match"] = follower.match
+
+
+def _report_followed(task: Task, lines: list[tuple[Container, str]]) -> None:
+    """In the order in which they came."""
+    by_container: dict[tuple[str, str], list[str]] = {}
+    for container, line in lines:
+        by_container.setdefault((container.pod, container.name), []).append(line)
+    logs = {key: "".join(own) for key, own in by_container.items()}
+    if task.params["all_pods"]:
+        task.result["pods"] = [{"name": pod, "container": name, "log": log} for (pod, name), log in logs.items()]
+        _report(task, "".join(_labelled({f"{one.pod}/{one.name}": line}) for one, line in lines))
+    elif task.params["all_containers"]:
+        task.result["logs"] = {name: log for (pod, name), log in logs.items()}
+        _report(task, "".join(_labelled({one.name: line}) for one, line in lines))
+    else:
+        _report(task, "".join(logs.values()))
 
 
 def _labelled(logs: Mapping[str, str]) -> str:

@@ -129,7 +129,12 @@ options:
     type: int
     default: 20
     version_added: 1.1.0
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes, kubeapi.ops._any_kind]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._any_kind
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -60,7 +60,11 @@ options:
 attributes:
   check_mode:
     details: It does not wait in check mode.
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -169,7 +173,7 @@ from contextlib import nullcontext
 from ..module_utils._errors import InputError
 from ..module_utils._features.workloads import rollout
 from ..module_utils._objects.readiness.status import readiness
-from ..module_utils._task.options import LOG_LINES, NAME, NAMESPACE, WAIT_TIMEOUT, Options
+from ..module_utils._task.options import LIVE_WAIT, LOG_LINES, NAME, NAMESPACE, WAIT_TIMEOUT, Options
 from ..module_utils._task.report import presented, report_change, report_predicted, wait_for_changes
 from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
@@ -201,6 +205,7 @@ OPTIONS: Options = {
     "wait": {"type": "bool"},
     **WAIT_TIMEOUT,
     **LOG_LINES,
+    **LIVE_WAIT,
 }
 
 

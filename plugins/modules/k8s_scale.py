@@ -48,7 +48,11 @@ options:
     type: int
     default: 20
     version_added: 1.1.0
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.writes
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -123,7 +127,7 @@ from contextlib import suppress
 from ..module_utils._client.api import discovery
 from ..module_utils._features.workloads.scale import replicas_of, scale, wait_until_scaled
 from ..module_utils._objects.resource import Resource
-from ..module_utils._task.options import KIND, NAME, NAMESPACE, WAIT
+from ..module_utils._task.options import KIND, LIVE_WAIT, NAME, NAMESPACE, WAIT
 from ..module_utils._task.report import presented, report_change, report_predicted
 from ..module_utils._task.selection import NAME_OR_SELECTOR, change_selected, report_latest
 from ..module_utils._task.shipped import run_module
@@ -138,6 +142,7 @@ OPTIONS = {
     **NAMESPACE,
     "replicas": {"type": "int", "required": True},
     **WAIT,
+    **LIVE_WAIT,
 }
 
 
@@ -158,7 +163,7 @@ def run(task: Task) -> None:
         changes = change_selected(task, resource, namespace, lambda found: scaled(found["name"]), details=_previous)
         task.result["replicas"] = params["replicas"]
     if params["wait"] and not task.check_mode:
-        latest = wait_until_scaled(client, changes, params["wait_timeout"], task.progress, params["log_lines"])
+        latest = wait_until_scaled(client, changes, params["wait_timeout"], task.wait_options)
         if params["name"]:
             task.result["result"] = presented(task, latest[0])
         else:

@@ -70,7 +70,12 @@ options:
 attributes:
   check_mode:
     details: It looks once and warns if it would have to wait, since the earlier tasks have changed nothing.
-extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.reads, kubeapi.ops._any_kind]
+extends_documentation_fragment:
+  - kubeapi.ops._connection
+  - kubeapi.ops._attributes.reads
+  - kubeapi.ops._any_kind
+  - kubeapi.ops._waiting.progress
+  - kubeapi.ops._waiting.fail_fast
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 
@@ -116,6 +121,7 @@ from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
 from ..module_utils._waiting import targets
 from ..module_utils._waiting.conditions import condition_from
+from ..module_utils._waiting.progress import WaitOptions
 from ..module_utils._waiting.timeout import WaitTimeout
 from ..module_utils._waiting.wait import WaitFailed, wait
 
@@ -131,6 +137,7 @@ OPTIONS: options.Options = {
     "value": {"type": "raw"},
     "wait_timeout": {**options.WAIT_TIMEOUT["wait_timeout"], "aliases": ["timeout"]},
     **options.LOG_LINES,
+    **options.LIVE_WAIT,
     **options.CONVERT,
     **options.MANAGED_FIELDS,
 }
@@ -143,8 +150,7 @@ def run(task: Task) -> None:
         raise InputError("state absent does not go with condition or field.")
     wanted = condition_from(params)
     task.result["resources"] = []
-    seconds, log_lines = (0, 0) if task.check_mode else (params["wait_timeout"], params["log_lines"])
-    timeout = WaitTimeout(seconds)
+    timeout = WaitTimeout(0 if task.check_mode else params["wait_timeout"])
     try:
         with timeout.deadline():
             resource, version = served_resource(task, params["kind"])
@@ -155,9 +161,13 @@ def run(task: Task) -> None:
         return
     namespace = task.namespace if resource.namespaced else None
     test = targets.gone() if absent else wanted.test(task.client, resource)
-    target = targets.WaitTarget(resource, namespace, params["name"], test, options.selectors(params), absent)
+    target = targets.WaitTarget(
+        resource, namespace, params["name"], test, options.selectors(params), absent, needs_pods=wanted.needs_pods
+    )
     try:
-        found = wait(task.client, [target], timeout, task.progress, log_lines)
+        found = wait(
+            task.client, [target], timeout, WaitOptions(task.progress) if task.check_mode else task.wait_options
+        )
     except WaitFailed as error:
         if not task.check_mode:
             raise

@@ -10,13 +10,12 @@ import os
 import sys
 import time
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, Callable
 
 from ansible import constants
 from ansible.plugins.action import ActionBase
-from ansible.utils.display import Display
 
 from ..module_utils._client.net.libraries import MISSING
 from ..module_utils._client.settings.environment import SECRET_VARIABLES
@@ -35,7 +34,9 @@ from ..module_utils._task.arguments import (
 from ..module_utils._task.execute import execute, failure
 from ..module_utils._task.shipped import FROM_CONTROLLER, for_shipping
 from ..module_utils._task.task import Runnable, Task
+from ..module_utils._waiting.progress import NONE
 from ._connection_options import connection_variable, over_variable, with_files
+from ._display import host_among_several, progress_level, show_progress
 from ._files import ControllerFiles
 from ._internals.hidden_diffs import show_hidden_diff
 from ._internals.run import run_pid
@@ -69,9 +70,13 @@ class Dispatch(ActionBase):
         task_vars = task_vars or {}
         super().run(tmp, task_vars)
         result = self._result(task_vars)
-        if result.get("diff") and not (self._task.no_log or self._play_context.no_log):
+        if result.get("diff") and not self._has_no_log:
             show_hidden_diff(self._task, self._templar, task_vars, result)
         return result
+
+    @property
+    def _has_no_log(self) -> bool:
+        return bool(self._task.no_log or self._play_context.no_log)
 
     def _result(self, task_vars: dict[str, Any]) -> dict[str, Any]:
         check_run, module = _end_with_run(os.getpid()), self._module()
@@ -89,6 +94,7 @@ class Dispatch(ActionBase):
             arguments = self._arguments(module, task_vars, files)
             # Checked here for both ways: Ansible's own complaints on a host would quote the values.
             params = validate(module, arguments)
+            level = progress_level(task_vars, self._templar)
             inputs = None if params.get("remote_src") else module.read(params, files)
         except KubeError as error:
             return orders.take_answer({**module.always, **failure(error)})
@@ -99,10 +105,13 @@ class Dispatch(ActionBase):
                 "max_diff_size": int(constants.MAX_FILE_SIZE_FOR_DIFF),
                 "timeout": timeout and [timeout[0], timeout[1] - time.monotonic()],
                 "from_hook": from_hook,
+                "host": host_among_several(task_vars),
             }
             if runs_here:
                 modes = bool(self._task.check_mode), bool(self._task.diff)
-                task = Task(dict(params), files.environ, files.base_dir, *modes, self._progress, **settings)
+                task = Task(dict(params), files.environ, files.base_dir, *modes, **settings)
+                task.display = (lambda lines: None) if self._has_no_log else partial(show_progress, task.host)
+                task.progress_level = NONE if self._has_no_log else level
                 task.check_run, task.plan = check_run, plan
                 result = execute(module, task, inputs)
                 if self._task.loop is None:  # The next task may ask the broker for a connection before we have ended.
@@ -179,10 +188,6 @@ class Dispatch(ActionBase):
             self._remove_tmp_path(self._connection._shell.tmpdir)
         result.pop("invocation", None)
         return result
-
-    def _progress(self, message: str) -> None:
-        if not self._task.no_log:
-            Display().display(f"{self._task.get_name()}: {message}", color=constants.COLOR_VERBOSE)
 
 
 @cache

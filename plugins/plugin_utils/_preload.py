@@ -20,12 +20,14 @@ from ..module_utils._formats import option_text  # noqa: F401
 from ..module_utils._verbs import create, delete, diff, patch, posts, read, replace, successor  # noqa: F401
 from . import _dispatch  # noqa: F401
 from ._connection_broker import start_broker
+from ._display import flush_each_line
 from ._internals import workers  # noqa: F401
 from ._internals.callbacks import before_each_task
 from ._plans import orders
 
 open_broker(start_broker)
 before_each_task(orders.prepare)
+flush_each_line()
 tls.warm_up()
 # What is loaded by now lives to the end. Each worker's collector would look through it, and so copy its pages.
 gc.freeze()

@@ -22,7 +22,7 @@ from .._verbs.change import Action, Change, compared
 from .._verbs.create import create
 from .._verbs.request import Request
 from .._verbs.write_loop import PlannedWrite, update
-from .._waiting.progress import Progress, Report
+from .._waiting.progress import Progress, StatusLines
 from .._waiting.timeout import WaitTimeout
 
 LEASES = well_known("Lease")
@@ -48,13 +48,13 @@ class Lock:
     def _clock(self) -> ServerClock:
         return ServerClock(self._client)
 
-    def acquire(self, timeout: WaitTimeout, report: Report) -> Change:
+    def acquire(self, timeout: WaitTimeout, progress: Progress) -> Change:
         """The Lease in the change has another holder if the time ran out."""
         with timeout.deadline():
             self._clock.now()  # Only a server that has answered once is waited for.
-            return self._contend(timeout, Progress(report))
+            return self._contend(timeout, StatusLines(progress, timeout.seconds))
 
-    def _contend(self, timeout: WaitTimeout, progress: Progress) -> Change:
+    def _contend(self, timeout: WaitTimeout, status: StatusLines) -> Change:
         refused: Change | None = None
         lost: UnconfirmedWrite | None = None
         while True:
@@ -73,9 +73,8 @@ class Lock:
             refused, lost = change, None
             if not timeout.left:
                 return change
-            if progress.is_due():
-                progress.report_wait(f"{self._request.subject}: {self.describe(change.reply)}", timeout.seconds)
-            self._await_change(change.reply, min(timeout.left, self._time_left(change.reply), progress.until_next))
+            status.show({self._request.subject: f"{holder_of(change.reply)} holds it"})
+            self._await_change(change.reply, min(timeout.left, self._time_left(change.reply), status.until_next))
 
     def renew(self) -> Change:
         """An expired lock that nobody has taken is still its holder's."""

@@ -49,6 +49,14 @@ def is_terminating(obj: Object | None) -> bool:
     return bool(dig(obj, "metadata", "deletionTimestamp"))
 
 
+def last_write(obj: Object) -> str:
+    """When it was last written by other than its status, to the second."""
+    entries = (entry for entry in obj["metadata"].get("managedFields", ()) if entry.get("subresource") != "status")
+    return max(
+        str(stamp or "") for stamp in (obj["metadata"].get("creationTimestamp"), *(one.get("time") for one in entries))
+    )
+
+
 def show_path(path: Path) -> str:
     return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).lstrip(".")
 

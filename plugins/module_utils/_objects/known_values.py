@@ -14,6 +14,8 @@ from contextlib import suppress
 MASK = "********"
 # The length of the pieces by which a value is looked up. No value that is masked within words is shorter.
 _PIECE = 8
+# Searching for so many one by one is quicker than one look at each character, and most texts hold none.
+_FEW = 200
 _COMMON = re.compile(r".{0,7}|[a-z-]{0,15}", re.DOTALL)
 _WORD_START = re.compile(r"(?<![\w./-])\S")
 _WORD_END = re.compile(r"(?![\w/-]|\.\w)")
@@ -57,6 +59,8 @@ class KnownValues:
         return "".join(pieces) + text[shown_from:]
 
     def _words_in(self, text: str) -> Iterator[tuple[int, int]]:
+        if len(self._words) <= _FEW and not any(word in text for word in self._words):
+            return
         for match in _WORD_START.finditer(text):
             start = match.start()
             for end in (start + length for length in self._word_lengths):
@@ -64,6 +68,8 @@ class KnownValues:
                     yield start, end
 
     def _texts_in(self, text: str) -> Iterator[tuple[int, int]]:
+        if len(self._tails) <= _FEW and not any(tail in text for tail in self._tails):
+            return
         for start in range(len(text) - _PIECE + 1):
             for length in self._lengths_by_head.get(text[start : start + _PIECE], ()):
                 end = start + length

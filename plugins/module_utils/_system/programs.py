@@ -38,6 +38,7 @@ def run_program(
         raise InputError(f"Cannot run {command[0]}: {getattr(error, 'strerror', error)}.") from None
     with process:
         try:
+            current().hold(process.terminate)  # The deadline may be ended early.
             left = current().left
             output, errors = process.communicate(stdin, None if left == float("inf") else left)
         except subprocess.TimeoutExpired:
@@ -45,6 +46,8 @@ def run_program(
         except BaseException:
             _end(process)
             raise
+        finally:
+            current().release(process.terminate)
     return Finished(process.returncode, output, errors.decode(errors="replace").strip())
 
 

@@ -44,7 +44,9 @@ def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, A
     if planning:
         planning.finish()
     if task.warnings:
-        task.result["warnings"] = task.mask(task.warnings)
+        # Ansible shows a warning once, however many hosts have it, and names none of them.
+        where = f"[{task.host}] " if task.host and not task.dialect else ""
+        task.result["warnings"] = [where + warning for warning in task.mask(task.warnings)]
     return task.result
 
 

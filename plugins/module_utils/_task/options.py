@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from .._formats.names import snake_case
+from .._waiting.progress import LEVELS
 
 Options = dict[str, dict[str, Any]]
 
@@ -43,6 +44,9 @@ BODY: Options = {"body": {"type": "raw"}, **REMOTE_SRC}
 WAIT_TIMEOUT: Options = {"wait_timeout": {"type": "int", "default": 120}}
 LOG_LINES: Options = {"log_lines": {"type": "int", "default": 20}}
 WAIT: Options = {"wait": {"type": "bool", "default": False}, **WAIT_TIMEOUT, **LOG_LINES}
+PROGRESS: Options = {"progress": {"type": "str", "choices": list(LEVELS)}}
+# Generated modules lack these, since a custom resource may have fields of their names.
+LIVE_WAIT: Options = {**PROGRESS, "fail_fast": {"type": "bool", "default": False}}
 CONVERT: Options = {"convert": {"type": "bool", "default": True}}
 MANAGED_FIELDS: Options = {"managed_fields": {"type": "bool", "default": False}}
 MISSING_OK: Options = {"missing_ok": {"type": "bool", "default": False}}

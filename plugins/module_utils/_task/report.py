@@ -61,7 +61,7 @@ def wait_for_changes(task: Task, changes: Sequence[Change], timeout: WaitTimeout
     from .._waiting.wait import wait
 
     targets = targets_after(task.client, changes)
-    return wait(task.client, targets, timeout or task.params["wait_timeout"], task.progress, task.params["log_lines"])
+    return wait(task.client, targets, timeout or task.params["wait_timeout"], task.wait_options)
 
 
 def report_predicted(task: Task, request: Request, *, changed: bool = True) -> None:

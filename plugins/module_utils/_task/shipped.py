@@ -81,6 +81,7 @@ def run_module(module: Runnable[Any]) -> None:
     task = Task(ansible.params, environ, os.getcwd(), ansible.check_mode, ansible._diff)
     task.check_run = end_once(has_no_reader)
     task.from_hook = ansible.from_controller.get("from_hook", {})
+    task.host = ansible.from_controller.get("host")
     task.plan = json.loads(ansible.from_controller.get("plan", "{}"))
     task.max_diff_size = ansible.from_controller.get("max_diff_size", 0)
     if timeout := ansible.from_controller.get("timeout"):

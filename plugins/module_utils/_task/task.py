@@ -13,6 +13,7 @@ from typing import Any, Callable, Generic, Protocol, TypeVar
 from .._client.net.client import Client
 from .._client.net.gate import Gate
 from .._verbs.change import ChangeSet
+from .._waiting.progress import EVENTS, LOGS, STATUS, Progress, WaitOptions
 from .connect import connect
 from .files import Files
 from .options import Options
@@ -40,7 +41,12 @@ class Task:
     base_dir: str
     check_mode: bool = False
     diff_mode: bool = False
-    progress: Callable[[str], None] = lambda message: None
+    # Shows lines at once. Ansible gives a shipped module no way to do that.
+    display: Callable[[list[str]], None] | None = None
+    # What the variable `kubeapi_progress` says.
+    progress_level: str = STATUS
+    # The name of its host, if the play has several.
+    host: str | None = None
     result: dict[str, Any] = field(default_factory=lambda: {"changed": False})
     # What it has done to the cluster, from which `changed` and the diff are made.
     changes: ChangeSet = field(default_factory=ChangeSet)
@@ -68,6 +74,19 @@ class Task:
         for prepare in self.on_connect:
             prepare(client)
         return client
+
+    @cached_property
+    def progress(self) -> Progress:
+        asked = self.params.get("progress")
+        if self.display:
+            return Progress(self.display, asked or self.progress_level, self.mask)
+        if asked in (EVENTS, LOGS):
+            self.warn("progress shows nothing for a task that has async, become, or another host or Python.")
+        return Progress()
+
+    @property
+    def wait_options(self) -> WaitOptions:
+        return WaitOptions(self.progress, self.params.get("log_lines") or 0, bool(self.params.get("fail_fast")))
 
     @property
     def namespace(self) -> str:

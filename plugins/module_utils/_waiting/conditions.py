@@ -21,6 +21,7 @@ from .._objects.resource import Resource
 from .ready import ready
 
 _KEYS = ("condition", "condition_status", "field", "value", "state")
+_OF_RUNNING_PODS = ("available", "complete", "containersready", "ready")
 _EMPTY: tuple[Any, ...] = ("", [], {})
 
 
@@ -33,6 +34,11 @@ class WaitCondition:
     condition_status: str = "True"
     field: FieldPath | None = None
     value: Any = None
+
+    @property
+    def needs_pods(self) -> bool:
+        is_for_true = self.condition_status.lower() == "true"
+        return self.ready or (is_for_true and str(self.condition).lower() in _OF_RUNNING_PODS)
 
     def test(self, client: Client, resource: Resource) -> Rule:
         tests = [_has_condition(self.condition, self.condition_status)] if self.condition else []

@@ -6,28 +6,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, partial
-from typing import Any, Callable, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
-from .._client.api.endpoint import METADATA_ONLY, Endpoint
 from .._client.net.client import Client
-from .._client.net.gate import JSON
-from .._errors import KubeError
-from .._objects.fields import Object, dig
-from .._objects.kinds import EVENTS, PODS, well_known
-from .._objects.readiness.conditions import explain
-from .._objects.readiness.pods import pod_troubles
-from .._objects.readiness.status import is_built_in, readiness
-from .._objects.resource import Resource
-from .._objects.selectors import pod_selector
-from .pod_report import pod_report, worst_first
+from .._objects.events import in_order_of_time
+from .._objects.fields import Object, dig, is_terminating
+from .._objects.readiness.conditions import explain, has
+from .._objects.readiness.pods import container_names, has_log, pod_troubles
+from .._objects.readiness.status import readiness
+from .._objects.workloads import built_in_kind
+from .dependents import Dependents
+from .pod_report import is_failing, pod_report, worst_first
 from .pod_secrets import PodSecrets
 
-# Owners come before what they own.
-_WORKLOADS = tuple(
-    map(well_known, ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job", "ReplicationController"))
-)
 _SHOWN = 3
+# The warnings that hold a pod up, before its containers have started and after. Others are harmless, or of the past.
+_BEFORE_START = (
+    "FailedAttachVolume",
+    "FailedCreatePodSandBox",
+    "FailedMapVolume",
+    "FailedMount",
+    "FailedPrepareDynamicResources",
+    "NetworkNotReady",
+)
+_AFTER_START = ("FailedPostStartHook", "Unhealthy")
 
 
 class Diagnosis(NamedTuple):
@@ -36,54 +39,63 @@ class Diagnosis(NamedTuple):
     pods: list[Object]
 
 
-def diagnose(client: Client, objects: Sequence[tuple[Resource, Object]], log_lines: int) -> Diagnosis:
+class Obstacle(NamedTuple):
+    text: str
+    # Whether it is more than work that takes its time.
+    is_trouble: bool = False
+    # The pod and the events whose messages the text may quote.
+    quoted: Sequence[Object] = ()
+
+
+def look_once(client: Client) -> Dependents:
+    return Dependents(cache(lambda listing: listing.read(client)))
+
+
+def diagnose(client: Client, objects: Sequence[Object], log_lines: int) -> Diagnosis:
     """What the caller may not read is left out: the failure to report is another.
 
     From now on, the client's `secrets` mask the pods' Secrets in whatever quotes these objects.
     """
-    clues, all_pods, quoted, listed = [], {}, [], cache(partial(_listed, client))
-    for resource, obj in objects:
-        pods = worst_first(_pods_of(resource, obj, listed))
+    clues, all_pods, quoted, dependents = [], {}, [], look_once(client)
+    for obj in objects:
+        pods = worst_first(dependents.pods(obj))
         all_pods.update({pod["metadata"]["uid"]: pod for pod in pods})
         troubled = [pod for pod in pods if pod is not obj and readiness(pod)][:_SHOWN]
         clues += [f"Pod {pod['metadata']['name']}: {'; '.join(pod_troubles(pod))}" for pod in troubled]
-        events = [event for subject in (obj, *troubled) for event in _warnings(client, subject)]
-        events.sort(key=lambda event: str(event.get("lastTimestamp") or event.get("eventTime")), reverse=True)
-        clues += [f"Warning for {dig(event, 'involvedObject', 'name')}: {explain(event)}" for event in events[:_SHOWN]]
-        quoted += [obj, *troubled, *events[:_SHOWN]]
+        events = [event for subject in (obj, *troubled) for event in dependents.warnings(subject)]
+        events = sorted(events, key=in_order_of_time, reverse=True)[:_SHOWN]
+        clues += [f"Warning for {dig(event, 'involvedObject', 'name')}: {explain(event)}" for event in events]
+        quoted += [obj, *troubled, *events]
     pods = list(all_pods.values())
     secrets = PodSecrets(client, pods)
     secrets.note_quotes(quoted)
     return Diagnosis(client.secrets.mask(list(dict.fromkeys(clues))), pod_report(client, pods, log_lines, secrets))
 
 
-def _pods_of(resource: Resource, obj: Object, listed: Callable[..., list[Object]]) -> list[Object]:
-    namespace = obj["metadata"].get("namespace")
-    if is_built_in(resource):
-        if resource.kind == "Pod":
-            return [obj]
-        selector = pod_selector(obj) if any(resource.kind == workload.kind for workload in _WORKLOADS) else None
-        return listed(PODS, namespace, labelSelector=selector) if selector else []
-    if not namespace:
-        return []
-    # A custom resource's selector may mean anything. Its pods are those that it owns, itself or through workloads.
-    owners = {obj["metadata"].get("uid")}
-    for workload in _WORKLOADS:
-        owners |= {found["metadata"]["uid"] for found in _owned(listed(workload, namespace, METADATA_ONLY), owners)}
-    return _owned(listed(PODS, namespace), owners)
+def obstacle_of(obj: Object, reason: str, dependents: Dependents) -> Obstacle:
+    """The most telling cause of `reason`. While a new pod is not ready, the old ones are not to blame."""
+    if refusal := dependents.refusal(obj):
+        return Obstacle(f"its pods are refused: {refusal}", True)
+    for pods in (dependents.new_pods(obj), dependents.pods(obj)):
+        found = [(pod, pod_obstacle(pod, dependents)) for pod in worst_first(pods) if _is_held_up(pod)]
+        for pod, own in sorted(found, key=lambda pair: not pair[1].is_trouble)[:1]:
+            if built_in_kind(obj) == "Pod":
+                return own if own.is_trouble else own._replace(text=reason)
+            lead = "" if own.is_trouble and built_in_kind(obj) else f"{reason}; "
+            return own._replace(text=f"{lead}pod {pod['metadata']['name']}: {own.text}", quoted=[obj, *own.quoted])
+    warnings = [] if built_in_kind(obj) == "Pod" else dependents.warnings(obj)[-1:]
+    return Obstacle("; ".join([reason, *map(explain, warnings)]), bool(warnings), [obj, *warnings])
 
 
-def _owned(objects: list[Object], owners: set[str]) -> list[Object]:
-    return [obj for obj in objects if any(ref["uid"] in owners for ref in obj["metadata"].get("ownerReferences", ()))]
+def pod_obstacle(pod: Object, dependents: Dependents) -> Obstacle:
+    """Of a volume that is missing or a probe that fails, only an event tells."""
+    troubles = pod_troubles(pod)
+    if is_failing(pod) or has(pod, "PodScheduled", "False"):
+        return Obstacle("; ".join(troubles), True, [pod])
+    reasons = _AFTER_START if any(has_log(pod, name) for name in container_names(pod)) else _BEFORE_START
+    warnings = [event for event in dependents.warnings(pod) if event.get("reason") in reasons][-1:]
+    return Obstacle("; ".join([*troubles, *map(explain, warnings)]), bool(warnings), [pod, *warnings])
 
 
-def _warnings(client: Client, obj: Object) -> list[Object]:
-    selector = f"type=Warning,involvedObject.uid={obj['metadata'].get('uid')}"
-    return _listed(client, EVENTS, obj["metadata"].get("namespace") or "default", fieldSelector=selector, limit=100)
-
-
-def _listed(client: Client, resource: Resource, namespace: str, accept: str = JSON, **query: Any) -> list[Object]:
-    try:
-        return Endpoint(client, resource, namespace).list(query, accept=accept)[1]
-    except KubeError:
-        return []
+def _is_held_up(pod: Object) -> bool:
+    return not is_terminating(pod) and bool(readiness(pod))

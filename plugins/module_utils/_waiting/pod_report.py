@@ -5,9 +5,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from .._client.api.container import LOG_OR_STATUS
 from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
@@ -17,7 +18,7 @@ from .._objects.readiness.pods import container_names, has_log, last_end, state_
 from .._system.parallel import parallel_map
 from .pod_secrets import PodSecrets
 
-_MOST_CONTAINERS = 10
+_MOST_LOGS = 10
 _MOST_CHARACTERS = 16 * 1024
 # The server cuts off the end, which is what matters. So it is asked for far more than is kept.
 _MOST_BYTES_READ = 1024 * 1024
@@ -35,12 +36,20 @@ def worst_first(pods: Sequence[Object]) -> list[Object]:
     return sorted(pods, key=rank, reverse=True)
 
 
-def pod_report(client: Client, pods: Sequence[Object], log_lines: int, secrets: PodSecrets) -> list[Object]:
+def is_failing(pod: Object) -> bool:
+    return dig(pod, "status", "phase") == "Failed" or any(_trouble(pod, name) > 1 for name in container_names(pod))
+
+
+def pod_report(
+    client: Client, pods: Sequence[Object], log_lines: int, secrets: PodSecrets, most: int = _MOST_LOGS
+) -> list[Object]:
     containers = [(pod, name) for pod in worst_first(pods) for name in container_names(pod)]
-    containers = sorted(containers, key=lambda pair: -_trouble(*pair))[:_MOST_CONTAINERS]
+    containers = sorted(containers, key=lambda pair: -_trouble(*pair))[:most]
     entries = [_entry(pod, name) for pod, name in containers]
     if log_lines:
-        logs = parallel_map(lambda pair: _log(client, pair[0], pair[1], log_lines), containers)
+        logs = parallel_map(
+            lambda pair: _log(client, pair[0], pair[1], log_lines, secrets.unread), containers[:_MOST_LOGS]
+        )
         for entry, log in zip(entries, logs):
             # Masking is slow, so it gets only a margin beyond what is kept.
             shown = log and secrets.mask(log[-2 * _MOST_CHARACTERS :])
@@ -86,14 +95,15 @@ def _entry(pod: Object, name: str) -> Object:
     }
 
 
-def _log(client: Client, pod: Object, name: str, lines: int) -> str | None:
+def _log(client: Client, pod: Object, name: str, lines: int, unread: Callable[[KubeError], None]) -> str | None:
     if not has_log(pod, name):
         return None
     path = _LOGS.path(pod["metadata"]["namespace"], pod["metadata"]["name"])
     previous = _has_crashed_before(pod, name)
     query = {"container": name, "previous": previous, "tailLines": lines + 1, "limitBytes": _MOST_BYTES_READ}
     try:
-        reply = client.get(path, doing="read a log", query=query, accept="application/json, */*")
-    except KubeError:
+        reply = client.get(path, doing="read logs", query=query, accept=LOG_OR_STATUS)
+    except KubeError as error:
+        unread(error)
         return None
     return last_lines(str(reply.value), lines)

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -31,8 +31,16 @@ class PodSecrets:
     They do not join the task's own, which are masked in our words too: a value such as 1 would garble every count.
     """
 
-    def __init__(self, client: Client, pods: Sequence[Object]) -> None:
-        self._client, self._pods = client, pods
+    def __init__(
+        self, client: Client, pods: Sequence[Object], unread: Callable[[KubeError], None] = lambda error: None
+    ) -> None:
+        """`unread` is told of what the server refuses to give of these pods."""
+        self._client, self._pods, self.unread = client, pods, unread
+
+    def read(self) -> PodSecrets:
+        """Now, so that masking never waits for the server."""
+        self.mask(MASK)
+        return self
 
     def mask(self, text: str) -> str | None:
         """None if a Secret is missing that the caller may be allowed to read."""
@@ -66,12 +74,20 @@ class PodSecrets:
     def _read(self, namespace: str, name: str) -> list[Object]:
         """Either of the rights to get and to list gives the values. Any text may pass for a name in a volume."""
         doing = f"read {SECRETS.describe(namespace, name)}"
-        with suppress(Forbidden, NotFound, InputError):
+        try:
             with suppress(Forbidden):
                 return [self._client.get(SECRETS.path(namespace, name), doing=doing).value]
             listed = self._client.get(SECRETS.path(namespace, None), doing=doing, query=narrowed({}, name))
             return list(listed.value.get("items") or ())
+        except Forbidden as error:
+            self.unread(error)
+        except (NotFound, InputError):
+            pass
         return []
+
+
+def messages_of(objects: Iterable[Object]) -> set[str]:
+    return {holder[key] for obj in objects for holder, key in _messages(_said_in(obj))}
 
 
 def _quotes(holder: Object, key: str) -> tuple[str, ...]:

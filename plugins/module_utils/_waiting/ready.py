@@ -5,37 +5,89 @@
 
 from __future__ import annotations
 
+import re
 import time
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 
 from .._client.api.endpoint import Endpoint
-from .._client.api.schema import declares_status
+from .._client.api.schema import declares_status, printed_paths
+from .._client.api.table import AS_TABLE
 from .._client.net.api_errors import Forbidden
 from .._client.net.client import Client
 from .._errors import KubeError
 from .._objects.fields import Object, dig, is_terminating
 from .._objects.kinds import EVENTS, PODS, well_known
 from .._objects.readiness.not_ready import NotReady, Rule
+from .._objects.readiness.pauses import pause_of
 from .._objects.readiness.status import readiness
 from .._objects.resource import Resource
 
 _CLASSES = well_known("StorageClass")
 _LATE = "WaitForFirstConsumer"
-# How long one look at a namespace serves all its claims.
+# How long one look at a namespace serves all its objects.
 _FRESH_SECONDS = 1
+_PRINTS_STATUS = "its CRD prints a column from that"
+_SOME_OBJECTS = {"includeObject": "Object", "limit": 100}
 
 
 def ready(client: Client, resource: Resource) -> Rule:
     if (resource.group, resource.kind) == ("", "PersistentVolumeClaim"):
         return _Claims(client).readiness
-    can_report = cache(lambda: declares_status(client, resource))
+    return _CustomKind(client, resource).readiness
 
-    def test(obj: Object) -> NotReady | None:
+
+class _CustomKind:
+    """An object without a status may be of a kind that never has one, or one that its operator has not seen."""
+
+    def __init__(self, client: Client, resource: Resource) -> None:
+        self._client, self._resource = client, resource
+        self._asked: dict[str | None, tuple[float, str]] = {}
+
+    def readiness(self, obj: Object) -> NotReady | None:
         not_ready = readiness(obj)
-        return None if not_ready and not_ready.unknown and not obj.get("status") and not can_report() else not_ready
+        if not not_ready or not not_ready.unknown or obj.get("status"):
+            return not_ready
+        if not self._can_report:
+            return None
+        if pause_of(obj):
+            return not_ready
+        evidence = self._evidence(obj["metadata"].get("namespace"))
+        if evidence:
+            return NotReady(f"no operator has given it a status yet, though {evidence}")
+        return replace(not_ready, indirect=True)
 
-    return test
+    @cached_property
+    def _can_report(self) -> bool:
+        return declares_status(self._client, self._resource)
+
+    def _evidence(self, namespace: str | None) -> str:
+        """That a status will come. One that is applied beside this object may get its status first."""
+        if any(map(_is_in_status, printed_paths(self._client, self._resource))):
+            return _PRINTS_STATUS
+        for place in dict.fromkeys((None, namespace)):
+            if place not in self._asked or time.monotonic() - self._asked[place][0] > _FRESH_SECONDS:
+                self._asked[place] = time.monotonic(), self._ask(place)
+            if evidence := self._asked[place][1]:
+                return evidence
+        return ""
+
+    def _ask(self, namespace: str | None) -> str:
+        """For a caller who may not read the CRD: a column that has no description names its path there."""
+        endpoint = Endpoint(self._client.optionally(), self._resource, namespace)
+        try:
+            table = endpoint.send("GET", None, query=_SOME_OBJECTS, accept=AS_TABLE).value
+        except KubeError:
+            return ""
+        described = (str(column.get("description")) for column in table.get("columnDefinitions") or ())
+        if any(_is_in_status(text.partition("(in JSONPath format): ")[2]) for text in described):
+            return _PRINTS_STATUS
+        has_one = any(dig(row, "object", "status") for row in table.get("rows") or ())
+        return "others of its kind have one" if has_one else ""
+
+
+def _is_in_status(path: str) -> bool:
+    return bool(re.match(r"\.status\b", path))
 
 
 class _Claims:

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
+from threading import Thread
 from typing import Callable
 
 from .._client.api.endpoint import METADATA_ONLY, Endpoint
@@ -75,14 +76,15 @@ class StatusWatcher:
         self._events: queue.SimpleQueue[tuple[_Source, WatchEvent | KubeError] | KubeError | None] = queue.SimpleQueue()
 
     @contextmanager
-    def looking(self) -> Iterator[None]:
+    def looking(self) -> Iterator[list[Thread]]:
+        """Gives the threads, for others that are to end with them."""
         sources = self._sources()
         jobs: list[Callable[[], None]] = [partial(self._follow, source) for source in sources[:_MOST_WATCHES]]
         if polled := sources[_MOST_WATCHES:]:
             jobs.append(partial(self._poll, polled))
-        with in_background(partial(self._telling_failure, job) for job in jobs):
+        with in_background(partial(self._telling_failure, job) for job in jobs) as threads:
             current().hold(lambda: self._events.put(None))
-            yield
+            yield threads
 
     def changed(self, timeout: float) -> set[WatchGroup]:
         """Waits for events, and takes all that there is into the groups. So a burst of events is judged once."""

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._client.net.client import Client
 from .._objects.fields import Object, dig
@@ -37,6 +37,21 @@ class WaitTarget:
     existed: bool = False
     # Whether this task has just changed it.
     changed: bool = False
+    # Whether it cannot be met while a new pod of the object does not run.
+    needs_pods: bool = False
+
+
+class UnmetTarget(NamedTuple):
+    target: WaitTarget
+    # The object in the way, if there is one.
+    obj: Object | None
+    why: NotReady
+
+    @property
+    def subject(self) -> str:
+        if self.obj is None:
+            return self.target.resource.describe(self.target.namespace, self.target.name)
+        return self.target.resource.describe(self.obj["metadata"].get("namespace"), self.obj["metadata"]["name"])
 
 
 def targets_after(client: Client, changes: Iterable[Change], ready_when: ReadyWhen = BY_THE_RULES) -> list[WaitTarget]:
@@ -49,7 +64,8 @@ def targets_after(client: Client, changes: Iterable[Change], ready_when: ReadyWh
             wanted = ready_when.of(resource)
             if wanted or has_rule(resource) or not is_built_in(resource):  # A ConfigMap is ready once it is written.
                 test = wanted.test(client, resource) if wanted else _of_part(change, ready_test(resource))
-                targets.append(target(_past_an_old_failure(test, change.after), existed=True))
+                needs_pods = wanted.needs_pods if wanted else request.resource.subresource != "ephemeralcontainers"
+                targets.append(target(_past_an_old_failure(test, change.after), existed=True, needs_pods=needs_pods))
         elif change.before is not None or change.action == Action.DELETED:
             targets.append(target(gone(dig(change.before, "metadata", "uid")), absent=True))
     return targets

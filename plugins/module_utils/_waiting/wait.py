@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
-from typing import Union
+from threading import Event
 
 from .._client.api.clock import ServerClock
 from .._client.api.watch import NamespacedName, Snapshot
@@ -17,21 +17,20 @@ from .._client.net.client import Client
 from .._deadline import Deadline, current
 from .._errors import KubeError
 from .._formats.wording import first_few
-from .._objects.fields import Object
+from .._objects.fields import Object, last_write
 from .._objects.readiness.not_ready import NotReady
 from .diagnosis import diagnose
+from .observer import Observer
 from .pod_secrets import PodSecrets
-from .progress import Progress, Report
+from .progress import WaitOptions
 from .status_watcher import StatusWatcher, WatchGroup
-from .targets import WaitTarget
+from .targets import UnmetTarget, WaitTarget
 from .timeout import OVERTIME, WaitTimeout
-
-# A target that is not met: the object in the way, if there is one, and why.
-UnmetTarget = tuple[WaitTarget, Union[Object, None], NotReady]
 
 _OBSTACLES_SHOWN = 5
 # How often a verdict that rests on other objects is asked for again.
 _RECHECK_SECONDS = 2
+_LEAST_PAUSE = 0.05
 _LONGEST_DIAGNOSIS = 10
 _UNREAD = NotReady("the server has not answered", indirect=True)
 _TAKEN_AS_READY = (
@@ -51,9 +50,9 @@ class WaitFailed(KubeError):
 
 
 def wait(
-    client: Client, targets: Sequence[WaitTarget], timeout: float | WaitTimeout, report: Report, log_lines: int = 0
+    client: Client, targets: Sequence[WaitTarget], timeout: float | WaitTimeout, options: WaitOptions
 ) -> list[Object]:
-    """The objects as they are once all targets are met. A failure has `log_lines` of each container's log."""
+    """The objects as they are once all targets are met."""
     if not targets:
         return []
     timeout = timeout if isinstance(timeout, WaitTimeout) else WaitTimeout(timeout)
@@ -62,23 +61,45 @@ def wait(
     client = client.optionally()
     watcher = StatusWatcher(client, targets)
     with timeout.deadline():
-        with watcher.looking():
-            obstacles = _last_obstacles(client, watcher, timeout, Progress(report))
+        with watcher.looking() as threads:
+            observer = Observer(client, options, timeout, threads)
+            obstacles = _last_obstacles(client, watcher, timeout, observer)
+            observer.finish(obj for target, obj in _found(watcher) if target.changed)
         if obstacles:
-            raise _failure(client, watcher, obstacles, timeout, log_lines)
-    return [obj for group in watcher.groups for target in group.targets for obj in _matching(target, group.objects)]
+            raise _failure(client, watcher, obstacles, timeout, options.log_lines)
+    return [obj for target, obj in _found(watcher)]
+
+
+def watch_over(
+    client: Client, targets: Sequence[WaitTarget], timeout: WaitTimeout, options: WaitOptions, program: str, done: Event
+) -> tuple[WaitFailed, list[UnmetTarget]] | None:
+    """Shows the objects that another program writes and waits for, until it is `done` or some have failed for good."""
+    client = client.optionally().quietly()
+    watcher = StatusWatcher(client, targets)
+    with watcher.looking() as threads:
+        observer, failed = Observer(client, options, timeout, threads), list[UnmetTarget]()
+        while not failed and not done.wait(max(observer.until_next, _LEAST_PAUSE)) and not current().is_over:
+            watcher.changed(0)
+            unmet = [one for group in watcher.groups for one in _judged(client, group, timeout)]
+            failed = observer.look(unmet, {program: "it has not finished"})
+        observer.finish(obj for target, obj in _found(watcher) if target.changed)
+    return (_failure(client, watcher, failed, timeout, options.log_lines), failed) if failed else None
+
+
+def _found(watcher: StatusWatcher) -> list[tuple[WaitTarget, Object]]:
+    return [(one, obj) for group in watcher.groups for one in group.targets for obj in _matching(one, group.objects)]
 
 
 def _last_obstacles(
-    client: Client, watcher: StatusWatcher, timeout: WaitTimeout, progress: Progress
+    client: Client, watcher: StatusWatcher, timeout: WaitTimeout, observer: Observer
 ) -> list[UnmetTarget]:
     """Waits until nothing is in the way, something is for good, or the time is up."""
-    grace = GracePeriod(client)
+    grace, next_recheck = GracePeriod(client), 0.0
     obstacles: dict[WatchGroup, list[UnmetTarget]] = {group: _unread(group) for group in watcher.groups}
     while not_ready := [obstacle for found in obstacles.values() for obstacle in found]:
-        if final := [obstacle for obstacle in not_ready if obstacle[2].final]:
+        if final := [obstacle for obstacle in not_ready if obstacle.why.final]:
             return final
-        unready = [obstacle for obstacle in not_ready if not obstacle[2].unknown]
+        unready = [obstacle for obstacle in not_ready if not obstacle.why.unknown]
         if current().is_over:
             watcher.await_first_word()
             return unready or not_ready
@@ -100,18 +121,20 @@ def _last_obstacles(
             grace.postpone()
         else:
             return unready
-        if progress.is_due():
-            progress.report_wait(_masked_summary(client, not_ready), timeout.seconds)
-        changed = watcher.changed(max(min(left, progress.until_next, _RECHECK_SECONDS), 0.05))
+        if timeout.seconds and (failed := observer.look(not_ready)):
+            return failed
+        changed = watcher.changed(max(min(left, observer.until_next), _LEAST_PAUSE))
+        if is_due := time.monotonic() > next_recheck:
+            next_recheck = time.monotonic() + _RECHECK_SECONDS
         for group, found in obstacles.items():
-            if group in changed or (group.is_read and any(why.indirect for target, obj, why in found)):
+            if group in changed or (is_due and group.is_read and any(why.indirect for target, obj, why in found)):
                 obstacles[group] = _judged(client, group, timeout)
                 group.is_met = not obstacles[group]
     return []
 
 
 def _unread(group: WatchGroup) -> list[UnmetTarget]:
-    return [(target, None, _UNREAD) for target in group.targets]
+    return [UnmetTarget(target, None, _UNREAD) for target in group.targets]
 
 
 def _judged(client: Client, group: WatchGroup, timeout: WaitTimeout) -> list[UnmetTarget]:
@@ -134,26 +157,12 @@ def _obstacles(target: WaitTarget, snapshot: Snapshot) -> list[UnmetTarget]:
     objects = _matching(target, snapshot)
     if not objects and not target.absent:
         reason = "it was deleted" if target.existed else "it does not exist" if target.name else "nothing matches"
-        return [(target, None, NotReady(reason, final=target.existed))]
-    return [(target, obj, not_ready) for obj in objects if (not_ready := target.test(obj))]
-
-
-def _subject(target: WaitTarget, obj: Object | None) -> str:
-    if obj is None:
-        return target.resource.describe(target.namespace, target.name)
-    return target.resource.describe(obj["metadata"].get("namespace"), obj["metadata"]["name"])
+        return [UnmetTarget(target, None, NotReady(reason, final=target.existed))]
+    return [UnmetTarget(target, obj, not_ready) for obj in objects if (not_ready := target.test(obj))]
 
 
 def _summary(obstacles: list[UnmetTarget]) -> str:
-    return first_few([f"{_subject(target, obj)}: {why.reason}" for target, obj, why in obstacles], _OBSTACLES_SHOWN)
-
-
-def _masked_summary(client: Client, obstacles: list[UnmetTarget]) -> str:
-    """A pod's reason quotes its termination message."""
-    pods = [obj for target, obj, why in obstacles[:_OBSTACLES_SHOWN] if obj and _is_pod(obj)]
-    with Deadline(_RECHECK_SECONDS):
-        PodSecrets(client.quietly(), pods).note_quotes(pods)
-    return str(client.secrets.mask(_summary(obstacles)))
+    return first_few([f"{one.subject}: {one.why.reason}" for one in obstacles], _OBSTACLES_SHOWN)
 
 
 def _is_pod(obj: Object) -> bool:
@@ -163,21 +172,22 @@ def _is_pod(obj: Object) -> bool:
 def _failure(
     client: Client, watcher: StatusWatcher, obstacles: list[UnmetTarget], timeout: WaitTimeout, log_lines: int
 ) -> WaitFailed:
-    is_final = obstacles[0][2].final
+    is_final = obstacles[0].why.final
     what = "Gave up waiting" if is_final else f"Timed out after {timeout.spent} of waiting"
-    objects = [(target.resource, obj) for target, obj, why in obstacles[:_OBSTACLES_SHOWN] if obj]
+    objects = [obj for target, obj, why in obstacles[:_OBSTACLES_SHOWN] if obj]
     with Deadline(min(timeout.left + OVERTIME, _LONGEST_DIAGNOSIS)) as deadline:
         had_time = not deadline.is_over
         diagnosis = diagnose(client, objects, log_lines)
         # The diagnosis is of the first few, and `causes` quotes them all.
         others = [obj for target, obj, why in obstacles[_OBSTACLES_SHOWN:] if obj and _is_pod(obj)]
         PodSecrets(client, others).note_quotes(others)
-        clues = "".join(f" {clue}." for clue in diagnosis.clues)
+        is_explained = is_final and obstacles[0].why.indirect  # By a pod, whose events say the same again.
+        clues = "" if is_explained else "".join(f" {clue}." for clue in diagnosis.clues)
         if outage := next((group.outage for group in watcher.groups if group.outage), None):
             clues += f" {outage.message}"
         elif had_time and deadline.is_over:
             clues += " The server did not tell more in time, so this may be out of date."
-    late = [(_subject(target, obj), why.reason) for target, obj, why in obstacles]
+    late = [(one.subject, one.why.reason) for one in obstacles]
     message = f"{what} for {_summary(obstacles)}.{clues}"
     return WaitFailed(message, "Failed" if is_final else "Timeout", late, diagnosis.pods)
 
@@ -206,11 +216,6 @@ class GracePeriod:
     def _age(self, objects: Sequence[Object]) -> float:
         """Seconds since the newest write. To take it for 0 costs only the grace."""
         with suppress(KubeError, ValueError):
-            newest = max(stamp for obj in objects for stamp in _writes(obj["metadata"]))
+            newest = max(map(last_write, objects))
             return ServerClock(self._client).now() - datetime.strptime(newest, "%Y-%m-%dT%H:%M:%S%z").timestamp()
         return 0
-
-
-def _writes(metadata: Object) -> list[str]:
-    entries = [entry for entry in metadata.get("managedFields", ()) if entry.get("subresource") != "status"]
-    return list(filter(None, [metadata.get("creationTimestamp"), *(entry.get("time") for entry in entries)]))

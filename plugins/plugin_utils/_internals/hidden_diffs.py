@@ -26,8 +26,12 @@ def show_hidden_diff(task: Task, templar: Templar, task_vars: Mapping[str, Any],
     # In check mode every retry has the same diff.
     if text and text not in _shown(task):
         _shown(task).add(text)
-        # Text between the lines of a JSON report would spoil it.
-        Display().display(text, stderr="json" in constants.DEFAULT_STDOUT_CALLBACK)
+        tell(text)
+
+
+def tell(text: str, color: str | None = None) -> None:
+    """Text between the lines of a JSON report would spoil it."""
+    Display().display(text, color=color, stderr="json" in constants.DEFAULT_STDOUT_CALLBACK)
 
 
 @cache

@@ -19,6 +19,7 @@ from ansible.utils.display import Display
 from ...module_utils._errors import InputError, KubeError, os_errors
 from ...module_utils._system.files import FileWriter, locked, make_folder
 from .._internals.callbacks import outcome_of
+from .._internals.hidden_diffs import tell
 from .._internals.tasks import label_of
 from . import journal
 from .markdown import as_markdown, headline
@@ -41,11 +42,6 @@ def clear(folder: str) -> None:
                     raise InputError(f"{path} is no part of a plan: give kubeapi_save_plan a folder of its own.")
             for path in there:
                 writer.remove(path.name)
-
-
-def tell(text: str, color: str | None = None) -> None:
-    """Text between the lines of a JSON report would spoil it."""
-    Display().display(text, color=color, stderr="json" in constants.DEFAULT_STDOUT_CALLBACK)
 
 
 class PlanWriter(CallbackBase):

@@ -102,6 +102,11 @@ def test_a_crash_loop_is_explained_and_the_copy_goes_though_the_command_fails(ex
     assert any("Back-off" in warning for warning in known["warnings"])
     assert [result["stdout"] for result in run.results if result["failed"]] == ["{{ as it is }}"]
     assert not shop.node.get("/api/v1/namespaces/shop/pods/loop-debug")
+
+    variables.update(debug_command="hostname", debug_image=shop.node.image)
+    run = project.command("ansible-playbook", "debug.yml", "-e", json.dumps(variables))
+    [debugger] = shop.get("pod/loop")["status"]["ephemeralContainerStatuses"]
+    assert (run.rc, shown(run.results)[1], debugger["name"]) == (0, ["loop"], "debug-0")
     shop.kubectl("delete", "pod/loop")
 
 

@@ -120,9 +120,10 @@ def test_objects_and_the_cluster_are_read(example, project, shop, installed):
     nowhere = json.dumps({"spec": {"nodeSelector": {"disk": "huge"}}})
     shop.kubectl("run", "stuck", "--labels=app=web", f"--image={shop.node.image}", f"--overrides={nowhere}")
     try:
-        web, stuck, cluster, _ = project.play(example)
+        web, _, stuck, overview, cluster, _ = project.play(example)
     finally:
         shop.kubectl("delete", "pod/stuck")
+    assert [line.split()[0] for line in overview["table"][:2]] == ["NAME", "deployment.apps/api"]
     assert names(web["resources"]) == {"web"} and names(stuck["resources"]) == {"stuck"}
     assert cluster["kubernetes_version"] == shop.node.version
 
@@ -160,7 +161,7 @@ def test_logs_are_read(example, project, shop, installed):
     crash, listening, migrated = "out of memory", "listening on port 8080", "3 tables migrated"
     of_all = f"[{pod}/web] {listening}"
     logs = [result["log"].strip() for result in project.play(example)]
-    assert logs == [crash, listening, migrated, of_all, crash, of_all, listening, migrated]
+    assert logs == [crash, listening, migrated, of_all, crash, of_all, listening, of_all, migrated]
 
 
 @runs("docs/pods.md#copying-files", "plugins/modules/k8s_cp.py")
@@ -306,6 +307,19 @@ def test_ready_when_replaces_the_rules(example, project, shop, uninstalled, till
     shop.patch(till, {"status": {"conditions": [{"type": "Ready", "status": "False"}]}}, "--subresource=status")
     project.play(example)
     assert shop.get("deployment/web")["status"]["availableReplicas"] == 1
+
+
+@runs("docs/waiting.md#failing-early")
+def test_a_release_that_fails_fast_is_installed(example, project, shop, uninstalled):
+    project.play(example)
+    assert shop.get("deployment/web")["status"]["availableReplicas"] == 1
+
+
+@runs("plugins/modules/k8s_describe.py")
+def test_a_namespace_and_a_workload_are_described(example, project, installed):
+    namespace, web, shown = project.play(example)
+    assert ("Deployment", "web") in [(one["kind"], one["name"]) for one in namespace["objects"]]
+    assert web["ready"] and shown["web.report_lines"][0] == "Deployment web is ready."
 
 
 @runs("docs/waiting.md#when-a-wait-fails")

@@ -1,5 +1,7 @@
 """Hooks and waits, with pods that really run."""
 
+import re
+
 import pytest
 
 from tests.support.helm import Site
@@ -68,3 +70,37 @@ def test_a_stateful_set_gets_its_pod_back_after_a_bad_image(site, node):
     bad = {"values": {"image": f"{node.image}-missing"}, "rollback_on_failure": True, "wait_timeout": 20}
     assert site.fail("app", **bad)["action"] == "rolled_back"
     assert site.cluster.get(core(site.namespace, "pods", "shop-0"))["spec"]["containers"][0]["image"] == node.image
+
+
+def with_image(obj, node):
+    obj["spec"]["template"]["spec"]["containers"][0]["image"] = (
+        f"{{{{ .Values.{obj['kind']} | default `{node.image}` }}}}"
+    )
+    return obj
+
+
+@pytest.mark.both_helms
+def test_a_hook_shows_its_log_and_one_that_cannot_start_fails_at_once(site, node):
+    migrate = with_image(hook(node, "migrate-{{ randAlpha 5 | lower }}", "pre-install,pre-upgrade"), node)
+    fixed = with_image(hook(node, "fixed", "pre-upgrade"), node)
+    for one in (migrate, fixed):
+        one["metadata"]["annotations"]["helm.sh/hook-delete-policy"] = "hook-succeeded,hook-failed"
+    result = site.run(site.chart("app", migrate, fixed), values={"hook": "echo migrating; sleep 5"}, progress="logs")
+    assert re.search(r"^\[migrate-\S+/main\] migrating$", result.output, re.MULTILINE)
+    assert f"Waiting for Job {site.namespace}/migrate-" in result.output
+    failed = site.fail("app", values={"Job": "bad:"})
+    assert (failed["reason"], failed["pods"][0]["reason"]) == ("Failed", "InvalidImageName")
+    assert site.statuses() == ["deployed", "failed"] and not job(site, "fixed")
+    assert site.run("app", values={"hook": "true"})["action"] == "upgraded"
+
+
+@pytest.mark.both_helms
+@pytest.mark.parametrize("helm_waits", [False, True])
+def test_an_invalid_image_is_rolled_back_at_once_and_does_not_fail_its_mend(site, node, helm_waits):
+    hooks = [hook(node, "before", "pre-upgrade"), hook(node, "after", "post-upgrade")] * helm_waits
+    site.run(site.chart("app", with_image(web(node), node), *hooks), wait=True)
+    failed = site.fail("app", values={"Deployment": "bad:"}, rollback_on_failure=True)
+    assert (failed["reason"], failed["action"]) == ("Failed", "rolled_back") and "InvalidImageName" in failed["msg"]
+    assert site.fail("app", values={"Deployment": "bad:"}, wait=True)["reason"] == "Failed"
+    assert site.run("app", values={"hook": "sleep 2"}, wait=True, fail_fast=True)["action"] == "upgraded"
+    assert site.statuses()[-2:] == ["failed", "deployed"]

@@ -135,3 +135,26 @@ def test_a_bad_ready_when_fails_before_any_write(apply, cluster, namespace, entr
     result = apply(config_map("a"), wait=True, ready_when={"ConfigMap": entry}, fails=True)
     assert said in result["msg"] and "for ConfigMap" in result["msg"]
     assert cluster.get(core(namespace, "configmaps", "a")) is None
+
+
+@pytest.mark.parametrize("is_tenant", [False, True])
+def test_an_object_without_a_status_is_not_ready_if_its_crd_prints_one(ansible, cluster, namespace, tills, is_tenant):
+    column = {"name": "Phase", "type": "string", "jsonPath": ".status.phase"}
+    crd = f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/tills.{tills.group}"
+    cluster.patch(crd, [{"op": "add", "path": "/spec/versions/0/additionalPrinterColumns", "value": [column]}])
+    tills.create()
+    eventually(lambda: "PHASE" in cluster.kubectl("get", tills.args["kind"], "-n", namespace))
+    user = cluster.user([rule("tills", "list", "watch", group=tills.group)], namespace) if is_tenant else cluster
+    result = ansible.on(user).fail("k8s_wait", {**tills.args, "timeout": 0})
+    assert "no operator has given it a status yet, though its CRD prints a column" in result["msg"]
+    cluster.patch(f"{tills.path}/front", {"spec": {"paused": True}})
+    assert "paused" in ansible.on(user).run("k8s_wait", {**tills.args, "timeout": 0})["warnings"][0]
+
+
+def test_an_object_without_a_status_is_not_ready_if_another_has_one(ansible, cluster, tills):
+    tills.create()
+    tills.report(phase="Running")
+    elsewhere = cluster.new_namespace()
+    args = {"namespace": elsewhere, "definition": tills.manifest(), "wait": True, "wait_timeout": 0}
+    assert "others of its kind have one" in ansible.fail("k8s_apply", args)["msg"]
+    assert not ansible.run("k8s_apply", {**args, "ready_when": {"Till": {"state": "present"}}})["warnings"]

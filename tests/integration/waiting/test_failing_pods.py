@@ -97,4 +97,6 @@ def test_k8s_log_reads_all_pods_and_for_previous_the_one_that_restarted(here, st
     assert read()["pod"] == stuck.old and read(previous=True)["pod"] == stuck.new
     eventually(lambda: [pod["name"] for pod in read(all_pods=True, previous=True)["pods"]] == [stuck.new])
     assert "has no container 'side'" in here.fail("k8s_log", {**args, "all_pods": True, "container": "side"})["msg"]
-    assert "does not go with" in here.fail("k8s_log", {**args, "all_pods": True, "follow": True})["msg"]
+    assert (
+        "does not go with" in here.fail("k8s_log", {**args, "all_pods": True, "follow": True, "previous": True})["msg"]
+    )

@@ -68,6 +68,12 @@ def declares_status(client: Client, resource: Resource) -> bool:
     return not schema.node or lookup(client, resource.api_version, resource.kind, "status") is not None
 
 
+def printed_paths(client: Client, resource: Resource) -> list[str]:
+    """The fields that its CRD shows in tables."""
+    columns = (_crd_version(client, resource) or {}).get("additionalPrinterColumns") or ()
+    return [str(column.get("jsonPath")) for column in columns]
+
+
 def _from_crd(client: Client, resource: Resource) -> Schema | None:
     """A new CRD takes a while to show in the OpenAPI documents."""
     version = _crd_version(client, resource)

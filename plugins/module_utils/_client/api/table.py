@@ -26,7 +26,8 @@ class Table(NamedTuple):
 
 def read_table(endpoint: Endpoint, name: str | None, selectors: Mapping[str, Any]) -> Table:
     query = {**selectors, "includeObject": "Object" if is_event(endpoint.resource.type_fields) else "Metadata"}
-    query["limit"], rows = None if name else PAGE_SIZE, []
+    query["limit"] = None if name else PAGE_SIZE
+    rows: list[Object] = []
     while True:
         try:
             page = endpoint.send("GET", name, query=query, accept=AS_TABLE).value

@@ -14,7 +14,7 @@ from ..._deadline import current
 from ..._objects.kinds import SECRETS
 from ..._verbs.change import Action, Change, ChangeSet
 from ..._verbs.request import Request
-from ..._waiting.progress import Report
+from ..._waiting.progress import WaitOptions
 from ..._waiting.timeout import WaitTimeout
 from ..manifests.manager import ResourceManager
 from ..manifests.objects import ManifestObject
@@ -30,9 +30,9 @@ _TRIES = 4
 
 class ReleaseContext:
     def __init__(
-        self, client: Client, helm: Helm, settings: ReleaseSettings, changes: ChangeSet, report: Report
+        self, client: Client, helm: Helm, settings: ReleaseSettings, changes: ChangeSet, waits: WaitOptions
     ) -> None:
-        self.client, self.helm, self.settings, self._report = client, helm, settings, report
+        self.client, self.helm, self.settings, self.waits = client, helm, settings, waits
         self.history = History(client, settings.namespace, settings.name)
         self.changes, self.result = changes, ReleaseResult(changes)
         # Hooks and the wait share one timeout, from when helm is started.
@@ -87,10 +87,7 @@ class ReleaseContext:
         return manager
 
     def _manager(self, changes: ChangeSet) -> ResourceManager:
-        settings = self.settings
-        return ResourceManager(
-            self.client, changes, self.timeout, self._report, settings.log_lines, settings.ready_when
-        )
+        return ResourceManager(self.client, changes, self.timeout, self.waits, self.settings.ready_when)
 
     def note_record(self, revision: int, action: Action) -> None:
         """Without its content, which holds the values."""

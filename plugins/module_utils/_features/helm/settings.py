@@ -28,7 +28,6 @@ class ReleaseSettings:
     dry_run: bool
     wait: bool
     wait_timeout: float
-    log_lines: int
     recover_after: float
     disable_hooks: bool
     history_max: int | None

@@ -5,11 +5,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from codecs import iterdecode
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
+from ..._client.api.container import LOG_OR_STATUS, Container
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.watch import ListWatch
 from ..._client.net.client import Client
@@ -22,17 +26,16 @@ from ..._objects.readiness.pods import container_names, has_log, last_end, state
 from ..._objects.readiness.status import has_ended
 from ..._objects.selectors import pod_selector
 from ..._system.parallel import in_background
+from ..._waiting.log_stream import NO_LOG, LogStream
 from ..._waiting.pod_report import last_lines
 from ..._waiting.pod_secrets import PodSecrets
 from ..._waiting.timeout import WaitTimeout
 from ..pods.choose import DEFAULT_CONTAINER
-from ..pods.container import Container
-from ..pods.logs import Follower, read_log
 from .stuck import steps
 
 UNKNOWN = -1
-# The kubelet sends this in place of a log, as a success.
-_NO_LOG = "unable to retrieve container logs"
+# What a kubelet keeps by default. It looks at a log's size only now and then.
+_MOST_CHARACTERS = 10 * 1024 * 1024
 _PAUSE = 0.1
 _INDEX = "batch.kubernetes.io/job-completion-index"
 
@@ -47,6 +50,24 @@ class Output:
     cause: str = ""
 
 
+class _End:
+    """The end of a text that comes in pieces."""
+
+    def __init__(self) -> None:
+        self._pieces: deque[str] = deque()
+        self._held = self.size = 0
+
+    def extend(self, pieces: Iterable[str]) -> None:
+        for piece in pieces:
+            self._pieces.append(piece)
+            self.size, self._held = self.size + len(piece), self._held + len(piece)
+            while self._held - len(self._pieces[0]) >= _MOST_CHARACTERS:
+                self._held -= len(self._pieces.popleft())
+
+    def __str__(self) -> str:
+        return "".join(self._pieces)[-_MOST_CHARACTERS:]
+
+
 class LogReader:
     def __init__(self, client: Client, job: Object, container: str | None, tail_lines: int | None) -> None:
         self._client, self._job, self._container, self._tail_lines = client, job, container, tail_lines
@@ -55,7 +76,7 @@ class LogReader:
         self._log_query = {"tailLines": None if tail_lines is None else tail_lines + 1}
         # Every pod as it was last seen, and what was followed of the logs, by pod and container.
         self._seen: dict[str, Object] = {}
-        self._followed: dict[tuple[str, str], list[str]] = {}
+        self._followed: dict[tuple[str, str], _End] = {}
 
     @property
     def pods(self) -> list[Object]:
@@ -100,17 +121,35 @@ class LogReader:
     def _log(self, pod: Object, name: str) -> str:
         if not has_log(pod, name) and (pod["metadata"]["name"], name) not in self._followed:
             return ""
-        followed = self._followed.get((pod["metadata"]["name"], name), [])
+        followed, container = self._followed.get((pod["metadata"]["name"], name)), self._in(pod, name)
         try:
-            log = read_log(self._in(pod, name), self._log_query)
-            if log.startswith(_NO_LOG):
-                raise KubeError(f"The node has removed the {self._in(pod, name)}.")
+            end = self._client.retrying(partial(self._read, container), harmless=True)
+            if str(end).startswith(NO_LOG):
+                raise KubeError(f"The node has removed the {container}.")
         except KubeError:
             if not followed:
                 raise
-            log = ""
-        log = log or "".join(followed)
+            end = followed
+        end = end if end.size or not followed else followed
+        if end.size > _MOST_CHARACTERS:
+            self._client.warn(f"The Job's log is cut to its last {_MOST_CHARACTERS:,} characters.")
+        log = str(end)
         return log if self._tail_lines is None else last_lines(log, self._tail_lines)
+
+    def _read(self, container: Container) -> _End:
+        once = copy(self._client)
+        once.connection = replace(once.connection, retries=0)
+        query, doing = {**self._log_query, "container": container.name}, f"read the log of {container}"
+        chunks = once.stream(
+            container.path("log"),
+            doing=doing,
+            query=query,
+            timeout=once.connection.request_timeout,
+            accept=LOG_OR_STATUS,
+        )
+        end = _End()
+        end.extend(iterdecode(chunks, "utf-8", "replace"))
+        return end
 
     def _in(self, pod: Object, name: str) -> Container:
         return Container(self._client, pod["metadata"]["namespace"], pod["metadata"]["name"], name)
@@ -133,11 +172,11 @@ class LogReader:
             if not has_log(pod, name) or run in runs:
                 continue
             runs.add(run)
-            follower = Follower(self._in(pod, name), self._log_query, timeout)
+            followed = _End()
             with suppress(KubeError):
-                follower.follow(None)
-            if follower.lines and not follower.lines[0].startswith(_NO_LOG):
-                self._followed[pod["metadata"]["name"], name] = follower.lines
+                followed.extend(LogStream(self._in(pod, name), self._log_query, timeout, _MOST_CHARACTERS).lines(run))
+            if followed.size:
+                self._followed[pod["metadata"]["name"], name] = followed
 
 
 def _end(pod: Object, name: str) -> Object:

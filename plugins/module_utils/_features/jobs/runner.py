@@ -23,7 +23,7 @@ from ..._verbs.create import create
 from ..._verbs.delete import delete
 from ..._verbs.replacement import check_creation
 from ..._verbs.request import Request
-from ..._waiting.progress import Report
+from ..._waiting.progress import WaitOptions
 from ..._waiting.targets import WaitTarget, gone
 from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import wait
@@ -47,8 +47,7 @@ class Runner:
     request: Request
     rerun: str
     timeout: WaitTimeout
-    report: Report
-    log_lines: int
+    waits: WaitOptions
     # The names of the Jobs that must end before this one may start.
     rivals: Sequence[str] = ()
     # The Job that was deleted to make room, and the one that was created.
@@ -86,7 +85,8 @@ class Runner:
             self.last_seen = live
             return _unended(live)
 
-        return self._wait([WaitTarget(JOBS, self.request.namespace, self.request.name, test, existed=True)])[0]
+        namespace, name = self.request.namespace, self.request.name
+        return self._wait([WaitTarget(JOBS, namespace, name, test, existed=True, changed=True, needs_pods=True)])[0]
 
     def _is_over(self, live: Object, first: Object | None) -> bool:
         """A run that another task has started since this one began is this one's too, however soon it ended."""
@@ -163,7 +163,7 @@ class Runner:
             raise
 
     def _wait(self, targets: Sequence[WaitTarget]) -> list[Object]:
-        return [] if self.request.dry_run else wait(self.client, targets, self.timeout, self.report, self.log_lines)
+        return [] if self.request.dry_run else wait(self.client, targets, self.timeout, self.waits)
 
 
 def _unended(job: Object) -> NotReady | None:

@@ -10,19 +10,14 @@ from ..._client.net.api_errors import Forbidden
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig
 from ..._objects.kinds import EVENTS, PODS
-from ..._objects.readiness.conditions import explain, has, number
+from ..._objects.readiness.conditions import has, number
 from ..._objects.readiness.pods import container_names, has_log, state_of
 from ..._objects.readiness.status import has_ended
 from ..._objects.selectors import pod_selector
+from ..._waiting.early_failure import CANNOT_PULL, missing_volume
 
 # Kubernetes tries these again for ever, and counts none as a failure.
-_CANNOT_START = (
-    "CreateContainerConfigError",
-    "ErrImageNeverPull",
-    "ErrImagePull",
-    "ImagePullBackOff",
-    "InvalidImageName",
-)
+_CANNOT_START = ("CreateContainerConfigError", *CANNOT_PULL)
 _QUEUE = "kueue.x-k8s.io/queue-name"
 
 
@@ -79,9 +74,7 @@ def _cannot_start(client: Client, pod: Object) -> bool:
     reasons = (dig(state_of(pod, name), "waiting", "reason") for name in names)
     if has(pod, "PodScheduled", "False") or any(reason in _CANNOT_START for reason in reasons):
         return True
-    # Only an event tells that the Secret or ConfigMap of a volume is missing. It stays when that has come.
-    is_unmounted = not has(pod, "PodReadyToStartContainers") and not any(has_log(pod, name) for name in names)
-    return is_unmounted and any("not found" in explain(event) for event in _events(client, pod, "FailedMount"))
+    return bool(missing_volume(pod, _events(client, pod, "FailedMount")))
 
 
 def _events(client: Client, obj: Object, reason: str) -> list[Object]:

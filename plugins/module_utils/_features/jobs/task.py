@@ -90,7 +90,7 @@ def _runner(task: Task, sources: Sources, timeout: WaitTimeout) -> Runner:
     request = Request(JOBS, namespace, job["metadata"]["name"], job, dry_run=task.check_mode)
     _check_container(params["container"], job)
     _need_rights(task, namespace)
-    return Runner(task.client, request, params["rerun"], timeout, task.progress, params["log_lines"], rivals)
+    return Runner(task.client, request, params["rerun"], timeout, task.wait_options, rivals)
 
 
 def _check_container(name: str | None, job: Object) -> None:

@@ -22,7 +22,7 @@ from ..._verbs.live import fetch_live
 from ..._verbs.prediction import predicted
 from ..._verbs.request import Request
 from ..._waiting.definitions import await_discovery
-from ..._waiting.progress import Report
+from ..._waiting.progress import WaitOptions
 from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import WaitFailed
 from .applier import Applier
@@ -45,13 +45,18 @@ class Batch:
     """After a failure the later stages are skipped: a Deployment must not roll out without its new ConfigMap."""
 
     def __init__(
-        self, client: Client, members: Sequence[ManifestObject], settings: Settings, changes: ChangeSet, report: Report
+        self,
+        client: Client,
+        members: Sequence[ManifestObject],
+        settings: Settings,
+        changes: ChangeSet,
+        waits: WaitOptions,
     ) -> None:
         self._client, self._settings, self._changes = client, settings, changes
         self._set = ApplySet(client, settings.prune, settings, changes) if settings.prune else None
         self._members = [self._set.enrol(member) for member in members] if self._set else list(members)
         timeout = WaitTimeout(settings.wait_timeout, only_waits=True)
-        self._manager = ResourceManager(client, changes, timeout, report, settings.log_lines, settings.ready_when)
+        self._manager = ResourceManager(client, changes, timeout, waits, settings.ready_when)
         self._manager.expect(self._members)
         self._applier = Applier(client, settings, self._set, lambda deletion: self._manager.await_needed([deletion]))
         self._manager.goes_on = settings.is_planning

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Callable, Optional
@@ -15,13 +16,14 @@ from ..._errors import KubeError
 from ..._system.parallel import parallel_map
 from ..._verbs.change import Action, Change, ChangeSet, LiveState
 from ..._waiting.conditions import BY_THE_RULES, ReadyWhen
-from ..._waiting.progress import Progress, Report
+from ..._waiting.progress import WaitOptions
 from ..._waiting.targets import targets_after
 from ..._waiting.timeout import WaitTimeout
 from ..._waiting.wait import wait
 from .objects import ManifestObject
 
 _ERRORS_SHOWN = 3
+_SECONDS_BETWEEN_COUNTS = 5
 # What the next step builds on is waited for this long at least, whatever wait_timeout says.
 _LEAST_TIMEOUT = 30
 
@@ -35,13 +37,13 @@ class ResourceManager:
         client: Client,
         changes: ChangeSet,
         timeout: WaitTimeout,
-        report: Report,
-        log_lines: int,
+        waits: WaitOptions,
         ready_when: ReadyWhen,
     ) -> None:
         """All its waits share `timeout`."""
         self._client, self.changes, self._timeout = client, changes, timeout
-        self._progress, self._log_lines, self._ready_when = Progress(report, every=5), log_lines, ready_when
+        self._waits, self._ready_when = waits, ready_when
+        self._last_count = time.monotonic()
         self._server_is_lost = False
         # Whether a stage that fails only notes its errors.
         self.goes_on = False
@@ -68,7 +70,7 @@ class ResourceManager:
 
     def await_for(self, timeout: WaitTimeout, changes: Sequence[Change], ready_when: ReadyWhen = BY_THE_RULES) -> None:
         targets = targets_after(self._client, [change for change in changes if not change.request.dry_run], ready_when)
-        found = wait(self._client, targets, timeout, self._progress.report, self._log_lines)
+        found = wait(self._client, targets, timeout, self._waits)
         latest = {obj["metadata"]["uid"]: obj for obj in found}
         for change in changes:
             if change.after and (obj := latest.get(change.after["metadata"].get("uid"))):
@@ -83,9 +85,10 @@ class ResourceManager:
             self._server_is_lost |= isinstance(error, Unreachable) and not error.sent
             change = replace(member.skipped, action=Action.FAILED, error=error)
         self.changes.put(change)
-        if self._progress.is_due():
+        if time.monotonic() - self._last_count > _SECONDS_BETWEEN_COUNTS:
+            self._last_count = time.monotonic()
             done = sum(other.action is not Action.SKIPPED for other in self.changes)
-            self._progress.report(f"{done} of {len(self.changes.objects)} objects done")
+            self._waits.progress.show([f"{done} of {len(self.changes.objects)} objects done"])
         return change
 
 

@@ -62,7 +62,6 @@ class Settings:
     prune: str | None
     wait: bool
     wait_timeout: float
-    log_lines: int
     ready_when: ReadyWhen
     override_namespace: bool
     allow_data_loss: bool

@@ -16,7 +16,7 @@ from ..._objects.kinds import PODS, well_known
 from ..._verbs.change import Change
 from ..._verbs.patch import patch
 from ..._verbs.request import Request
-from ..._waiting.progress import Report
+from ..._waiting.progress import Progress
 from ..._waiting.timeout import WaitTimeout
 from .evictions import Evictor, pod_name, pods_in_the_way
 
@@ -45,7 +45,7 @@ class Drain:
         self.cordoned: Change | None = None
         self.staying: list[Object] = []
 
-    def run(self, evictor: Evictor, seconds: float, report: Report, *, wait: bool) -> None:
+    def run(self, evictor: Evictor, seconds: float, progress: Progress, *, wait: bool) -> None:
         """The preparation is bounded too, but takes none of the pods' time."""
         preparation = WaitTimeout(seconds)
         with preparation.deadline():
@@ -55,7 +55,7 @@ class Drain:
             going, self.staying = preparation.retry(self._client, self._sort_out)
         timeout = WaitTimeout(seconds)
         with timeout.deadline():
-            self._evict(going, evictor, timeout, report, wait=wait)
+            self._evict(going, evictor, timeout, progress, wait=wait)
 
     def _sort_out(self) -> tuple[list[Object], list[Object]]:
         """The pods that go and those that stay. Fails, naming every such pod, if one needs consent that it lacks."""
@@ -80,7 +80,9 @@ class Drain:
             raise pods_in_the_way(f"Cannot drain {self._node.subject}", objections, "Refused")
         return going, staying
 
-    def _evict(self, pods: list[Object], evictor: Evictor, timeout: WaitTimeout, report: Report, *, wait: bool) -> None:
+    def _evict(
+        self, pods: list[Object], evictor: Evictor, timeout: WaitTimeout, progress: Progress, *, wait: bool
+    ) -> None:
         if evictor.dry_run:
             for name, why in evictor.try_dry_run([pod for pod in pods if not is_terminating(pod)]).items():
                 self._client.warn(f"A real drain would have to wait for Pod {name}: {why}.")
@@ -91,7 +93,7 @@ class Drain:
         def remaining() -> list[Object]:
             return [pod for pod in self._pods() if pod["metadata"]["uid"] in uids]
 
-        if obstacles := evictor.clear(pods, remaining, timeout, report, wait=wait):
+        if obstacles := evictor.clear(pods, remaining, timeout, progress, wait=wait):
             what = f"Timed out after {timeout.spent} of draining {self._node.subject}, which stays cordoned"
             raise pods_in_the_way(what, obstacles, "Timeout")
 

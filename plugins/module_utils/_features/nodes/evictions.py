@@ -25,7 +25,7 @@ from ..._verbs.change import Action, Change, ChangeSet
 from ..._verbs.create import create
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
-from ..._waiting.progress import Progress, Report
+from ..._waiting.progress import Progress, StatusLines
 from ..._waiting.targets import gone
 from ..._waiting.timeout import WaitTimeout
 
@@ -71,12 +71,12 @@ class Evictor:
         pods: list[Object],
         remaining: Callable[[], list[Object]],
         timeout: WaitTimeout,
-        report: Report,
+        progress: Progress,
         *,
         wait: bool,
     ) -> dict[str, str]:
         """Evict until none of the pods remains. Gives those that are in the way when the time is up, and why."""
-        progress, pause = Progress(report), _FIRST_PAUSE
+        status, pause = StatusLines(progress, timeout.seconds), _FIRST_PAUSE
         while True:
             try:
                 pods = remaining()
@@ -90,8 +90,7 @@ class Evictor:
                 obstacles.update({pod_name(pod): _lingering(pod) for pod in pods if pod_name(pod) not in obstacles})
             if not obstacles or not timeout.left:
                 return obstacles
-            if progress.is_due():
-                progress.report_wait(_summary(obstacles), timeout.seconds)
+            status.show({f"Pod {name}": why for name, why in obstacles.items()})
             current().sleep(min(pause, timeout.left))
             pause = min(pause * 1.5, _LONGEST_PAUSE)
 

@@ -56,6 +56,7 @@ OPTIONS: Options = {
     **options.PRECONDITIONS,
     **options.MISSING_OK,
     **options.WAIT,
+    **options.LIVE_WAIT,
     **options.CONVERT,
     **options.MANAGED_FIELDS,
     **options.query_options(*_QUERIES[Verb.LIST], "force", "fieldManager", "fieldValidation", "dryRun"),

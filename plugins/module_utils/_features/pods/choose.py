@@ -7,20 +7,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from ..._client.api.container import Container
 from ..._client.api.discovery import find_kind
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
 from ..._errors import InputError, KubeError, NotThere
-from ..._objects.fields import Object, controller_of, dig, is_terminating
+from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.kinds import PODS
 from ..._objects.readiness.conditions import condition, explain
 from ..._objects.readiness.pods import container_names, last_end, pod_troubles, state_of
 from ..._objects.selectors import narrowed, pod_selector
+from ..._objects.workloads import belongs
 from ..._waiting.pod_secrets import PodSecrets
-from .container import Container
 
 DEFAULT_CONTAINER = "kubectl.kubernetes.io/default-container"
-_DIRECT_OWNERS = ("DaemonSet", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
 
 
 class NoPod(NotThere):
@@ -72,7 +72,7 @@ def pods_of(client: Client, choice: Choice, workload: Object, only: str | None =
             f"{said}: name a workload that has a selector, such as a Deployment or a Job, or name the pod."
         )
     query = {**(narrowed({}, only) if only else {}), "labelSelector": selector}
-    found = [pod for pod in pods.list(query)[1] if not workload or _belongs(pod, workload)]
+    found = [pod for pod in pods.list(query)[1] if not workload or belongs(pod, workload)]
     if not found:
         wanted = f"belongs to {choice.workload}" if choice.workload else f"matches {selector!r}"
         raise NoPod(f"No pod in the namespace {choice.namespace} {wanted}.", reason="NotFound")
@@ -129,14 +129,6 @@ def _last_restart(pod: Object, container: str | None) -> tuple[bool, str]:
     meant = container or dig(pod, "metadata", "annotations", DEFAULT_CONTAINER) or pod["spec"]["containers"][0]["name"]
     ends = {name: last_end(pod, name) for name in container_names(pod)}
     return max(((name == meant, str(end.get("finishedAt"))) for name, end in ends.items() if end), default=(False, ""))
-
-
-def _belongs(pod: Object, workload: Object) -> bool:
-    """A selector may match the pods of a canary or a Job too."""
-    owner, metadata = controller_of(pod), workload["metadata"]
-    if workload["kind"] == "Deployment":
-        return owner.get("name") == f"{metadata['name']}-{dig(pod, 'metadata', 'labels', 'pod-template-hash')}"
-    return workload["kind"] not in _DIRECT_OWNERS or owner.get("uid") == metadata["uid"]
 
 
 def named_workload(client: Client, choice: Choice) -> Object:

@@ -24,6 +24,7 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Callable
 
+from ..._client.api.container import Container
 from ..._client.net.api_errors import ApiError
 from ..._client.net.client import request_target
 from ..._client.net.gate import Write
@@ -31,7 +32,7 @@ from ..._client.net.handshake import NoSubprotocol, open_websocket
 from ..._client.net.websocket import Dropped, WebSocket, exchange
 from ..._deadline import current
 from ..._errors import KubeError
-from .container import EXEC, Container
+from .container import EXEC
 
 V4, V5 = "v4.channel.k8s.io", "v5.channel.k8s.io"
 _STDOUT, _STDERR, _STATUS = 1, 2, 3

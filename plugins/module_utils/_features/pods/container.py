@@ -1,32 +1,17 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""One container of one pod."""
+"""A command or a copy in a container, as a change."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from ..._client.net.client import Client
 from ..._objects.kinds import PODS
 from ..._verbs.change import Action, Change
 from ..._verbs.request import Request
 
 EXEC = replace(PODS, subresource="exec")
-
-
-@dataclass(frozen=True)
-class Container:
-    client: Client
-    namespace: str
-    pod: str
-    name: str
-
-    def __str__(self) -> str:
-        return f"container {self.name} of {PODS.describe(self.namespace, self.pod)}"
-
-    def path(self, subresource: str) -> str:
-        return replace(PODS, subresource=subresource).path(self.namespace, self.pod)
 
 
 def command_run(namespace: str | None, pod: str, *, dry_run: bool, action: Action = Action.CONFIGURED) -> Change:

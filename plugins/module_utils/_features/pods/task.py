@@ -15,6 +15,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypedDict
 
+from ..._client.api.container import Container
 from ..._errors import InputError, KubeError
 from ..._formats.names import snake_case
 from ..._objects.kinds import PODS
@@ -23,7 +24,6 @@ from ..._task.files import Files
 from ..._task.options import NAMESPACE, Options
 from ..._task.task import Task
 from .choose import Choice, named_workload, running_container
-from .container import Container
 
 CHOICE: Options = {
     **NAMESPACE,
@@ -148,7 +148,7 @@ def read_log_query(params: Mapping[str, Any], files: Files) -> dict[str, Any]:
         raise InputError("container does not go with all_containers.")
     if params["all_pods"] and params["name"]:
         raise InputError("name does not go with all_pods: choose the pods with workload or label_selector.")
-    for name in ("all_containers", "all_pods", "previous", "limit_bytes"):
+    for name in ("previous", "limit_bytes"):
         if params[name] and (params["follow"] or params["until"]):
             raise InputError(f"{name} does not go with follow or until.")
     try:

@@ -6,13 +6,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from ..._client.api.endpoint import Endpoint
 from ..._client.net.client import Client
-from ..._objects.fields import Object, dig, with_metadata
+from ..._objects.fields import Object, dig
 from ..._objects.kinds import well_known
 from ..._objects.selectors import pod_selector
+from ..._objects.workloads import comparable, template_of
 
 _REPLICA_SETS = well_known("ReplicaSet")
 _CONTROLLER_REVISIONS = well_known("ControllerRevision")
@@ -34,7 +34,7 @@ class Revision:
     is_latest: bool = False
 
     def is_current(self, workload: Object) -> bool:
-        return self.is_latest or self.template == _comparable(workload["spec"]["template"])
+        return self.is_latest or self.template == comparable(workload["spec"]["template"])
 
 
 def revisions(client: Client, workload: Object) -> list[Revision]:
@@ -65,23 +65,9 @@ def _revision(item: Object, workload: Object) -> Revision:
     if item["kind"] == "ReplicaSet":
         number = annotations.get(_NUMBER, "")
         number, former = int(number) if number.isdecimal() else 0, annotations.get(_FORMER_NUMBERS, "").split(",")
-        template = item["spec"]["template"]
-        labels = {key: value for key, value in template["metadata"]["labels"].items() if key != "pod-template-hash"}
-        template = with_metadata(template, labels=labels)
+        template = template_of(item)
     else:
         restored, dummy, name = (dig(workload, "metadata", "annotations", RESTORED) or "").partition("=")
         number, former = item["revision"], [restored] if name == metadata["name"] else []
-        template = dig(item, "data", "spec", "template") or {}
-    return Revision(
-        number, tuple(former), metadata["name"], metadata["creationTimestamp"], annotations, _comparable(template)
-    )
-
-
-def _comparable(value: Any) -> Any:
-    """A ControllerRevision is never respelt, and older servers wrote `creationTimestamp: null` in nested metadata."""
-    if isinstance(value, list):
-        return [_comparable(item) for item in value]
-    if not isinstance(value, dict):
-        return value
-    fields = {key: _comparable(item) for key, item in value.items() if item is not None and key != "$patch"}
-    return {key: item for key, item in fields.items() if (key, item) != ("metadata", {})}
+        template = comparable(dig(item, "data", "spec", "template") or {})
+    return Revision(number, tuple(former), metadata["name"], metadata["creationTimestamp"], annotations, template)

@@ -19,7 +19,7 @@ from ..._system.parallel import parallel_map
 from ..._verbs.change import Change
 from ..._verbs.patch import patch
 from ..._verbs.request import Request
-from ..._waiting.progress import Report
+from ..._waiting.progress import WaitOptions
 from ..._waiting.ready import ready
 from ..._waiting.targets import WaitTarget
 from ..._waiting.timeout import WaitTimeout
@@ -35,14 +35,12 @@ def scale(client: Client, request: Request, replicas: int) -> Change:
     return patch(client, replace(request, body={"spec": {"replicas": replicas}}, patch_type="merge"))
 
 
-def wait_until_scaled(
-    client: Client, changes: Sequence[Change], seconds: float, report: Report, log_lines: int
-) -> list[Object]:
+def wait_until_scaled(client: Client, changes: Sequence[Change], seconds: float, options: WaitOptions) -> list[Object]:
     """Each Scale, once all the workloads are ready and the pods that they shed are gone."""
     timeout = WaitTimeout(seconds)
-    wait(client, [_scaled(client, change) for change in changes], timeout, report, log_lines)
+    wait(client, [_scaled(client, change) for change in changes], timeout, options)
     with suppress(Forbidden):
-        wait(client, [target for target in map(_shed, changes) if target], timeout, report, log_lines)
+        wait(client, [target for target in map(_shed, changes) if target], timeout, options)
 
     def read(change: Change) -> Object:
         return timeout.retry(client, lambda: change.request.endpoint(client).get(change.request.name))
@@ -62,7 +60,9 @@ def _scaled(client: Client, change: Change) -> WaitTarget:
         return is_ready(obj) if count == wanted else NotReady(f"it has {count} replicas, not {wanted}")
 
     test = is_ready if is_built_in(workload) else counted
-    return WaitTarget(workload, request.namespace, request.name, test, existed=True, changed=change.changed)
+    return WaitTarget(
+        workload, request.namespace, request.name, test, existed=True, changed=change.changed, needs_pods=True
+    )
 
 
 def _shed(change: Change) -> WaitTarget | None:

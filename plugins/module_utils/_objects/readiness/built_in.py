@@ -46,7 +46,9 @@ def _deployment(obj: Object) -> NotReady | None:
     if progress.get("reason") == "ProgressDeadlineExceeded":
         return NotReady(explain(progress), final=True)
     wanted = _replicas(obj)
-    not_ready = too_few(obj, wanted, updatedReplicas="updated", availableReplicas="available") or surplus(obj, wanted)
+    not_ready = too_few(obj, wanted, updatedReplicas="updated", availableReplicas="available")
+    if not not_ready and (not_ready := surplus(obj, wanted)) and count(obj, "unavailableReplicas"):
+        not_ready = NotReady(f"{count(obj, 'unavailableReplicas')} pods are not available, so the old ones stay")
     return NotReady(f"{not_ready.reason}, and it is paused") if not_ready and dig(obj, "spec", "paused") else not_ready
 
 

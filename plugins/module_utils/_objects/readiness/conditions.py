@@ -67,7 +67,7 @@ def has(obj: Object, kind: str, status: str = "True") -> Object:
 
 
 def explain(found: Any) -> str:
-    texts = (str(text).rstrip(".") for key in ("reason", "message") if (text := dig(found, key)))
+    texts = (str(text).rstrip().rstrip(".:") for key in ("reason", "message") if (text := dig(found, key)))
     return ": ".join(texts)[:_LONGEST_EXPLANATION]
 
 

@@ -65,22 +65,35 @@ def await_resize(pod: Object) -> NotReady | None:
 
 
 def pod_troubles(pod: Object) -> list[str]:
-    troubles = []
-    for field in ("initContainers", "containers"):
-        policies = {item["name"]: item.get("terminationMessagePolicy") for item in dig(pod, "spec", field) or []}
-        for container in dig(pod, "status", _STATUS_FIELDS[field]) or []:
-            state = dig(container, "state", "waiting") or dig(container, "state", "terminated")
-            if state and state.get("exitCode") != 0:
-                code = f", exit code {state['exitCode']}" if "exitCode" in state else ""
-                # With this policy the message is the end of the log, which does not belong in ours.
-                is_log = code and policies.get(container["name"]) == "FallbackToLogsOnError"
-                troubles.append(
-                    f"container {container['name']}: {state.get('reason') if is_log else explain(state)}{code}"
-                )
+    containers = [one for field in ("initContainers", "containers") for one in dig(pod, "spec", field) or []]
+    troubles = [f"container {one['name']}: {why}" for one in containers if (why := container_trouble(pod, one))]
+    # Those that wait their turn tell nothing beside the one that they wait for.
+    troubles = [one for one in troubles if not one.endswith("PodInitializing")] or troubles[:1]
     unscheduled = has(pod, "PodScheduled", "False")
     if unscheduled:
         troubles.append(explain(unscheduled))
-    return troubles or [explain(pod.get("status")) or f"phase {dig(pod, 'status', 'phase')}"]
+    why = explain(pod.get("status"))  # The kubelet has refused or evicted it.
+    return [why] if why else troubles or [f"phase {dig(pod, 'status', 'phase')}"]
+
+
+def container_trouble(pod: Object, container: Object) -> str:
+    """`container` is its entry in the spec. Empty if all is well, or nothing is known."""
+    status, last = status_of(pod, container["name"]), last_end(pod, container["name"])
+    waiting, ended = dig(status, "state", "waiting"), dig(status, "state", "terminated")
+
+    def end(state: Object) -> str:
+        # With this policy the message is the end of the log, which does not belong in ours.
+        is_log = container.get("terminationMessagePolicy") == "FallbackToLogsOnError"
+        return f"{state.get('reason') if is_log else explain(state)}, exit code {state.get('exitCode')}"
+
+    if ended:
+        return end(ended) if ended.get("exitCode") else ""
+    if waiting:
+        is_between_runs = last and waiting.get("reason") == "CrashLoopBackOff"
+        return f"CrashLoopBackOff after {end(last)}" if is_between_runs else explain(waiting)
+    if not dig(status, "state") or status.get("ready"):
+        return ""
+    return f"restarted after {end(last)}, and not ready" if last else "running, but not ready"
 
 
 def _has_started(pod: Object, name: str) -> bool:

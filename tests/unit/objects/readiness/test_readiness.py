@@ -133,10 +133,9 @@ def test_a_custom_resource_may_hold_anything(kind, spec, status):
 
 
 def test_objects_that_the_rules_were_not_fitted_to_are_mostly_judged_right():
-    """`./dev pytest -s -k not_fitted` prints the figures of docs/waiting.md."""
+    """They are model-labelled, and guard only against a change that makes the rules much worse."""
     judged = [(name, label, verdict(obj)) for name, label, obj in corpus("held_out.yaml")]
     counts = Counter((label, found) for _, label, found in judged)
-    print(sorted(counts.items()), [entry for entry in judged if entry[1] != entry[2]])
     labels = Counter(label for _, label, _ in judged)
     assert counts["unready", "failed"] == counts["ready", "failed"] == 0
     assert counts["unready", "ready"] <= 0.10 * labels["unready"]

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from ...._client.api.container import Container
 from ...._client.api.endpoint import Endpoint
 from ...._client.net.api_errors import ApiError
 from ...._errors import InputError, KubeError
@@ -21,7 +22,7 @@ from ...._task.task import Task
 from ...._waiting.pod_secrets import PodSecrets
 from ...pods.choose import why_not_running
 from ...pods.command import Command, Input
-from ...pods.container import Container, command_run
+from ...pods.container import command_run
 from ...pods.copying.copy import Copy
 from ...pods.copying.local import Local, local_errors
 from ...pods.copying.remote import Remote, pod_path, succeed

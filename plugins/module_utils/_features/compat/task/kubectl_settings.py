@@ -14,6 +14,7 @@ from typing import Any, Callable
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
+from ...._client.api.container import Container
 from ...._client.net.client import Client
 from ...._client.settings.connection import resolve
 from ...._client.settings.credentials import Identity
@@ -24,7 +25,6 @@ from ...._objects.fields import dig
 from ...._objects.readiness.pods import container_names
 from ...._task.connect import client_for
 from ...pods.choose import Choice, choose_pod, running_container
-from ...pods.container import Container
 
 _INSECURE = "--insecure-skip-tls-verify"
 OPTION_FLAGS = {

@@ -46,7 +46,7 @@ def await_match(task: Task, endpoint: Endpoint, name: str | None, selectors: Map
     namespace = endpoint.namespace if endpoint.resource.namespaced else None
     target = WaitTarget(endpoint.resource, namespace, name, lambda obj: None, selectors)
     try:
-        return wait(task.client, [target], max(task.params["wait_timeout"], 0), task.progress)
+        return wait(task.client, [target], max(task.params["wait_timeout"], 0), task.wait_options)
     except WaitFailed:
         return []
 
@@ -63,7 +63,7 @@ def _await(task: Task, endpoint: Endpoint, obj: Object, rule: Rule, absent: bool
         endpoint.resource, obj["metadata"].get("namespace"), obj["metadata"]["name"], test, absent=absent
     )
     try:
-        wait(task.client, [target], max(task.params["wait_timeout"], 0), task.progress)
+        wait(task.client, [target], max(task.params["wait_timeout"], 0), task.wait_options)
     except WaitFailed as failure:
         return Waited(last, int(time.monotonic() - start), failure)
     return Waited({} if absent else last, int(time.monotonic() - start))

@@ -44,6 +44,7 @@ from ..storage.records import DEPLOYED, Release, ReleaseChanged
 from ..storage.rendering import Rendering, key_of
 from ..storage.stored_manifests import make_servable
 from .dry_run import DryRun
+from .oversight import Oversight
 from .repairs import Repairs
 from .revision import NewRevision
 from .stale_objects import StaleObjects
@@ -170,10 +171,13 @@ class HelmAction:
         history = self._context.history
         state, self._context.timeout = history.state, WaitTimeout(self._settings.wait_timeout)
         helpers = [partial(self._replace_stuck_pods, *one) for one in self._stuck if self._helm_waits]
+        oversight = Oversight(self._context, self._hook_members, self.staying * self._helm_waits, self.stale.earlier)
+        is_rendered = self.operation in (HelmOperation.INSTALL, HelmOperation.UPGRADE)
         try:
             with (
                 Deadline(max(self._settings.helm_timeout, _LEAST_SECONDS) + OVERTIME, "wait_timeout"),
                 in_background(helpers),
+                oversight.during(self.revision.find if is_rendered else None),
             ):
                 run()
         except KubeError as error:
@@ -324,6 +328,8 @@ class HelmAction:
             return
         self._context.helm.hide(release.rendering.secrets())
         error.message = self._context.helm.mask(error.message)
+        if isinstance(error, WaitFailed):
+            return
         hooks = self._inventory.members(release.unfinished_hooks, is_stored=True)
         self._inventory.look(hooks)
         suspects = hooks or (self.staying if self._helm_waits and isinstance(error, HelmError) else [])
@@ -331,8 +337,8 @@ class HelmAction:
             (one, live, why) for one in suspects if (live := self._inventory.live(one.key)) and (why := readiness(live))
         ]
         if late:
-            objects = [(one.request.resource, live) for one, live, why in late[:_NAMES_SHOWN]]
-            diagnosis = diagnose(self._context.client, objects, self._settings.log_lines)
+            objects = [live for one, live, why in late[:_NAMES_SHOWN]]
+            diagnosis = diagnose(self._context.client, objects, self._context.waits.log_lines)
             summary = first_few([f"{one.request.subject}: {why.reason}" for one, live, why in late], _NAMES_SHOWN)
             error.message += f" {summary}." + "".join(f" {clue}." for clue in diagnosis.clues)
             error.fields["pods"] = diagnosis.pods

@@ -27,6 +27,7 @@ OPERATION: options.Options = {
     **NAMESPACE,
     **BINARY,
     **options.WAIT,
+    **options.LIVE_WAIT,
     "wait_timeout": {"type": "int", "default": 300},
     "ready_when": {"type": "dict"},
     "recover_after": {"type": "int", "default": 900},
@@ -37,7 +38,7 @@ OPERATION: options.Options = {
 }
 ALWAYS: dict[str, Any] = {"objects": [], "hooks": []}
 
-_AS_THEY_ARE = ("allow_data_loss", "disable_hooks", "history_max", "log_lines", "recover_after", "wait", "wait_timeout")
+_AS_THEY_ARE = ("allow_data_loss", "disable_hooks", "history_max", "recover_after", "wait", "wait_timeout")
 
 
 def helm_for(task: Task) -> Helm:
@@ -59,7 +60,7 @@ def on_release(
         **{**common, **own},
     )
     warn_about_driver(task)
-    context = ReleaseContext(task.client, helm, settings, task.changes, task.progress)
+    context = ReleaseContext(task.client, helm, settings, task.changes, task.wait_options)
     try:
         context.retry(step)
     finally:

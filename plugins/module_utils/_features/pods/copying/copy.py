@@ -12,8 +12,8 @@ from functools import partial
 from itertools import dropwhile
 from typing import Callable, TypeVar
 
+from ...._client.api.container import Container
 from ...._errors import InputError, NotThere
-from ..container import Container
 from . import upload
 from .local import Local, local_errors
 from .remote import Remote, pod_path

@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from shlex import quote
 from typing import BinaryIO, Callable
 
+from ...._client.api.container import Container
 from ...._errors import KubeError
 from ..command import Command, Input, NoProgram
-from ..container import Container
 from .trees import ROOT, Entry, Tree, raw, shown
 
 # No path has two slashes in a row, so they can end a name that holds anything else.

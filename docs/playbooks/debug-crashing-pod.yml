@@ -13,7 +13,7 @@
     crashing: "{{ (restarted + exited) | last }}"
     init: "{{ original.spec.initContainers | default([]) }}"
     container: "{{ (init + original.spec.containers) | selectattr('name', '==', crashing.name) | first }}"
-    debugger: debug-{{ original.spec.ephemeralContainers | default([]) | length }}
+    debug_name: debug-{{ original.spec.ephemeralContainers | default([]) | length }}
     idle:  # The image must have sleep and sh.
       command: [sleep, "3600"]
       args: []
@@ -73,7 +73,7 @@
             name: "{{ pod }}"
             spec:
               ephemeralContainers:
-                - name: "{{ debugger }}"
+                - name: "{{ debug_name }}"
                   image: "{{ debug_image }}"
                   command: [sleep, "600"]
                   volumeMounts: "{{ container.volumeMounts | default([]) | rejectattr('subPath', 'defined') | rejectattr('subPathExpr', 'defined') | list }}"
@@ -84,7 +84,7 @@
           kubeapi.ops.k8s_exec:
             namespace: "{{ app_namespace }}"
             pod: "{{ pod }}"
-            container: "{{ debugger }}"
+            container: "{{ debug_name }}"
             command: "{{ debug_command }}"
             shell: true
             timeout: 300

@@ -37,10 +37,10 @@ _DATA = ("objects", "pods", "events")
 def describe(task: Task) -> None:
     params = task.params
     resource = served_resource(task, params["kind"])[0] if params["kind"] else None
-    name: str | None = params["name"]
-    labels, namespace = params["label_selector"], task.namespace
+    name, labels, namespace = params["name"], params["label_selector"], task.namespace
     if resource and resource.is_namespace and name:
-        resource, name, namespace = None, None, name
+        namespace = name
+        resource = name = None
     place = namespace if not resource or resource.namespaced else None
     survey = Survey(task.client, place, is_of_many=not name)
     subject = _subject(resource, place, name, labels)

@@ -39,6 +39,7 @@ _BUILDS_ON = {
     "generate": {"manifests", "operation"},
     "helm": {"manifests"},
     "jobs": {"manifests", "pods"},
+    "stack": {"helm", "lock", "manifests"},
 }
 # Options are the very subject of these. Of any other feature, only task.py or task/ knows the runtime.
 _ABOUT_OPTIONS = ("generate", "operation")

@@ -68,6 +68,7 @@ class ActionModule({base}):
 # The modules that have a hook on the controller.
 _HOOKS = {
     "k8s_apply": ("_hooks.prune_guard", "PruneGuard"),
+    "k8s_stack": ("_hooks.stack", "StackHook"),
     "k8s_port_forward": ("_hooks.port_forward", "PortForwardHook"),
     **dict.fromkeys(("helm_release", "helm_template"), ("_hooks.charts", "ChartHook")),
 }

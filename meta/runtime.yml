@@ -982,6 +982,7 @@ action_groups:
     - k8s_request
     - k8s_rollout
     - k8s_scale
+    - k8s_stack
     - k8s_taint
     - k8s_wait
   helm:

@@ -146,74 +146,19 @@ notes:
   type: str
 """
 
-from collections.abc import Mapping
-from typing import Any
-
-from ..module_utils._features.helm.actions.install import Installer
-from ..module_utils._features.helm.actions.rollback import uninstall
-from ..module_utils._features.helm.settings import DriftMode
-from ..module_utils._features.helm.storage.labels import checked_labels
-from ..module_utils._features.helm.task.charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
-from ..module_utils._features.helm.task.releases import ALWAYS, OPERATION, helm_for, on_release
-from ..module_utils._features.helm.task.report import notes_of
-from ..module_utils._features.manifests.task.options import default_namespace, read_ignored
-from ..module_utils._features.manifests.task.report import warn_about_idle_paths
-from ..module_utils._task import options
-from ..module_utils._task.files import Files
+from ..module_utils._features.helm.task.charts import ChartInputs
+from ..module_utils._features.helm.task.release import INSTEAD, OPTIONS, RESULT, RULES, ReleaseTask, read_release
+from ..module_utils._features.helm.task.releases import helm_for
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
 
-SWITCHES = ("create_namespace", "keep_history", "reuse_values", "rollback_on_failure", "skip_crds", "take_ownership")
-OPTIONS: options.Options = {
-    **OPERATION,
-    **CHART,
-    **{name: {"type": "bool", "default": False} for name in SWITCHES},
-    "rollback_on_failure": {"type": "bool", "default": False, "aliases": ["atomic"]},
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present", "aliases": ["release_state"]},
-    "drift": {"type": "str", "choices": [mode.value for mode in DriftMode], "default": "mend"},
-    "labels": {"type": "dict"},
-    "ignore_fields": {"type": "list", "elements": "raw"},
-}
-
-
-def read(params: Mapping[str, Any], files: Files) -> ChartInputs | None:
-    return read_chart_inputs(params, files) if params["state"] == "present" else None
-
 
 def run(task: Task, inputs: ChartInputs | None) -> None:
-    params, namespace = task.params, default_namespace(task)
-    own = {name: params[name] for name in SWITCHES}
-    own.update(drift=DriftMode(params["drift"]), ignored=read_ignored(params["ignore_fields"]))
-    own.update(labels=checked_labels(params["labels"]), wait=params["wait"] or params["rollback_on_failure"])
     with helm_for(task) as helm:
-        if inputs is None:
-            context = on_release(task, helm, namespace, uninstall, **own)
-        else:
-            # A fetch may take long, so the release is read only after it.
-            flags = ["--take-ownership"] if params["take_ownership"] else []
-            renderer = renderer_for(task, inputs, helm, namespace, *flags)
-            context = on_release(task, helm, namespace, lambda context: Installer(context, renderer).run(), **own)
-            warn_about_idle_paths(task, context.settings.ignored)
-    task.result["notes"] = notes_of(context.result.after)
+        ReleaseTask(task, inputs, helm).run()
 
 
-INSTEAD = {
-    "dep_up": "use dependency_update",
-    "force": "no object is replaced: drift is mended, and an object that must be made anew has to be deleted first",
-    "insecure_skip_tls_verify": "use repo_validate_certs: false",
-    "kube_context": "use context",
-    "kubeconfig_path": "use kubeconfig",
-    "plain_http": "use repo_plain_http",
-    "replace": "a release that was uninstalled with keep_history is installed again without it",
-    "reset_then_reuse_values": "use reuse_values, which takes the defaults of the new chart too",
-    "set_values": "put them in values, as a command line would show them to every user of the host",
-    "purge": "use keep_history",
-    "reset_values": "values that leave the task leave the release, unless reuse_values is set",
-    "timeout": "use wait_timeout, in seconds",
-    "update_repo_cache": "give repo_url, whose index is fetched on every run",
-}
-RULES = {**LOGIN_RULES, "required_if": [("state", "present", ("chart",))]}
-MODULE = ModuleWithInputs(OPTIONS, read, run, RULES, instead=INSTEAD, always={**ALWAYS, "drift": []})
+MODULE = ModuleWithInputs(OPTIONS, read_release, run, RULES, instead=INSTEAD, always=RESULT)
 
 
 def main() -> None:

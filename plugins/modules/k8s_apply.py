@@ -250,109 +250,16 @@ pods:
   version_added: 1.1.0
 """
 
-
-from dataclasses import asdict
-
-from ..module_utils._errors import InputError
-from ..module_utils._features.manifests.applyset import intent_of
-from ..module_utils._features.manifests.batch import Batch
-from ..module_utils._features.manifests.objects import manifest_objects
-from ..module_utils._features.manifests.settings import Settings
-from ..module_utils._features.manifests.task.options import default_namespace, read_ignored, read_take_over
-from ..module_utils._features.manifests.task.report import (
-    report_objects,
-    warn_about_idle_options,
-    warn_about_idle_paths,
-)
-from ..module_utils._features.manifests.task.sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
-from ..module_utils._task import options
+from ..module_utils._features.manifests.task.apply import INSTEAD, OPTIONS, ApplyTask
+from ..module_utils._features.manifests.task.sources import Sources, read_sources
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs, Task
-from ..module_utils._waiting.conditions import ReadyWhen
-
-OPTIONS: options.Options = {
-    **SOURCES,
-    **FOLDERS,
-    "state": {"type": "str", "choices": ["present", "absent"], "default": "present"},
-    "field_manager": {"type": "str", "default": "kubeapi.ops"},
-    "force_conflicts": {"type": "bool", "default": False},
-    "take_over": {"type": "raw", "default": False},
-    "ignore_fields": {"type": "list", "elements": "raw"},
-    "recreate": {"type": "bool", "default": False},
-    "recreate_kinds": {"type": "list", "elements": "str"},
-    "create_namespace": {"type": "bool", "default": False},
-    "override_namespace": {"type": "bool", "default": False},
-    "return_objects": {"type": "bool", "default": False},
-    "prune": {"type": "str"},
-    "allow_data_loss": {"type": "bool", "default": False},
-    "preflight": {"type": "bool", "default": True},
-    "rollback_on_failure": {"type": "bool", "default": False},
-    "ready_when": {"type": "dict"},
-    **options.NAMESPACE,
-    **options.WAIT,
-    **options.LIVE_WAIT,
-    **options.CONVERT,
-    **options.query_options("dryRun"),
-}
-AS_THEY_ARE = (
-    "convert",
-    "create_namespace",
-    "field_manager",
-    "force_conflicts",
-    "override_namespace",
-    "preflight",
-    "prune",
-    "recreate",
-    "recreate_kinds",
-    "rollback_on_failure",
-    "wait_timeout",
-)
 
 
 def run(task: Task, sources: Sources) -> None:
-    params, absent = task.params, task.params["state"] == "absent"
-    if params["override_namespace"] and not params["namespace"]:
-        raise InputError("override_namespace needs namespace, which says where the objects go.")
-    documents = documents_of(sources, params["definition"])
-    if not documents and not params["prune"]:
-        task.warn("The input holds no object.")
-    # Input that merely came out empty does not give the task all that the set holds.
-    is_given_the_set = absent and params["definition"] in ([], "[]") and not sources
-    settings = Settings(
-        allow_data_loss=params["allow_data_loss"] or is_given_the_set,
-        namespace=default_namespace(task),
-        absent=absent,
-        is_planning=task.is_planning,
-        wait=params["wait"] or (params["rollback_on_failure"] and not absent),
-        dry_run=task.check_mode or bool(params["dry_run"]),
-        take_over=read_take_over(params["take_over"]),
-        ignored=read_ignored(params["ignore_fields"]),
-        ready_when=ReadyWhen(params["ready_when"]),
-        **{name: params[name] for name in AS_THEY_ARE},
-    )
-    members = manifest_objects(task.client, documents, settings.for_requests)
-    if settings.prune and not absent and all(member.is_other_hook for member in members):
-        raise InputError(
-            f"The input holds no object{' but Helm hooks that are skipped' if members else ''}, "
-            "so prune would delete the whole set; use state: absent for that."
-        )
-    if task.from_hook.get("only_intent"):
-        task.warnings.clear()  # The real run gives them.
-        task.result["intent"] = asdict(intent_of(task.client, members, settings))
-        return
-    batch = Batch(task.client, members, settings, task.changes, task.wait_options)
-    warn_about_idle_options(task, settings, [member.request for member in members], batch.has_waves)
-    task.waits = batch.has_waves
-    try:
-        batch.run()
-    finally:
-        report_objects(task, batch.undo.left)
-    if not absent:
-        warn_about_idle_paths(task, settings.ignored)
+    ApplyTask(task, sources).run()
 
 
-BY_NAME = "it takes whole manifests, so put that in definition, or use kubeapi.ops.k8s_request to name an object"
-INSTEAD = dict.fromkeys(("kind", "name", "api_version", "label_selector"), BY_NAME)
 MODULE = ModuleWithInputs(OPTIONS, read_sources, run, instead=INSTEAD, always={"objects": []})
 
 

@@ -14,12 +14,13 @@ from .behaviour import BEHAVIOURS
 from .bench import Bench
 from .forward import forward_rounds
 from .growth import CASES, growth_table
+from .stack import stack_rounds
 from .table import chart, table
 from .works import WORKS
 
 
 def main():
-    everything = [*WORKS, "forward", *BEHAVIOURS, *CASES]
+    everything = [*WORKS, "forward", "stack", *BEHAVIOURS, *CASES]
     parser = argparse.ArgumentParser(prog="./dev bench", description="Measure the collection beside its peers.")
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(everything)}; all by default")
     parser.add_argument("--rounds", type=int, default=3)
@@ -45,6 +46,8 @@ def main():
                 results.setdefault(name, []).append(WORKS[name](bench))
     if "forward" in names:
         results["forward"] = forward_rounds(args.rounds, args.mebibytes)
+    if "stack" in names:
+        results["stack"] = stack_rounds(args.rounds)
     parts = [results and table(results), "\n".join(sentences), growing and growth_table(growing, args.rounds)]
     report = "\n\n".join(filter(None, parts))
     print(report)

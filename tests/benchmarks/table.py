@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from statistics import median
 
-CORE, KUBECTL = "`kubernetes.core`", "`kubectl`"
+CORE, KUBECTL, HELMFILE = "`kubernetes.core`", "`kubectl`", "`helmfile`"
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,13 @@ ROWS = [
     Row("Repeat a chart of 100 objects, with Helm 3", "helm", CORE, ours="ours 3"),
     Row("Repeat a chart of 100 objects, with Helm 4", "helm", CORE, ours="ours 4"),
     Row("Repeat it on another tool's release", "helm", CORE, ours="ours taken over"),
+    Row("Install a stack of 12 charts", "stack", HELMFILE, other="helmfile"),
+    Row("Install a stack of 12 charts", "stack", CORE),
+    Row("Repeat that stack", "stack", HELMFILE, ours="ours again", other="helmfile again"),
+    Row("Repeat that stack", "stack", CORE, **AGAIN),
+    Row(
+        "Repeat that stack, without Ansible's start", "stack", HELMFILE, ours="ours task again", other="helmfile again"
+    ),
     Row("Forward a port: to the pod", "forward", KUBECTL, ours="ours upload", other="peer upload"),
     Row("Forward a port: from the pod", "forward", KUBECTL, ours="ours download", other="peer download"),
     Row("Forward a port: memory", "forward", KUBECTL, ours="ours memory", other="peer memory", is_cost=True),

@@ -64,6 +64,8 @@ class PlanEntry:
     refusal: str | None = None
     cluster: str = ""
     task: str = ""
+    # Its name, if the task is a stack.
+    stack_entry: str = ""
     hosts: list[str] = field(default_factory=list)
 
     @property
@@ -78,6 +80,10 @@ class PlanEntry:
     @property
     def subject(self) -> str:
         return self.resource.describe(self.namespace, self.name + "*" * self.is_prefix)
+
+    @property
+    def origin(self) -> str:
+        return f"{self.task}, entry {self.stack_entry}" if self.stack_entry else self.task
 
     @property
     def is_open(self) -> bool:

@@ -9,6 +9,7 @@ import copy
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
@@ -36,13 +37,14 @@ from .violations import unplanned_creation, unplanned_deletion, unplanned_fields
 
 _OBJECTS_SHOWN = 5
 _AGAIN = "Make a new plan, and review that."
+# The entries of a stack share one guard, and each opens it only for its own threads.
+_IS_OPENED = ContextVar("is_opened", default=False)
 
 
 class PlanGuard(Gate):
     def __init__(self, orders: Mapping[str, Any], *, is_read_only: bool) -> None:
         super().__init__(is_read_only=is_read_only)
         self._orders, self._lock = orders, threading.Lock()
-        self.is_strict = True
         # The name of the task's cluster in the plan, once that has been found fresh.
         self.cluster: str | None = None
         # The first one. It fails the task even where the work gets by without a write.
@@ -51,6 +53,10 @@ class PlanGuard(Gate):
         # As they are stored, since most are other tasks'.
         self._by_name: dict[str, list[Object]] = {}
         self._unnamed: list[PlanEntry] = []
+
+    @property
+    def is_strict(self) -> bool:
+        return not _IS_OPENED.get()
 
     def admit(self, client: Client, write: Write) -> None:
         super().admit(client, write)
@@ -79,11 +85,11 @@ class PlanGuard(Gate):
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        was_strict, self.is_strict = self.is_strict, False
+        token = _IS_OPENED.set(True)
         try:
             yield
         finally:
-            self.is_strict = was_strict
+            _IS_OPENED.reset(token)
 
     def verify(self, client: Client) -> None:
         """That it is a cluster of the plan, and unless an earlier task has done so, that the plan is still fresh."""

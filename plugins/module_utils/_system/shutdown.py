@@ -51,6 +51,12 @@ def on_shutdown(step: Callable[[], object]) -> Iterator[None]:
             _STEPS.remove(step)
 
 
+def stop_if_shutting_down() -> None:
+    """For threads that would go on while the last steps run. It returns only if the process is to live."""
+    with _SHUTTING_DOWN:
+        pass
+
+
 def shut_down() -> None:
     """First the programs that it has started end. If that is ssh, the module on the other host loses its reader."""
     with _SHUTTING_DOWN:

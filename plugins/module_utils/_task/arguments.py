@@ -208,8 +208,8 @@ def _at_least(least: int) -> Callable[[str, float], None]:
 _MAY_BE_EMPTY = frozenset({"content", "stdin"})
 _DURATIONS = frozenset(
     """
-    duration grace_period_seconds lifetime recover_after request_timeout since_seconds timeout timeout_seconds
-    wait_timeout
+    duration grace_period_seconds lifetime lock_timeout recover_after request_timeout since_seconds timeout
+    timeout_seconds wait_timeout
     """.split()  # noqa: SIM905
 )
 _CHECKS: dict[str, Callable[[str, Any], object]] = {
@@ -225,6 +225,7 @@ _CHECKS: dict[str, Callable[[str, Any], object]] = {
     "timeout_seconds": _at_least(1),
     "grace_period_seconds": _at_least(0),
     "wait_timeout": _at_least(0),
+    "lock_timeout": _at_least(0),
     "log_lines": _at_least(0),
     "replicas": _at_least(0),
     "revision": _at_least(0),

@@ -22,7 +22,7 @@ from .task import Inputs, Runnable, Task
 def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, Any]:
     task.result.update(module.always)
     task.dialect, planning = module.dialect, None
-    try:
+    with reporting(task):
         require_libraries()
         if task.plan:
             from .planning import Planning
@@ -32,15 +32,7 @@ def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, A
             if task.params.get("remote_src"):
                 inputs = module.read(task.params, Files(task.base_dir, task.environ))
             _run(module, task, inputs)
-            if definitions := task.changes.definitions:  # The next task may be about to use their kinds.
-                from .._waiting.definitions import await_definitions
-
-                await_definitions(task.client, [task.changes.live(one.request.key) for one in definitions])
-    except KubeError as error:
-        changed = task.result["changed"] or error.changed
-        task.result.update(failure(error), changed=changed)
-        _mask_messages(task)
-    report_changes(task)
+            await_new_kinds(task)
     if planning:
         planning.finish()
     if task.warnings:
@@ -48,6 +40,26 @@ def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, A
         where = f"[{task.host}] " if task.host and not task.dialect else ""
         task.result["warnings"] = [where + warning for warning in task.mask(task.warnings)]
     return task.result
+
+
+@contextmanager
+def reporting(task: Task) -> Iterator[None]:
+    """What the block changes joins the result, and so does its failure."""
+    try:
+        yield
+    except KubeError as error:
+        changed = task.result["changed"] or error.changed
+        task.result.update(failure(error), changed=changed)
+        _mask_messages(task)
+    report_changes(task)
+
+
+def await_new_kinds(task: Task) -> None:
+    """The next task may be about to use them."""
+    if definitions := task.changes.definitions:
+        from .._waiting.definitions import await_definitions
+
+        await_definitions(task.client, [task.changes.live(one.request.key) for one in definitions])
 
 
 @contextmanager

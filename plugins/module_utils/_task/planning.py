@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from .._client.net.client import Client
@@ -65,10 +66,16 @@ class Planning:
 
     def _record(self) -> dict[str, Any]:
         task, client, is_whole = self._task, self._task.client, self._task.plan["records"] == "plan"
-        entries = list(Recorder(client, task.changes, is_whole, bool(task.plan.get("no_log"))).entries())
+        parts = [("", task), *task.parts]
+        entries = [
+            replace(one, stack_entry=name)
+            for name, part in parts
+            for one in Recorder(client, part.changes, is_whole, bool(task.plan.get("no_log"))).entries()
+        ]
         cluster = address_of(client)
         if is_whole:
-            self._rights.complete(task.changes, waits=task.waits or any(map(task.params.get, _WAITING)))
+            for part in (part for name, part in parts):
+                self._rights.complete(part.changes, waits=part.waits or any(map(part.params.get, _WAITING)))
             if entries or not task.result.get("failed"):  # Else the server may be away.
                 with suppress(KubeError):
                     cluster = identify(client)
@@ -78,7 +85,13 @@ class Planning:
             "cluster": cluster,
             "secrets": padded(json.dumps(values).encode(), task.plan["key"]).hex(),
             "entries": [one.as_json() for one in entries],
-            "deleted": [(address_of(client), key) for key in deleted_by(task.changes)],
+            "deleted": [(address_of(client), key) for name, part in parts for key in deleted_by(part.changes)],
             "rights": list(self._rights),
-            "refused": [(one.request.subject, one.error.fields.get("reason")) for one in task.changes if one.error],
+            "refused": [
+                (one.request.subject, one.error.fields.get("reason"))
+                for name, part in parts
+                for one in part.changes
+                if one.error
+            ]
+            + [(f"entry {name}", part.result.get("reason")) for name, part in task.parts if part.result.get("failed")],
         }

@@ -5,8 +5,9 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Callable, Generic, Protocol, TypeVar
 
@@ -62,6 +63,8 @@ class Task:
     plan: Mapping[str, Any] = field(default_factory=dict)
     # Whether a real run would wait for its objects, though no option says so.
     waits: bool = False
+    # The tasks that it runs as parts of itself, each with the name of its entry.
+    parts: list[tuple[str, Task]] = field(default_factory=list)
     on_connect: list[Callable[[Client], None]] = field(default_factory=list)
     # Ends the process if the Ansible run is gone.
     check_run: Callable[[], None] = lambda: None
@@ -105,6 +108,18 @@ class Task:
     @property
     def has_lost_a_write(self) -> bool:
         return self.is_connected and self.client.outages.has_lost_a_write
+
+    def part(self, entry: str, params: dict[str, Any]) -> Task:
+        """It shares the connection, the plan and the known secrets, and has this task's namespace as its default."""
+        shared = ("check_mode", "diff_mode", "progress_level", "max_diff_size", "from_hook", "plan")
+        part = Task(params, self.environ, self.base_dir, **{name: getattr(self, name) for name in shared})
+        if display := self.display:
+            part.display = lambda lines: display([f"{entry}: {line}" for line in lines])
+        part.client = client = copy.copy(self.client)
+        client.warn, client.documents = part.warn, {}
+        client.connection = replace(client.connection, namespace=self.namespace, borrows_namespace=False)
+        self.parts.append((entry, part))
+        return part
 
     def hang_up(self) -> None:
         if self.is_connected:

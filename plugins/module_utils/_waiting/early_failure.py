@@ -9,17 +9,22 @@ A chart that Helm installs must not fail here. So probes, pods that wait for a n
 from __future__ import annotations
 
 import json
+import math
+import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from typing import Callable, NamedTuple
 
+from .._client.api.endpoint import Endpoint
 from .._client.api.informers import Listing
 from .._client.net.client import Client
 from .._deadline import Deadline
+from .._errors import KubeError
 from .._objects.events import times_seen
-from .._objects.fields import Object, dig, is_terminating, last_write
-from .._objects.kinds import EVENTS
+from .._objects.fields import Object, dig, is_terminating, last_write, version_of
+from .._objects.kinds import CONFIG_MAPS, EVENTS, SECRETS
 from .._objects.readiness.conditions import explain, has
 from .._objects.readiness.pods import container_trouble, has_log, last_end, pod_has_ended, state_of, status_of
 from .._objects.readiness.status import readiness
@@ -31,10 +36,11 @@ _CANNOT_START = ("CreateContainerConfigError", "CreateContainerError", "RunConta
 _ALWAYS_ROOT = ("runAsNonRoot and image", "runAsUser breaks non-root policy")
 # The kubelet has tried again by then.
 _PATIENCE = 15
+_MISSING = re.compile(r'(secret|configmap) "([^"]+)" not found')
 _FAILURES = 3
-_SECONDS_TO_ASK, _SECONDS_BETWEEN_ASKING = 2, 5
+_SECONDS_TO_ASK, _SECONDS_BETWEEN_ASKING = 2, 2
 # How a process ends that was asked to, or was killed.
-_STOPPED = (0, 137, 143)
+STOPPED = (0, 137, 143)
 
 
 class Trouble(NamedTuple):
@@ -49,6 +55,8 @@ class EarlyFailure:
     def __init__(self, client: Client, *, fail_fast: bool) -> None:
         self._client, self._fail_fast = client, fail_fast
         self._due: dict[tuple[object, ...], float] = {}
+        # The versions of a trouble's events, and when they last changed.
+        self._reports: dict[object, tuple[list[str | None], float]] = {}
 
     def reason(self, obj: Object, dependents: Dependents) -> str:
         """Empty while there is hope. An operator may be about to replace the pods of a custom resource."""
@@ -64,7 +72,7 @@ class EarlyFailure:
         if not self._fail_fast:
             return ""
         troubles = [trouble for pair in containers for trouble in self._of_container(obj, *pair)]
-        troubles += [*_unmounted(obj, pods, dependents), *_refused(obj, pods, dependents)]
+        troubles += [*self._unmounted(obj, pods, dependents), *self._refused(obj, pods, dependents)]
         return next((f"{trouble.text} (fail_fast)" for trouble in troubles if self._has_lasted(trouble)), "")
 
     def _has_lasted(self, trouble: Trouble) -> bool:
@@ -89,6 +97,52 @@ class EarlyFailure:
             has_kept_failing = status_of(pod, name).get("restartCount", 0) + 1 >= _FAILURES
             yield trouble(lambda: has_kept_failing and not self._is_by_a_probe(pod, container, end))
 
+    def _unmounted(self, obj: Object, pods: list[Object], dependents: Dependents) -> Iterator[Trouble]:
+        for pod in pods:
+            if event := missing_volume(pod, dependents.warnings(pod)):
+                text = f"{_in(obj, pod)}{explain(event)}"
+                yield Trouble((pod["metadata"]["uid"],), text, partial(self._is_still_missing, event))
+
+    def _is_still_missing(self, event: Object) -> bool:
+        """The kubelet looks again only after up to two minutes."""
+        if named := _MISSING.search(explain(event)):
+            place = Endpoint(
+                self._client, SECRETS if named[1] == "secret" else CONFIG_MAPS, event["metadata"]["namespace"]
+            )
+            with Deadline(_SECONDS_TO_ASK), suppress(KubeError):
+                return place.find(named[2]) is None
+        return self._has_recurred(event["involvedObject"]["uid"], [event])
+
+    def _refused(self, obj: Object, pods: list[Object], dependents: Dependents) -> Iterator[Trouble]:
+        """By the server, or by the kubelet. A quota also refuses a pod until the rollout has made room for it."""
+        key = obj["metadata"]["uid"], obj["metadata"].get("generation")
+        is_moving = any(map(readiness, pods)) or any(map(is_terminating, dependents.pods(obj)))
+        if not is_moving and (refusal := dependents.refusal(obj)):
+            events = [
+                one for one in dependents.warnings(dependents.maker(obj) or obj) if one.get("reason") == "FailedCreate"
+            ]
+            has_recurred = self._has_recurred((*key, len(pods)), events)
+            yield Trouble((*key, len(pods)), f"its pods are refused: {refusal}", lambda: has_recurred)
+        rejected = [
+            pod
+            for pod in pods
+            if dig(pod, "status", "phase") == "Failed"
+            and pod["metadata"]["creationTimestamp"] >= last_write(obj)
+            and not any(has_log(pod, one["name"]) for one in _containers(pod))
+        ]
+        if len(rejected) >= _FAILURES and all(map(readiness, pods)):
+            newest = max(pods, key=lambda pod: pod["metadata"]["creationTimestamp"])
+            yield Trouble(key, f"{_in(obj, rejected[-1])}{explain(rejected[-1]['status'])}", lambda: newest in rejected)
+
+    def _has_recurred(self, key: object, events: list[Object]) -> bool:
+        """Just now, since a controller that backs off keeps reporting a refusal whose cause has gone."""
+        latest, now = [version_of(event) for event in events], time.monotonic()
+        known, when = self._reports.setdefault(key, (latest, -math.inf))
+        if latest != known:
+            when = now if known else when
+            self._reports[key] = latest, when
+        return now - when < 2 * _SECONDS_BETWEEN_ASKING
+
     def _is_pulling(self, pod: Object, name: str) -> bool:
         """The status keeps the last failure all through the next try, and a large image takes minutes."""
         events = self._events(pod, name) or ()
@@ -99,7 +153,7 @@ class EarlyFailure:
     def _is_by_a_probe(self, pod: Object, container: Object, end: Object) -> bool:
         if end.get("reason") == "OOMKilled" or not (container.get("livenessProbe") or container.get("startupProbe")):
             return False
-        if end.get("exitCode") in _STOPPED:
+        if end.get("exitCode") in STOPPED:
             return True
         events = self._events(pod, container["name"])
         return events is None or any(one.get("reason") == "Killing" and "probe" in explain(one) for one in events)
@@ -138,27 +192,3 @@ def _said(obj: Object, pod: Object, container: Object) -> str:
 
 def _in(obj: Object, pod: Object) -> str:
     return "" if pod is obj else f"pod {pod['metadata']['name']}: "
-
-
-def _unmounted(obj: Object, pods: list[Object], dependents: Dependents) -> Iterator[Trouble]:
-    for pod in pods:
-        if event := missing_volume(pod, dependents.warnings(pod)):
-            yield Trouble((pod["metadata"]["uid"],), f"{_in(obj, pod)}{explain(event)}")
-
-
-def _refused(obj: Object, pods: list[Object], dependents: Dependents) -> Iterator[Trouble]:
-    """By the server, or by the kubelet. A quota also refuses a pod until the rollout has made room for it."""
-    key = obj["metadata"]["uid"], obj["metadata"].get("generation")
-    is_moving = any(map(readiness, pods)) or any(map(is_terminating, dependents.pods(obj)))
-    if not is_moving and (refusal := dependents.refusal(obj)):
-        yield Trouble((*key, len(pods)), f"its pods are refused: {refusal}")
-    rejected = [
-        pod
-        for pod in pods
-        if dig(pod, "status", "phase") == "Failed"
-        and pod["metadata"]["creationTimestamp"] >= last_write(obj)
-        and not any(has_log(pod, one["name"]) for one in _containers(pod))
-    ]
-    if len(rejected) >= _FAILURES and all(map(readiness, pods)):
-        newest = max(pods, key=lambda pod: pod["metadata"]["creationTimestamp"])
-        yield Trouble(key, f"{_in(obj, rejected[-1])}{explain(rejected[-1]['status'])}", lambda: newest in rejected)

@@ -30,19 +30,23 @@ from .timeout import WaitTimeout
 # Masking knows what a cut leaves of a secret only in a long text.
 KEPT_OF_A_LINE = 2 * LONGEST_LINE
 _MOST_PENDING = 1000
-_SECONDS_FOR_SECRETS = 5
+_SECONDS_FOR_SECRETS = 3
 
 
 @dataclass
 class _Log:
     stream: LogStream
+    pod: Object
     # The id of the container that was followed last, and whether that had ended by the last look.
     run: str | None = None
     has_ended: bool = False
     thread: threading.Thread | None = None
-    secrets: PodSecrets | None = None
     pending: deque[str] = field(default_factory=lambda: deque(maxlen=_MOST_PENDING))
     count: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"[{self.stream.container.pod}/{self.stream.container.name}]"
 
     @property
     def is_open(self) -> bool:
@@ -62,6 +66,7 @@ class LogTail:
     # Why a log could not be read to its end.
     errors: dict[str, KubeError] = field(default_factory=dict)
     _logs: dict[tuple[str, str], _Log] = field(default_factory=dict)
+    _secrets: PodSecrets | None = None
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -75,14 +80,16 @@ class LogTail:
             return True
         if (key := (metadata["uid"], name)) not in self._logs:
             container = Container(self.client, metadata["namespace"], metadata["name"], name)
-            self._logs[key] = _Log(LogStream(container, query, self.timeout, None if self.keep else KEPT_OF_A_LINE))
+            self._logs[key] = _Log(
+                LogStream(container, query, self.timeout, None if self.keep else KEPT_OF_A_LINE), pod
+            )
         log = self._logs[key]
         log.has_ended = "running" not in state_of(pod, name)
         if log.is_open or (log.thread and log.run == run):
             return True
         if sum(other.is_open for other in self._logs.values()) >= self.most_streams:
             return False
-        log.run, log.thread = run, start(partial(self._read, log, pod, run))
+        log.run, log.thread = run, start(partial(self._read, log, run))
         self.threads.append(log.thread)
         return True
 
@@ -95,23 +102,32 @@ class LogTail:
 
     def lines(self, allowance: Allowance) -> list[str]:
         """What has come since the last call. A container that says much leaves the others their share."""
-        logs = sorted((log for log in self._logs.values() if log.count), key=lambda log: log.count)
-        return [line for index, log in enumerate(logs) for line in self._take(log, allowance, len(logs) - index)]
-
-    def _take(self, log: _Log, allowance: Allowance, sharers: int) -> list[str]:
         with self._lock:
-            pending, count, log.count = list(log.pending), log.count, 0
-            log.pending.clear()
-        granted = allowance.take(min(len(pending), -(-allowance.left // sharers)))
-        shown = [_masked(line, log.secrets) for line in pending[len(pending) - granted :]]
-        left_out = [f"({count - granted:,} lines are left out)"] * (granted < count)
-        return [f"[{log.stream.container.pod}/{log.stream.container.name}] {line}" for line in (*left_out, *shown)]
+            news = sorted(
+                ((log, list(log.pending), log.count) for log in self._logs.values() if log.count),
+                key=lambda one: one[2],
+            )
+            for log in self._logs.values():
+                log.pending.clear()
+                log.count = 0
+        if news:
+            # After the lines were written, and so each time: a Secret may come or change while its pod runs.
+            with Deadline(_SECONDS_FOR_SECRETS):
+                self._secrets = PodSecrets(self.client.quietly(), [one[0].pod for one in news]).read(self._secrets)
+        lines = []
+        for index, (log, pending, count) in enumerate(news):
+            granted = allowance.take(min(len(pending), -(-allowance.left // (len(news) - index))))
+            shown = [_masked(line, self._secrets) for line in pending[len(pending) - granted :]]
+            left_out = [f"({count - granted:,} lines are left out)"] * (granted < count)
+            lines += [f"{log.label} {line}" for line in (*left_out, *shown)]
+        return lines
 
-    def _read(self, log: _Log, pod: Object, run: str | None) -> None:
-        container, secrets = log.stream.container, PodSecrets(self.client.quietly(), [pod])
-        if self.is_shown:
-            with Deadline(_SECONDS_FOR_SECRETS):  # For each run: the one before may have failed for lack of a Secret.
-                log.secrets = secrets.read()
+    def unfinished(self) -> list[str]:
+        """A line for each container that has ended, and whose log has not all come."""
+        return [f"{log.label} (the rest is left out)" for log in self._logs.values() if log.has_ended and log.is_open]
+
+    def _read(self, log: _Log, run: str | None) -> None:
+        container = log.stream.container
         try:
             with closing(log.stream.lines(run)) as lines:
                 for line in lines:

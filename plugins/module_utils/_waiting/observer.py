@@ -31,7 +31,7 @@ from .timeout import WaitTimeout
 _ROUND_SECONDS = 0.25
 # A wait that is over by then costs no request more.
 _FIRST_ROUND_SECONDS = 0.5
-_SECONDS_TO_ASK = 2
+_SECONDS_TO_ASK, _SECONDS_TO_DRAIN = 2, 1.5
 # With more awaited workloads in a namespace, all its pods are watched at once.
 _MOST_SELECTORS = 4
 _MOST_STREAMS = 20
@@ -81,8 +81,9 @@ class Observer:
             self._logged.update({obj["metadata"]["uid"]: obj for obj in objects if built_in_kind(obj) == "Job"})
             with Deadline(_SECONDS_TO_ASK):
                 self._follow(self._logs, look_once(self._client))
-                self._logs.drain(_SECONDS_TO_ASK)
-            self._progress.show(self._log_lines(self._logs))
+                self._logs.drain(_SECONDS_TO_DRAIN)
+                unfinished = self._logs.unfinished()
+            self._progress.show([*self._log_lines(self._logs), *unfinished])
 
     def _failed(self, unmet: Sequence[UnmetTarget], dependents: Dependents) -> Iterator[UnmetTarget]:
         for one in unmet:

@@ -36,9 +36,11 @@ class PodSecrets:
     ) -> None:
         """`unread` is told of what the server refuses to give of these pods."""
         self._client, self._pods, self.unread = client, pods, unread
+        self._values: set[str] = set()
 
-    def read(self) -> PodSecrets:
-        """Now, so that masking never waits for the server."""
+    def read(self, earlier: PodSecrets | None) -> PodSecrets:
+        """Now, and with the values that an earlier look has found."""
+        self._values = earlier._values if earlier else self._values
         self.mask(MASK)
         return self
 
@@ -68,8 +70,8 @@ class PodSecrets:
         except KubeError as error:
             self._client.warn(f"What the pods printed is left out, since it may hold a Secret. {error.message}")
             return None
-        values = [value for secrets in found for secret in secrets for value in secret_values(secret)]
-        return PrintedValues([*values, *self._client.secrets.values()])
+        self._values.update(value for secrets in found for secret in secrets for value in secret_values(secret))
+        return PrintedValues([*self._values, *self._client.secrets.values()])
 
     def _read(self, namespace: str, name: str) -> list[Object]:
         """Either of the rights to get and to list gives the values. Any text may pass for a name in a volume."""

@@ -15,6 +15,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, NamedTuple
 
 from ansible import constants
@@ -22,7 +23,7 @@ from ansible import constants
 from ...module_utils._errors import InputError, KubeError
 from .._dispatch import Call, Dispatch
 from .._internals.tasks import identity, with_includes
-from .prune_loops import predicts_other_objects
+from .prune_loops import Pruning, predicted_objects, predicts_other_objects
 
 # Ansible starts the workers of a task's hosts one after the other.
 _SECONDS_FOR_NEXT_HOST = 0.25
@@ -46,24 +47,32 @@ class _Note(NamedTuple):
 
 
 class PruneGuard(Dispatch):
+    pruning = Pruning(
+        "kubeapi.ops.k8s_apply",
+        "prune",
+        predicted_objects,
+        "The prune set {} gets different objects from {}, so each would delete those of the other: name a set "
+        "for each, or give all objects to one task that runs once, as a list in src, template or definition.",
+    )
     # The attempts of a task with `until` share one action, and count as one use of a prune set.
     _has_its_set = False
 
     def on_controller(self, call: Call) -> dict[str, Any]:
-        if call.params["prune"] and not self._has_its_set:
+        if call.params[self.pruning.option] and not self._has_its_set:
             _refuse_shared_set(self, call)
             self._has_its_set = True
         return {}
 
 
-def _refuse_shared_set(action: Dispatch, call: Call) -> None:
+def _refuse_shared_set(action: PruneGuard, call: Call) -> None:
     task_vars, params = call.task_vars, call.params
+    refusal = partial(action.pruning.refusal.format, params[action.pruning.option])
     task, host = action._task, str(task_vars["inventory_hostname"])
     chain = list(with_includes(task))
     if len(task_vars["ansible_play_hosts_all"]) < 2 and all(one.loop is None for one in chain):
         return
-    if task.loop is not None and predicts_other_objects(action, task_vars, params, call.files):
-        raise _refusal(params["prune"], "the items of this loop")
+    if task.loop is not None and predicts_other_objects(action.pruning, action, task_vars, params, call.files):
+        raise InputError(refusal("the items of this loop"))
     path = os.path.join(constants.DEFAULT_LOCAL_TMP, f"kubeapi-{identity(task.get_play(), task)}")
     with _locked(path, fcntl.LOCK_SH) as notes:
         result = call.probe({"only_intent": True})
@@ -79,14 +88,7 @@ def _refuse_shared_set(action: Dispatch, call: Call) -> None:
             others = _read(path)
     taken = {(one.host, one.route) for one in others}
     if rival := next((one for one in others if own.clashes_with(one, taken)), None):
-        raise _refusal(params["prune"], "the items of a loop" if rival.host == host else f"{host} and {rival.host}")
-
-
-def _refusal(name: str, who: str) -> InputError:
-    return InputError(
-        f"The prune set {name} gets different objects from {who}, so each would delete those of the other: name a set "
-        "for each, or give all objects to one task that runs once, as a list in src, template or definition."
-    )
+        raise InputError(refusal("the items of a loop" if rival.host == host else f"{host} and {rival.host}"))
 
 
 @contextmanager

@@ -94,7 +94,7 @@ def _object(entry: PlanEntry, has_many: bool) -> str:
     remarks = [
         *(["**with the data in it**"] if entry.action == DELETE and _loses_data(entry) else []),
         *([f"in {_code(entry.cluster)}"] if has_many else []),
-        f"by {_code(entry.task)}",
+        f"by {_code(entry.origin)}",
         *([f"**refused** ({_code(entry.refusal)})"] if entry.refusal else []),
         *([] if entry.checked else ["not checked by the server"]),
     ]
@@ -131,7 +131,7 @@ def _records(plan: Plan, has_many: bool) -> list[str]:
         release = entry.name.removeprefix(_HELM_RECORD).rpartition(".v")[0]
         subject = f"Helm release {entry.namespace}/{release}" if entry.name.startswith(_HELM_RECORD) else entry.subject
         where = f" in {_code(entry.cluster)}," if has_many else ""
-        lines[f"- {_code(subject)},{where} by {_code(entry.task)}\n"] = None
+        lines[f"- {_code(subject)},{where} by {_code(entry.origin)}\n"] = None
     return list(lines)
 
 

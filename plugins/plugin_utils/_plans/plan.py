@@ -140,7 +140,9 @@ class Plan:
                 self._note_doubts(entry)
 
     def _note_doubts(self, entry: PlanEntry) -> None:
-        self.unforeseen.update({Note(entry.task, what, entry.subject, entry.cluster): None for what in _doubts(entry)})
+        self.unforeseen.update(
+            {Note(entry.origin, what, entry.subject, entry.cluster): None for what in _doubts(entry)}
+        )
 
     def _beside_earlier(self, entry: PlanEntry) -> Iterator[PlanEntry]:
         """Check mode shows each task the cluster without what the earlier ones would have done."""
@@ -152,7 +154,15 @@ class Plan:
         if entry.action in (LATER_WRITE, LATER_DELETE) and not entry.name:  # A selector may match what is created.
             made = [one for one in changed.values() if one.action == CREATE and one.key[:2] == entry.key[:2]]
             for one in (one for one in made if entry.namespace in (None, one.namespace)):
-                yield replace(one, action=entry.action, fields=[], checked=False, task=entry.task, hosts=[])
+                yield replace(
+                    one,
+                    action=entry.action,
+                    fields=[],
+                    checked=False,
+                    task=entry.task,
+                    stack_entry=entry.stack_entry,
+                    hosts=[],
+                )
         elif entry.action in (LATER_WRITE, LATER_DELETE):
             yield from [entry] if entry.key in changed else []
         else:

@@ -90,10 +90,14 @@ def test_what_is_not_there_is_an_error_except_in_check_mode(here, shop):
 
 
 def test_what_may_not_be_read_is_named(ansible, node, shop):
-    user = node.user([rule("pods", "list"), rule("statefulsets", "list", group="apps")], shop)
+    user = node.user(
+        [rule("pods", "list"), rule("statefulsets", "list", group="apps"), rule("deployments", "list", group="apps")],
+        shop,
+    )
     result = ansible.on(user).run("k8s_describe", {"namespace": shop})
     kinds, rest = result["unread"]
-    assert "deployments" in kinds and "events" in kinds and "read logs" in rest
+    assert "replicasets" in kinds and "events" in kinds and "read logs" in rest
+    assert "Ready: Deployment api." in result["report_lines"]
     assert f"Not read: {kinds}" in result["report_lines"] and "StatefulSet db is not ready" in result["report"]
     assert ansible.on(node.user([], shop)).fail("k8s_describe", {"namespace": shop})["reason"] == "Forbidden"
 
@@ -133,10 +137,13 @@ def test_a_custom_resource_leads_to_the_pods_of_its_workloads(ansible, cluster, 
     for args in ({}, {"kind": f"tills.{group}", "name": "front"}):
         result = ansible.run("k8s_describe", {"namespace": namespace, **args})
         assert [one["kind"] for one in result["objects"]] == ["Till", "Deployment", "ReplicaSet"]
-        assert result["report"].startswith("Till front is not ready: Ready is False (NoPods); pod web-")
+        assert "Till front is not ready: Ready is False (NoPods); pod web-" in result["report"]
 
 
 def test_an_old_server_is_described_too(ansible, old_cluster, old_namespace):
     old_cluster.post(apps(old_namespace, "deployments"), {"metadata": {"name": "web"}, "spec": workload_spec()})
     result = ansible.on(old_cluster).run("k8s_describe", {"namespace": old_namespace})
-    assert result["report"] == "Deployment web is not ready: its controller has not seen it yet."
+    assert result["report_lines"] == [
+        f"1 of 1 objects are not ready in the namespace {old_namespace}.",
+        "Deployment web is not ready: its controller has not seen it yet.",
+    ]

@@ -90,6 +90,7 @@ def test_a_hook_shows_its_log_and_one_that_cannot_start_fails_at_once(site, node
     assert f"Waiting for Job {site.namespace}/migrate-" in result.output
     failed = site.fail("app", values={"Job": "bad:"})
     assert (failed["reason"], failed["pods"][0]["reason"]) == ("Failed", "InvalidImageName")
+    assert 'image name "bad:"' in failed["msg"]
     assert site.statuses() == ["deployed", "failed"] and not job(site, "fixed")
     assert site.run("app", values={"hook": "true"})["action"] == "upgraded"
 

@@ -35,6 +35,9 @@ def test_an_invalid_image_fails_at_once_and_the_mend_passes(here, node, node_nam
     mend = applying(node_namespace, workload(node, kind=kind), fail_fast=True)
     if kind == "StatefulSet":  # Its controller does not replace a pod that never was ready.
         assert here.fail(mend[0], {**mend[1], "wait_timeout": 2})["reason"] == "Timeout"
+        eventually(
+            lambda: "not replaced until it is deleted" in here.fail(mend[0], {**mend[1], "wait_timeout": 0})["msg"]
+        )
     else:
         here.run(*mend)
 
@@ -128,3 +131,24 @@ def test_fail_fast_ends_on_pods_that_keep_failing_and_on_no_others(here, node, n
 
     eventually(lambda: restarts() >= 3, timeout=180)
     assert here.fail(*applying(node_namespace, *slow, fail_fast=True, wait_timeout=20))["reason"] == "Timeout"
+
+
+@pytest.mark.slow
+def test_fail_fast_does_not_go_by_a_failure_whose_cause_has_been_mended(here, node, node_namespace):
+    """The kubelet and the controller try again only after their back-offs, and until then report the last failure."""
+    quota = core(node_namespace, "resourcequotas", "few")
+    node.post(quota.rpartition("/")[0], manifest("v1", "ResourceQuota", "few", spec={"hard": {"pods": "1"}}))
+    eventually(lambda: node.get(quota)["status"])
+    volumes = {"volumes": [{"name": "a", "secret": {"secretName": "late"}}]}
+    mount = workload(node, "mount", "Pod", pod=volumes, volumeMounts=[{"name": "a", "mountPath": "/a"}])
+    here.run(*applying(node_namespace, mount, wait=False))
+    here.run(*applying(node_namespace, workload(node), wait=False))
+
+    def failures(reason):
+        events = node.get(core(node_namespace, "events"), fieldSelector=f"reason={reason}")["items"]
+        return sum(event["count"] for event in events)
+
+    eventually(lambda: failures("FailedMount") >= 7 and failures("FailedCreate") >= 13, timeout=180)
+    node.post(core(node_namespace, "secrets"), manifest("v1", "Secret", "late"))
+    node.patch(quota, {"spec": {"hard": {"pods": "5"}}})
+    here.run(*applying(node_namespace, mount, workload(node), fail_fast=True, wait_timeout="5m"))

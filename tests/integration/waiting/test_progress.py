@@ -10,7 +10,7 @@ import pytest
 
 from tests.support import eventually
 from tests.support.objects import apps, config_map, core, manifest
-from tests.support.pods import SLEEP, container
+from tests.support.pods import SLEEP, Pod, container
 from tests.support.workspace import LOCAL, Workspace
 
 PASSWORD = "correct-horse-1"
@@ -223,3 +223,16 @@ def test_following_all_pods_ends_with_a_job_or_with_the_time(each_way, node, nod
     assert here.run("k8s_log", args)["log"] == ""
     assert "was up (timeout) before a line matched" in here.fail("k8s_log", {**args, "until": "never"})["msg"]
     assert "has no container 'side'" in here.fail("k8s_log", {**args, "container": "side"})["msg"]
+
+
+def test_a_secret_that_comes_while_its_pod_runs_is_masked_too(live, node, node_namespace):
+    script = f"echo begun; until [ -e /tmp/said ]; do sleep 0.1; done; cat /tmp/said; {SLEEP}"
+    volume = {"name": "a", "secret": {"secretName": "login", "optional": True}}
+    Pod(node, node_namespace, "web", containers=[container(node, script=script)], volumes=[volume]).reaches()
+    run = live(node, "k8s_log", {"namespace": node_namespace, "name": "web", "until": "^with"})
+    run.shows("begun")
+    node.post(core(node_namespace, "secrets"), LOGIN)
+    node.kubectl(
+        "exec", "-n", node_namespace, "web", "--", "sh", "-c", f"echo with {PASSWORD} > /tmp/a; mv /tmp/a /tmp/said"
+    )
+    assert run.end() == 0 and "[web/main] with ********\n" in run.lines

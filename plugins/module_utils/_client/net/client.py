@@ -72,6 +72,7 @@ class Client:
         # What the server has told of its API, by path, for the length of the task.
         self.documents: dict[str, Any] = {}
         self.before_request: Callable[[], None] = lambda: None
+        self.before_write: Callable[[], None] = lambda: None
         self.gate = Gate()
         # Told of each right that the task may need, in any run: the verbs, the resource, its namespace and its name.
         self.need: Need = _unheeded
@@ -100,6 +101,8 @@ class Client:
         return self._request("GET", request_target(path, query), doing, accept=accept, harmless=True)
 
     def admit(self, write: Write) -> None:
+        if write.is_real and not self.gate.is_read_only:
+            self.before_write()
         self.gate.admit(self, write)
 
     def send(self, write: Write, *, doing: str, harmless: bool = False) -> Reply:

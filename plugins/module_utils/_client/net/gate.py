@@ -35,11 +35,13 @@ class Write(NamedTuple):
 class Gate:
     """This one knows only check mode. `_plans/` has one that holds a task to a plan."""
 
-    # Whether `vet` has anything to say, so that it is worth working out changes for it.
-    is_strict = False
-
     def __init__(self, *, is_read_only: bool = False) -> None:
         self.is_read_only = is_read_only
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether `vet` has anything to say, so that it is worth working out changes for it."""
+        return False
 
     def admit(self, client: Client, write: Write) -> None:
         if write.is_real and self.is_read_only:

@@ -30,6 +30,8 @@ class Description:
     unread: Sequence[str]
     # By the server's clock.
     now: float
+    # Whether the task has named the object.
+    is_of_one: bool
 
 
 def report_lines(description: Description) -> Iterator[str]:
@@ -37,19 +39,19 @@ def report_lines(description: Description) -> Iterator[str]:
     unwell = [one for one in findings if one.is_unwell]
     if not findings:
         yield f"Nothing was found for {description.subject}."
-    elif len(findings) > 1:
-        count = f"{len(unwell)} of {len(findings)} objects are not" if unwell else f"All {len(findings)} objects are"
+    elif not description.is_of_one:
+        count = f"{len(unwell)} of {len(findings)} objects are not" if unwell else "All objects are"
         yield f"{count} ready in {description.subject}."
     shown: set[str] = set()
-    for index, finding in enumerate(unwell[:_IN_BRIEF] if len(findings) > 1 else findings):
+    for index, finding in enumerate(findings if description.is_of_one else unwell[:_IN_BRIEF]):
         yield _headline(finding)
         if index < _IN_DETAIL:
             yield from (f"  {line}" for line in _details(finding, description.containers, shown))
     if len(unwell) > _IN_BRIEF:
         yield f"{len(unwell) - _IN_BRIEF} more are not ready: see `objects`."
-    if len(findings) > 1:
+    if not description.is_of_one:
         yield from _the_rest(description, shown)
-    yield from _events(description, is_of_one=len(findings) == 1)
+    yield from _events(description, is_of_one=description.is_of_one)
     yield from (f"Not read: {line}" for line in description.unread[:_NAMES])
 
 

@@ -23,7 +23,7 @@ from ..._objects.readiness.not_ready import NotReady
 from ..._objects.readiness.status import has_ended, readiness
 from ..._objects.resource import Resource
 from ..._objects.selectors import pod_selector
-from ..._objects.workloads import built_in_kind
+from ..._objects.workloads import built_in_kind, deployment_of
 from ..._system.parallel import parallel_map
 from ..._waiting.dependents import Dependents, may_have_pods
 from ..._waiting.diagnosis import Obstacle, obstacle_of
@@ -68,7 +68,7 @@ class Survey:
         self.unread: list[KubeError] = []
         self._lists: dict[Listing, list[Object] | None] = {}
         self._dependents = Dependents(self._listed, [namespace] if is_of_many else ())
-        self._is_crowded = is_of_many
+        self.is_of_many = is_of_many
         self._rule, self._children = cache(partial(ready, self._client)), cache(self._by_owner)
 
     def top_level(self, labels: str | None) -> list[Object]:
@@ -79,7 +79,10 @@ class Survey:
             raise self.unread[0]
         objects = [obj for found in lists for obj in found or ()]
         uids = {obj["metadata"]["uid"] for obj in objects}
-        return [obj for obj in objects if uids.isdisjoint(_owners(obj)) and not _is_retired(obj)]
+        # The caller may not see the ReplicaSets between a Deployment and its pods.
+        deployments = {obj["metadata"]["name"] for obj in objects if built_in_kind(obj) == "Deployment"}
+        free = (obj for obj in objects if uids.isdisjoint(_owners(obj)) and deployment_of(obj) not in deployments)
+        return [obj for obj in free if not _is_retired(obj)]
 
     def finding(self, obj: Object, resource: Resource | None = None) -> Finding:
         owned = list({one["metadata"]["uid"]: one for one in self._owned(obj)}.values())
@@ -144,7 +147,7 @@ class Survey:
     def _owned(self, obj: Object, above: Sequence[str] = ()) -> Iterator[Object]:
         kind, uid = built_in_kind(obj), obj["metadata"]["uid"]
         if kind in _MAKES:
-            labels = None if self._is_crowded else pod_selector(obj)
+            labels = None if self.is_of_many else pod_selector(obj)
             listings = [Listing(one, self._namespace, labels) for one in [self._built_in(_MAKES[kind])] if one]
         elif not kind and may_have_pods(obj) and uid not in above:
             listings = [Listing(one, self._namespace) for one in self._all_kinds if one != PODS]

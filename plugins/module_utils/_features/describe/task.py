@@ -30,7 +30,8 @@ from ..._waiting.pod_secrets import PodSecrets
 from .report import Description, report_lines
 from .survey import Finding, Survey
 
-_MOST_CONTAINERS, _MOST_EVENTS, _LONGEST_LINE, _REFUSALS_SHOWN = 200, 30, 400, 8
+_MOST_CONTAINERS, _MOST_EVENTS, _LONGEST_LINE, _REFUSALS_SHOWN = 200, 30, 400, 14
+_BUILT_IN = re.compile(r"list (\w+sets|(cron)?jobs|deployments|events|persistentvolumeclaims|pods|services)\b")
 _DATA = ("objects", "pods", "events")
 
 
@@ -78,7 +79,9 @@ def _report(task: Task, survey: Survey, subject: str, findings: Sequence[Finding
     entries = [entry for finding in findings for entry in _entries(task, survey, finding)]
     shown = [_event(task, event) for event in events]
     unread = task.mask(_unread(survey.unread))
-    lines = task.mask(list(report_lines(Description(subject, findings, containers, shown, unread, _now(task)))))
+    lines = task.mask(
+        list(report_lines(Description(subject, findings, containers, shown, unread, _now(task), not survey.is_of_many)))
+    )
     lines = [shortened(printable(line), _LONGEST_LINE) for line in lines]
     task.result.update(ready=not any(one.is_unwell for one in findings), report_lines=lines)
     if task.params["output"] == "all":
@@ -146,7 +149,10 @@ def _event(task: Task, event: Object) -> Object:
 
 def _unread(errors: Sequence[KubeError]) -> list[str]:
     """A tenant is refused dozens of kinds, in as many long sentences."""
-    refused = sorted({error.doing for error in errors if isinstance(error, Forbidden)})
+    refused = sorted(
+        {error.doing for error in errors if isinstance(error, Forbidden)},
+        key=lambda doing: (not _BUILT_IN.match(doing), doing),
+    )
     others = sorted({error.message for error in errors if not isinstance(error, Forbidden)})
     lists = [found[1] for found in map(re.compile(r"list (\S+)").match, refused) if found]
     said = [f"This user may not list {first_few(lists, _REFUSALS_SHOWN, ', ')}."] * bool(lists)

@@ -41,7 +41,8 @@ class Inventory:
         documents = [Document(f"The chart's {key.kind} {key.name}", obj) for key, obj in latest.items()]
         try:
             # As in check mode, a kind without its CRD is then a member's problem, and no error.
-            found = manifest_objects(self._client, documents, RequestOptions(self._settings.namespace, True, _QUERY))
+            options = RequestOptions(self._settings.namespace, True, _QUERY, coming=self._settings.neighbours.crds)
+            found = manifest_objects(self._client, documents, options)
         except InputError:
             if not is_stored:
                 raise

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from ..._waiting.conditions import BY_THE_RULES, ReadyWhen
-from ..manifests.settings import IgnoredField
+from ..manifests.settings import ALONE, IgnoredField, Neighbours
 
 _HELM_TIMEOUT = 300
 
@@ -43,6 +43,11 @@ class ReleaseSettings:
     skip_crds: bool = False
     take_ownership: bool = False
     is_planning: bool = False
+    neighbours: Neighbours = ALONE
+    # The labels that say which stack it belongs to.
+    stack: Mapping[str, str] = field(default_factory=dict)
+    # Whether an uninstall is a side effect, as when an entry has left its stack.
+    is_dropped: bool = False
 
     @property
     def helm_timeout(self) -> float:

@@ -35,7 +35,7 @@ from ..._verbs.prediction import predicted
 from ..._verbs.request import Request
 from .applyset import ApplySet
 from .field_warnings import warn_about_fields
-from .objects import ManifestObject
+from .objects import ComingKind, ManifestObject
 from .recreate import recreate
 from .settings import Settings
 
@@ -49,6 +49,7 @@ class Applier:
         self._client, self._settings, self._set, self._await_gone = client, settings, applyset, await_gone
         # The names, by kind, of what the task has created or configured.
         self._written: dict[str, set[str]] = {}
+        self.note(settings.neighbours.earlier)
 
     def note(self, changes: Iterable[Change]) -> None:
         for change in filter(_is_new_to_others, changes):
@@ -74,15 +75,16 @@ class Applier:
         request = member.request
         if isinstance(member.problem, UnknownKind):  # Only check mode gets here with one.
             kind = f"{request.resource.kind} in {request.resource.api_version}"
-            self._client.warn(
-                f"The server has no {kind} yet, so check mode supposes that an earlier task adds its CRD."
-            )
+            if not isinstance(member.problem, ComingKind):
+                self._client.warn(
+                    f"The server has no {kind} yet, so check mode supposes that an earlier task adds its CRD."
+                )
             return predicted(request, request.body)
         if member.problem:
             raise member.problem
         if request.resource.is_project:
             return apply_project(self._client, request, lambda: self._apply(seen, self._client, request))
-        follows_its_crd = member.definition in self._written.get(CRD, ())
+        follows_its_crd = f"{request.resource.plural}.{request.resource.group}" in self._written.get(CRD, ())
         catching_up = Backoff(6 if follows_its_crd else 0, first=0.05)  # The server takes a moment to serve a new CRD.
         while True:
             try:

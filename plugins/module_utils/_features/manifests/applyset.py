@@ -62,16 +62,21 @@ class Scope:
         return Scope(self.kinds - other.kinds, self.namespaces - other.namespaces)
 
 
+def set_id(name: str, namespace: str) -> str:
+    digest = hashlib.sha256(f"{_PARENT_PREFIX}{name}.{namespace}.ConfigMap.".encode()).digest()
+    return f"applyset-{base64.urlsafe_b64encode(digest).decode().rstrip('=')}-v1"
+
+
 class ApplySet:
     """Runs of one set may overlap, so the record is only ever written on top of the version that was read."""
 
     def __init__(self, client: Client, name: str, settings: Settings, changes: ChangeSet) -> None:
         if not _VALID_NAME.fullmatch(name):
             raise InputError("prune must be a name for the set, of lower-case letters, digits, '-' and '.'.")
-        self._client, self._name, self._namespace = client, name, settings.namespace
+        self._client, self._name, self._namespace = client, name, settings.set_namespace
+        self._may_take = settings.neighbours.may_take
         self.parent = Request(CONFIG_MAPS, self._namespace, _PARENT_PREFIX + name, dry_run=settings.dry_run)
-        digest = hashlib.sha256(f"{self.parent.name}.{self._namespace}.ConfigMap.".encode()).digest()
-        self.id = f"applyset-{base64.urlsafe_b64encode(digest).decode().rstrip('=')}-v1"
+        self.id = set_id(name, self._namespace)
         self._side_effects = changes.side_effects
         self._live = self._read()
         self.recorded = self._scope(self._live)
@@ -93,7 +98,8 @@ class ApplySet:
 
     def check_claim(self, request: Request, live: Object | None) -> None:
         """An object in two sets would be pruned by one while the other still holds it."""
-        if dig(live, "metadata", "labels", PART_OF) not in (None, self.id):
+        is_anothers = dig(live, "metadata", "labels", PART_OF) not in (None, self.id)
+        if live and is_anothers and not self._may_take(request.key, live):
             raise InputError(
                 f"{request.subject} belongs to another prune set: take it out of one of them, or to move it, "
                 f"remove its label {PART_OF}."
@@ -220,9 +226,13 @@ class Intent:
 
 def intent_of(client: Client, members: Sequence[ManifestObject], settings: Settings) -> Intent:
     keys = sorted(repr(tuple(member.key)) for member in members if not member.is_other_hook)
+    return intent(client, settings.namespace, str(settings.prune), None if settings.absent else keys)
+
+
+def intent(client: Client, namespace: str, name: str, contents: Sequence[str] | None) -> Intent:
     return Intent(
-        [f"{cluster}/{settings.namespace}/{settings.prune}" for cluster in _cluster_ids(client, settings.namespace)],
-        None if settings.absent else hashlib.sha256("".join(keys).encode()).hexdigest(),
+        [f"{cluster}/{namespace}/{name}" for cluster in _cluster_ids(client, namespace)],
+        None if contents is None else hashlib.sha256(" ".join(contents).encode()).hexdigest(),
     )
 
 

@@ -192,10 +192,10 @@ class Batch:
 
     def _create_namespaces(self, members: Sequence[ManifestObject]) -> None:
         """They join no set, so they are never deleted."""
-        needed = {member.key.namespace for member in members} | {self._settings.namespace if self._set else None}
+        needed = {member.key.namespace for member in members} | {self._settings.set_namespace if self._set else None}
         there = {key.namespace for key, seen in self._changes.seen.items() if seen.live}
         given = {member.key.name for member in members if member.request.resource.is_namespace}
-        for name in sorted(filter(None, needed - there - given)):
+        for name in sorted(filter(None, needed - there - given - self._settings.neighbours.namespaces)):
             request = Request(NAMESPACES, None, name, NAMESPACES.type_fields, dry_run=self._settings.dry_run)
             if change := ensure_namespace(self._client, request):
                 self._changes.add(change)
@@ -206,7 +206,7 @@ class Batch:
             applyset.widen(applyset.scope_of(members))
         except NoNamespace:
             namespaces = [member for member in members if member.request.resource.is_namespace]
-            home = [member for member in namespaces if member.key.name == self._settings.namespace]
+            home = [member for member in namespaces if member.key.name == self._settings.set_namespace]
             if not home:
                 raise
             self._apply(home)

@@ -39,6 +39,10 @@ WAVE = "kubeapi.ops/wave"
 _INTEGER = re.compile(r"[-+]?[0-9]{1,18}")
 
 
+class ComingKind(discovery.UnknownKind):
+    """In check mode, an entry that this one needs would have added its CRD."""
+
+
 @dataclass(frozen=True)
 class Document:
     source: str
@@ -178,6 +182,9 @@ def _kind(client: Client, document: Document, options: RequestOptions, *, may_co
         asked = old_resource(api_version, kind)
         if asked and (successors(asked) or not absent):
             resource = served_successor(client, asked, f"apply {document.source}", convert=options.convert)
+    coming = dict(pair for crd in options.coming for pair in _defined_by(crd)) if resource is None else {}
+    if foreseen := coming.get((api_version, kind)):
+        return _Kind(foreseen.resource, has_status=foreseen.has_status, problem=ComingKind(f"{kind} is yet to come."))
     if resource is None:
         others = discovery.versions_of(client, kind)
         same_group = [other for other in others if other.rpartition("/")[0] == unknown.group]

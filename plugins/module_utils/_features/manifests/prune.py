@@ -47,6 +47,7 @@ class Pruner:
         self._client, self._set, self._dry_run = client, applyset, settings.dry_run
         self._keeps_data = not settings.allow_data_loss
         self._managers = {settings.field_manager, MANAGER}
+        self._holder_of = settings.neighbours.holder_of
         # The recorded kinds that could not be looked at.
         self.hidden = Scope()
 
@@ -134,7 +135,7 @@ class Pruner:
         keys = {member.key for member in members}
         held = {item["metadata"]["uid"] for member, item in found if member.key in keys}
         left = {item["metadata"]["uid"]: (member, item) for member, item in found}
-        return [pair for uid, pair in left.items() if uid not in held]
+        return [pair for uid, pair in left.items() if uid not in held and not self._holder_of(pair[0].key, pair[1])]
 
     def _labelled(
         self, resources: list[Resource], namespaces: Collection[str], after_pruning: bool

@@ -5,14 +5,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Callable
 
 from ..._objects.field_path import FieldPath
+from ..._objects.fields import Object, dig
 from ..._objects.managers import TakeOver
 from ..._objects.ownership import OwnershipPolicy
-from ..._objects.resource import Resource
+from ..._objects.resource import CRD, ObjectKey, Resource
+from ..._verbs.change import Change
 from ..._verbs.request import Request
 from ..._waiting.conditions import ReadyWhen
 
@@ -25,6 +27,33 @@ class IgnoredField:
 
     def concerns(self, request: Request) -> bool:
         return self.name in (None, request.name) and (self.kind is None or request.resource.is_called(self.kind))
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """What the other entries of a stack mean for one of them."""
+
+    # In check mode, what those that it needs would have written by now.
+    earlier: Sequence[Change] = ()
+    # The other entry that holds an object now, which must then not be deleted.
+    holder_of: Callable[[ObjectKey, Object], str | None] = lambda key, live: None
+    # Whether an object may leave its prune set for this entry's.
+    may_take: Callable[[ObjectKey, Object], bool] = lambda key, live: False
+    # Where the record of its prune set is, if not in its own namespace.
+    home: str | None = None
+
+    @property
+    def crds(self) -> list[Object]:
+        """Those that would describe their objects otherwise than now."""
+        crds = (one for one in self.earlier if one.request.resource.kind == CRD)
+        return [one.after for one in crds if one.after and dig(one.before, "spec") != one.after.get("spec")]
+
+    @property
+    def namespaces(self) -> set[str]:
+        return {one.request.name for one in self.earlier if one.request.resource.is_namespace}
+
+
+ALONE = Neighbours()
 
 
 @dataclass(frozen=True)
@@ -41,11 +70,13 @@ class RequestOptions:
     waves: bool = False
     # Whether `namespace` is also for the objects that name another.
     override_namespace: bool = False
+    # The CRDs that check mode knows to come.
+    coming: Sequence[Object] = ()
 
 
 @dataclass(frozen=True)
 class Settings:
-    # For the objects that name none, and for the record of the prune set.
+    # For the objects that name none, and mostly for the record of the prune set.
     namespace: str
     absent: bool
     dry_run: bool
@@ -69,12 +100,24 @@ class Settings:
     rollback_on_failure: bool
     # Whether it is for a plan, which shows the objects after one that fails too.
     is_planning: bool
+    neighbours: Neighbours = ALONE
+
+    @property
+    def set_namespace(self) -> str:
+        return self.neighbours.home or self.namespace
 
     @property
     def for_requests(self) -> RequestOptions:
         query = {"fieldManager": self.field_manager, "force": self.force_conflicts}
         return RequestOptions(
-            self.namespace, self.dry_run, query, self.absent, self.convert, True, self.override_namespace
+            self.namespace,
+            self.dry_run,
+            query,
+            self.absent,
+            self.convert,
+            True,
+            self.override_namespace,
+            self.neighbours.crds,
         )
 
     def policy_for(self, request: Request) -> OwnershipPolicy:

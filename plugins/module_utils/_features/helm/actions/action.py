@@ -82,7 +82,9 @@ class HelmAction:
         lives = ((one.request, self._inventory.live(one.key)) for one in self.staying if is_after_failure)
         self._stuck = [(request, live) for request, live in lives if live and may_be_stuck(request, live)]
         is_awaited = self._settings.wait and operation is not HelmOperation.UNINSTALL
-        self.revision = NewRevision(context.client, context.history, operation, is_awaited=is_awaited)
+        self.revision = NewRevision(
+            context.client, context.history, operation, is_awaited=is_awaited, by_stack=bool(self._settings.stack)
+        )
         self._hook_members, self._hook_changes = self._read_hooks()
         self._check_hooks()
         self._has_begun = False
@@ -123,10 +125,10 @@ class HelmAction:
     def _dry_run_of(
         self, client: Client, members: Sequence[ManifestObject], new_kinds: Collection[tuple[str, str]]
     ) -> DryRun:
-        coming = {
-            key.name for key in (*(one.key for one in (*members, *self._hook_members)), *self._context.changes.objects)
-        }
-        return DryRun(client, self.is_server_side, new_kinds, coming)
+        neighbours = self._settings.neighbours
+        keys = (*(one.key for one in (*members, *self._hook_members)), *self._context.changes.objects)
+        coming = {key.name for key in keys} | {one.request.name for one in neighbours.earlier}
+        return DryRun(client, self.is_server_side, {*new_kinds, *kinds_defined(neighbours.crds)}, coming)
 
     def _foreseen(self, objects: Sequence[Object]) -> list[Change]:
         """What helm is about to do, for a plan to allow."""
@@ -324,12 +326,10 @@ class HelmAction:
 
     def _explain(self, error: KubeError, release: Release | None) -> None:
         """Helm says only that something was not ready."""
-        if release is None:
+        if release is None or isinstance(error, WaitFailed):
             return
         self._context.helm.hide(release.rendering.secrets())
         error.message = self._context.helm.mask(error.message)
-        if isinstance(error, WaitFailed):
-            return
         hooks = self._inventory.members(release.unfinished_hooks, is_stored=True)
         self._inventory.look(hooks)
         suspects = hooks or (self.staying if self._helm_waits and isinstance(error, HelmError) else [])

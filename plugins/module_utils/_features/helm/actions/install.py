@@ -25,7 +25,7 @@ from ..drift.corrector import check_drift
 from ..result import HelmOperation
 from ..state.desired import DesiredRelease
 from ..state.state import Status, determine_state, unlock
-from ..storage.labels import metadata_for
+from ..storage.labels import RecordMetadata, metadata_for
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import Rendering, edited
 from .action import HelmAction
@@ -66,7 +66,7 @@ class Installer:
             desired.new_crds = apply_crds(self._context, desired.crds, chart.version, str(chart.metadata.get("name")))
 
     def _correct_drift(self, release: Release, members: Sequence[ManifestObject]) -> None:
-        context, metadata = self._context, metadata_for(self._history, self._settings.labels)
+        context, metadata = self._context, self._metadata()
         check_drift(context, release, members)
         if any(release.labels.get(name) != value for name, value in metadata.labels.items()):
             context.result.after = self._labelled(release.record, release)
@@ -80,7 +80,8 @@ class Installer:
     def _upgrade(self) -> None:
         context, preview, renderer = self._context, self._desired.preview, self._desired.renderer
         operation = HelmOperation.UPGRADE if self._history.current else HelmOperation.INSTALL
-        if self._settings.create_namespace and self._history.latest is None:
+        is_coming = self._settings.namespace in self._settings.neighbours.namespaces
+        if self._settings.create_namespace and self._history.latest is None and not is_coming:
             self._create_namespace(preview.rendering)
         action = HelmAction(context, operation, preview.rendering, lambda: self._desired.crds)
         keep = partial(context.ignore_rules.in_upgrade, known=action.staying)
@@ -100,7 +101,7 @@ class Installer:
         if not equal(objects, preview.rendering.objects):
             theirs = renderer.post_render or str
             renderer = replace(renderer, post_render=lambda manifest: edited(theirs(manifest), keep))
-        metadata, last_good = metadata_for(self._history, self._settings.labels), self._history.last_good
+        metadata, last_good = self._metadata(), self._history.last_good
         digests = self._desired.digests(is_post_rendered=bool(renderer.post_render))
         act = partial(renderer.upgrade, self._desired.doing, self._client.connection)
         try:
@@ -121,6 +122,9 @@ class Installer:
             self._context.changes.add(change)
             inventory.seen[member.key] = LiveState(None)  # So it counts as created, whatever helm adds to it.
 
+    def _metadata(self) -> RecordMetadata:
+        return metadata_for(self._history, self._settings.labels, self._settings.stack)
+
     def _labelled(self, record: Object, earlier: Release | None) -> Release:
-        labels = {**(earlier.labels if earlier else {}), **metadata_for(self._history, self._settings.labels).labels}
+        labels = {**(earlier.labels if earlier else {}), **self._metadata().labels}
         return Release(record, {"labels": {name: value for name, value in labels.items() if value is not None}})

@@ -20,16 +20,20 @@ from ...._objects.fields import Object
 from ...._system.shutdown import SECONDS_FOR_A_STEP
 from ..result import HelmOperation
 from ..storage.labels import RecordMetadata
-from ..storage.records import ATTEMPT, DEPLOYED, SUPERSEDED, History, Release, ReleaseChanged
+from ..storage.records import ATTEMPT, BY_STACK, DEPLOYED, SUPERSEDED, History, Release, ReleaseChanged
 
 _TRIES = 3
 
 
 class NewRevision:
-    def __init__(self, client: Client, history: History, operation: HelmOperation, *, is_awaited: bool) -> None:
+    def __init__(
+        self, client: Client, history: History, operation: HelmOperation, *, is_awaited: bool, by_stack: bool
+    ) -> None:
         self._client, self._history, self._operation = client, history, operation
         self._first_number, self._is_awaited = history.next_revision, is_awaited
-        self._attempt = f"{self._first_number}-{'wait' if is_awaited else 'made'}-{os.urandom(8).hex()}"
+        self._attempt = (
+            f"{self._first_number}-{'wait' if is_awaited else 'made'}-{os.urandom(8).hex()}{BY_STACK * by_stack}"
+        )
         self._deployed = history.base if history.base and history.base.status == DEPLOYED else None
         # What helm said of it, while it is held as pending.
         self._info: Object | None = None

@@ -112,7 +112,9 @@ class StaleObjects:
             live = self._inventory.live(member.key)
             if live is None:
                 continue
-            if self._inventory.has_left(live):
+            if holder := self._context.settings.neighbours.holder_of(member.key, live):
+                self._spared[member.key] = f"it has moved to the entry {holder}"
+            elif self._inventory.has_left(live):
                 self._taken_over.append(member.key)
                 self._spared[member.key] = "others have taken it over"
             # An uninstall goes by the manifest, and an upgrade by the live object.
@@ -136,7 +138,7 @@ class StaleObjects:
                 continue
             member = held_member(request.resource, request.name, staying)
             held = member.request.subject if member else None
-            if not held and request.resource.is_namespace:
+            if not held and (request.resource.is_namespace or self._context.settings.is_dropped):
                 held = held_object(self._context.client, request.resource, live, (), going)
             if held:
                 self._spared[request.key] = f"it holds {held}"

@@ -21,6 +21,7 @@ from ...._formats.values import encode
 from ...._objects.compare import equal
 from ...._objects.fields import Object, dig
 from ...._objects.groups import is_built_in_group
+from ...._waiting.definitions import served_by
 from ...manifests.objects import ManifestObject
 from ..cli.program import HelmError
 from ..cli.renderer import Renderer
@@ -53,7 +54,7 @@ class DesiredRelease:
             context.settings.dry_run,
         )
         self._context = context
-        self.renderer, self.capabilities = renderer, Capabilities(context.client)
+        self.renderer, self.capabilities = renderer, Capabilities(context.client, context.settings.neighbours.crds)
         # The CRDs that the task has written, or in check mode would have.
         self.new_crds: list[Object] = []
         # Someone else's object that the chart has looked up, and that is newer than the release.
@@ -141,6 +142,8 @@ class DesiredRelease:
     def preview(self) -> Release:
         """Helm has no dry run for a stuck release, nor if the stored or the new manifest has an unknown kind."""
         latest, flags = self._history.latest, ["--is-upgrade"] if self._history.current else []
+        if self.capabilities.will_change_for(self._text):  # Only without a cluster can helm be told of them.
+            return self._offline(flags)
         if not (self._dry_run and latest and latest.is_in_progress):
             try:
                 return self.renderer.preview(self.doing, self._connection)
@@ -152,6 +155,9 @@ class DesiredRelease:
         except HelmError as error:
             if not (self._dry_run and error.lacks_a_kind):  # In check mode its CRD may be still to come.
                 raise
+        return self._offline(flags)
+
+    def _offline(self, flags: Sequence[str]) -> Release:
         served = [*self.capabilities.api_versions(self._text), *self._coming_api_versions()]
         return self._release_of(self.renderer.offline(self.capabilities.kube_version, served, flags))
 
@@ -255,8 +261,13 @@ def _flags_of(release: Release) -> list[str]:
 class Capabilities:
     """What a chart can learn of the cluster through `.Capabilities`."""
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, coming: Sequence[Object] = ()) -> None:
+        """`coming` are the CRDs that check mode knows other entries of a stack to write."""
         self._client = client
+        self._coming = [resource for crd in coming for resource in served_by(crd["spec"])]
+
+    def will_change_for(self, text: bytes) -> bool:
+        return b"APIVersions" in text and any(one.group.encode() in text for one in self._coming)
 
     @cached_property
     def kube_version(self) -> str:
@@ -264,7 +275,7 @@ class Capabilities:
 
     def api_versions(self, text: bytes) -> list[str]:
         """As `apps/v1` and as `apps/v1/Deployment`. A chart cannot ask for a group that its text never names."""
-        resources = [offer.resource for offer in discovery.served(self._client)[0]]
+        resources = [*(offer.resource for offer in discovery.served(self._client)[0]), *self._coming]
         named = {group for group in {one.group for one in resources} if group.encode() in text}
         served = [one for one in resources if one.group in named]
         return sorted({name for one in served for name in (one.api_version, f"{one.api_version}/{one.kind}")})

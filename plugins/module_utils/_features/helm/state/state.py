@@ -67,7 +67,9 @@ def lock_on(context: ReleaseContext) -> State | None:
         return None
     age = max(ServerClock(context.client).now() - latest.began, 0)
     reason = f"Revision {latest.revision} of {context.history.subject} has been {latest.status} for {age:.0f} s"
-    return State(Status.LOCKED if age < context.settings.recover_after else Status.STALLED, reason)
+    # A stack writes only under its own lock. If the revision is still pending once we have that, its run is dead.
+    is_dead = age >= context.settings.recover_after or (context.settings.stack and latest.is_by_a_stack)
+    return State(Status.STALLED if is_dead else Status.LOCKED, reason)
 
 
 def unlock(context: ReleaseContext, lock: State) -> None:

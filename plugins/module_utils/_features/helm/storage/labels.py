@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...._errors import InputError
-from .records import ATTEMPT, HELMS_LABELS, History
+from .records import ATTEMPT, HELMS_LABELS, STACK_LABELS, History
 
 # On a revision's Secret: the names of the labels that a task has given it. See docs/support.md.
 _GIVEN = "kubeapi.ops/labels"
@@ -28,7 +28,7 @@ class RecordMetadata(NamedTuple):
 
 def checked_labels(labels: Mapping[Any, Any] | None) -> dict[str, str]:
     for name, value in (labels or {}).items():
-        if name in (*HELMS_LABELS, ATTEMPT):
+        if name in (*HELMS_LABELS, ATTEMPT, *STACK_LABELS):
             raise InputError(f"labels: {name} is one of those by which a release is stored: choose another name.")
         if not isinstance(value, str):
             raise InputError(f"labels: the value of {name} must be a string: put it in quotes.")
@@ -40,8 +40,8 @@ def checked_labels(labels: Mapping[Any, Any] | None) -> dict[str, str]:
     return dict(labels or {})
 
 
-def metadata_for(history: History, labels: Mapping[str, str]) -> RecordMetadata:
+def metadata_for(history: History, labels: Mapping[str, str], stack: Mapping[str, str]) -> RecordMetadata:
     earlier = history.base.annotations.get(_GIVEN, "").split(",") if history.base else ()
     return RecordMetadata(
-        {**dict.fromkeys(filter(None, earlier)), **labels}, {_GIVEN: ",".join(sorted(labels)) or None}
+        {**dict.fromkeys(filter(None, earlier)), **labels, **stack}, {_GIVEN: ",".join(sorted(labels)) or None}
     )

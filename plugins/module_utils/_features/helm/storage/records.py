@@ -32,6 +32,9 @@ DEPLOYED, FAILED, SUPERSEDED, UNINSTALLED = "deployed", "failed", "superseded", 
 
 # On a revision's Secret from when helm makes it until the task has settled it. See docs/support.md.
 ATTEMPT = "kubeapi.ops/attempt"
+BY_STACK = "-stack"
+# On the Secrets of a release that belongs to a stack: its name and its namespace.
+STACK_LABELS = ("kubeapi.ops/stack", "kubeapi.ops/stack-namespace")
 HELMS_LABELS = ("name", "owner", "status", "version", "createdAt", "modifiedAt")
 _TYPE = "helm.sh/release.v1"
 _NAME = re.compile(r"[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*")
@@ -72,6 +75,10 @@ class Release:
     def is_unproven(self) -> bool:
         """Whether a task was to wait for it, and has not seen it ready. Later revisions inherit the label."""
         return self.attempt.startswith(f"{self.revision}-wait-")
+
+    @property
+    def is_by_a_stack(self) -> bool:
+        return self.attempt.startswith(f"{self.revision}-") and self.attempt.endswith(BY_STACK)
 
     @property
     def attempt(self) -> str:
@@ -192,6 +199,13 @@ class History:
         """The one that helm upgrades from."""
         deployed = [one for one in self.revisions if self._index[one]["labels"].get("status") == DEPLOYED]
         return self.get(deployed[-1]) if deployed else self.current
+
+    @property
+    def stack(self) -> tuple[str, ...] | None:
+        """The values of `STACK_LABELS`. A rollback brings back the labels of a revision from before it joined."""
+        labelled = (self._index[one]["labels"] for one in reversed(self.revisions))
+        found = (tuple(map(labels.get, STACK_LABELS)) for labels in labelled)
+        return next(filter(all, found), None)
 
     @property
     def next_revision(self) -> int:

@@ -49,7 +49,8 @@ def _round(bench):
         measured[f"{who} again"] = repeat.seconds
         if who == "ours":
             assert not [write for write in log.writes if write.user_agent.lower().startswith(("kubeapi", "helm"))]
-            measured["ours task again"] = repeat.task_seconds
+        if who != "helmfile":
+            measured[f"{who} task again"] = repeat.task_seconds
         bench.cluster.kubectl("delete", "namespace", namespace)
     return measured
 

@@ -50,6 +50,7 @@ ROWS = [
     Row(
         "Repeat that stack, without Ansible's start", "stack", HELMFILE, ours="ours task again", other="helmfile again"
     ),
+    Row("Repeat that stack, without Ansible's start", "stack", CORE, ours="ours task again", other="peer task again"),
     Row("Forward a port: to the pod", "forward", KUBECTL, ours="ours upload", other="peer upload"),
     Row("Forward a port: from the pod", "forward", KUBECTL, ours="ours download", other="peer download"),
     Row("Forward a port: memory", "forward", KUBECTL, ours="ours memory", other="peer memory", is_cost=True),

@@ -171,3 +171,18 @@ def test_a_plan_names_the_entries_and_holds_the_stack_to_them(platform, playbook
     refused = run({**a, "values": {"colour": "blue"}}, flags=enforce).result
     assert (refused["reason"], refused["changed"]) == ("PlanViolated", False)
     assert outcomes(run(a, flags=enforce).result) == {"a": "unchanged", "c": "removed", "b": "removed"}
+
+
+def test_an_unchanged_entry_that_is_ready_is_not_watched(platform, faulty):
+    entries = platform.release("a", gated=True), platform.manifests("b", "a", gated=True, wait=True)
+    run = platform.start(*entries)
+    for name in "ab":
+        platform.open(name)
+    run.result()
+    platform.driver.on(faulty).run("k8s_stack", platform.stack_args(*entries))
+    assert not [seen for seen in faulty.seen if "watch" in seen.query]
+    platform.cluster.patch(core(platform.namespace, "configmaps", "a"), {"metadata": {"labels": {"ready": None}}})
+    assert outcomes(platform.stack(*entries, defaults={"wait_timeout": 1}, fails=True)) == {
+        "a": "failed",
+        "b": "skipped",
+    }

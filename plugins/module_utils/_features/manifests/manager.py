@@ -70,6 +70,10 @@ class ResourceManager:
 
     def await_for(self, timeout: WaitTimeout, changes: Sequence[Change], ready_when: ReadyWhen = BY_THE_RULES) -> None:
         targets = targets_after(self._client, [change for change in changes if not change.request.dry_run], ready_when)
+        if not self.changes.changed:  # What was ready a moment ago needs no second look.
+            seen = {change.request.key: change.after for change in changes}
+            keyed = ((one, seen.get(one.resource.key(one.namespace, one.name or ""))) for one in targets)
+            targets = [one for one, obj in keyed if not obj or one.test(obj)]
         found = wait(self._client, targets, timeout, self._waits)
         latest = {obj["metadata"]["uid"]: obj for obj in found}
         for change in changes:

@@ -3,7 +3,7 @@ breaking_changes:
   - >-
     helm_release and helm_rollback - an upgrade, a rollback or an undo keeps claims, volumes and volume snapshots that leave the
     release, and the objects that would take one along. It fails if a hook would replace one. Set ``allow_data_loss`` on a task
-    that is meant to delete them. A Namespace that leaves the chart stays while it holds anything else, so delete it with ``k8s_request``.
+    that is meant to delete them. A Namespace or a CRD that leaves the chart stays while it holds anything else, so delete it with ``k8s_request``.
   - >-
     helm_release and helm_rollback - ``action`` is ``failed`` where a task has changed something and then failed, and no longer names
     what it had tried. Test ``release.status`` or ``release.revision`` in a ``rescue`` that read it.

@@ -12,6 +12,7 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 
 from ...module_utils._errors import KubeError
+from ...module_utils._features.manifests.task.sources import SOURCES
 from ...module_utils._formats.values import plain
 from ...module_utils._task.arguments import validate_options
 from .._dispatch import Call
@@ -21,7 +22,7 @@ from .prune_guard import PruneGuard
 from .prune_loops import Pruning
 
 _CONTENTS = {"entries": {"type": "list", "elements": "dict"}, "defaults": {"type": "dict"}}
-_IDENTITY = ("name", "release_name", "namespace", "release_namespace", "state", "release_state")
+_IDENTITY = ("name", "release_name", "namespace", "release_namespace", "state", "release_state", *SOURCES)
 
 
 def _predicted_entries(item: Item, action: ActionBase, namespace: str | None) -> Hashable:

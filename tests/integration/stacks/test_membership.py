@@ -160,3 +160,22 @@ def test_a_loop_or_hosts_that_give_one_stack_different_entries_remove_nothing(pl
     hosts = Workspace(tmp_path).write("two.yml", {"all": {"hosts": {"a": LOCAL, "b": LOCAL}}})
     run = playbook([{"hosts": "all", "tasks": [task("{{ inventory_hostname }}")]}], "-i", hosts)
     assert run.rc and "The stack base gets different entries from" in run.output and platform.names()
+
+
+def test_hosts_that_give_one_entry_different_objects_prune_nothing(platform, playbook, tmp_path):
+    entry = platform.manifests("m", objects=[config_map("{{ item | default(inventory_hostname) }}")])
+    task = {"kubeapi.ops.k8s_stack": {**platform.cluster.connection, **platform.stack_args(entry)}}
+    platform.stack(platform.manifests("m", objects=[config_map("a"), config_map("b")]))
+    run = playbook([{"tasks": [{**task, "loop": ["a", "b"]}]}])
+    assert run.rc and "gets different entries" in run.output and platform.names() == {"a", "b"}
+    hosts = Workspace(tmp_path).write("two.yml", {"all": {"hosts": {"a": LOCAL, "b": LOCAL}}})
+    run = playbook([{"hosts": "all", "tasks": [task]}], "-i", hosts)
+    assert run.rc and "gets different entries" in run.output
+
+
+def test_an_absent_entry_leaves_a_stranger_and_says_so(platform):
+    platform.cli("install", "shop", "one")
+    absent = platform.release("shop", state="absent")
+    assert "no part of this stack" in platform.stack(platform.manifests("a"), absent)["warnings"][0]
+    assert platform.statuses() == ["deployed"]
+    assert "has state absent" in platform.unwritten(platform.manifests("a", "shop"), absent, fails=True)["msg"]

@@ -52,13 +52,7 @@ class Inventory:
         return [replace(one, request=replace(one.request, dry_run=self._settings.dry_run)) for one in found]
 
     def marked(self, member: ManifestObject) -> ManifestObject:
-        """With the marks that helm adds when it writes. The stored manifest lacks them."""
-        body = member.request.body
-        labels = {**(body["metadata"].get("labels") or {}), "app.kubernetes.io/managed-by": "Helm"}
-        release = {RELEASE_NAME: self._settings.name, RELEASE_NAMESPACE: self._settings.namespace}
-        body = with_metadata(
-            body, labels=labels, annotations={**(body["metadata"].get("annotations") or {}), **release}
-        )
+        body = marked(member.request.body, self._settings.name, self._settings.namespace)
         return replace(member, request=replace(member.request, body=body))
 
     def look(self, members: Iterable[ManifestObject]) -> None:
@@ -88,6 +82,13 @@ class Inventory:
         if release_of(live):
             return not self.is_ours(live)
         return not any(owner.manager == HELM_MANAGER for owner in owners_of(live))
+
+
+def marked(obj: Object, release: str, namespace: str) -> Object:
+    """With the marks that helm adds when it writes. The stored manifest lacks them."""
+    labels = {**(dig(obj, "metadata", "labels") or {}), "app.kubernetes.io/managed-by": "Helm"}
+    annotations = {**(dig(obj, "metadata", "annotations") or {}), RELEASE_NAME: release, RELEASE_NAMESPACE: namespace}
+    return with_metadata(obj, labels=labels, annotations=annotations)
 
 
 def release_of(live: Object) -> str | None:

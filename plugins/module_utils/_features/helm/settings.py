@@ -46,8 +46,6 @@ class ReleaseSettings:
     neighbours: Neighbours = ALONE
     # The labels that say which stack it belongs to.
     stack: Mapping[str, str] = field(default_factory=dict)
-    # Whether an uninstall is a side effect, as when an entry has left its stack.
-    is_dropped: bool = False
 
     @property
     def helm_timeout(self) -> float:

@@ -47,7 +47,7 @@ class Pruner:
         self._client, self._set, self._dry_run = client, applyset, settings.dry_run
         self._keeps_data = not settings.allow_data_loss
         self._managers = {settings.field_manager, MANAGER}
-        self._holder_of = settings.neighbours.holder_of
+        self._holder_of, self._gone = settings.neighbours.holder_of, settings.neighbours.gone
         # The recorded kinds that could not be looked at.
         self.hidden = Scope()
 
@@ -66,6 +66,7 @@ class Pruner:
         losses = data_losses(self._client, doomed) if self._keeps_data else {}
         doubts.update({key: f"{loss}: set allow_data_loss to delete it" for key, loss in losses.items()})
         leaving = {self._set.parent.key, *(member.key for member in going), *(key for key in doubts if not doubts[key])}
+        leaving.update(self._gone)
         leftovers = []
         for member, live in found:
             holds = partial(self._holds, member, live, staying, leaving)

@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Callable
 
@@ -39,6 +39,8 @@ class Neighbours:
     holder_of: Callable[[ObjectKey, Object], str | None] = lambda key, live: None
     # Whether an object may leave its prune set for this entry's.
     may_take: Callable[[ObjectKey, Object], bool] = lambda key, live: False
+    # In check mode, what those before it would have deleted by now.
+    gone: Collection[ObjectKey] = ()
     # Where the record of its prune set is, if not in its own namespace.
     home: str | None = None
 

@@ -79,7 +79,8 @@ def uninstall(context: ReleaseContext) -> None:
     """Whatever state it is in: nobody needs what another helm may still be installing."""
     history, settings = context.history, context.settings
     if history.latest and (history.current or not settings.keep_history):
-        _uninstall(context, keep_history=settings.keep_history, found=() if settings.is_dropped else None)
+        # A stack names the release and not its objects, so to delete those is a side effect, as it is for an undo.
+        _uninstall(context, keep_history=settings.keep_history, found=() if settings.stack else None)
         context.wait()
 
 

@@ -17,7 +17,7 @@ from ...._verbs.apply import manifest_of
 from ...._verbs.change import LiveState
 from ...._verbs.delete import delete
 from ...manifests.data_loss import data_losses
-from ...manifests.holders import held_member, held_object
+from ...manifests.holders import held_object
 from ...manifests.objects import ManifestObject
 from ...manifests.order import comes_first, stages
 from ..context import ReleaseContext
@@ -61,7 +61,7 @@ class StaleObjects:
         self._spared: dict[ObjectKey, str | None] = {}
         self._judge(operation, found or (), in_latest if is_removal else ())
         if not is_removal:
-            self._spare_holders(staying)
+            self._spare_holders(staying, operation)
 
     def is_spared(self, member: ManifestObject) -> bool:
         return member.key in self._spared
@@ -128,17 +128,13 @@ class StaleObjects:
             for key, loss in data_losses(self._context.client, others).items():
                 self._spared[key] = f"{loss}: delete it yourself, or set allow_data_loss beforehand"
 
-    def _spare_holders(self, staying: Sequence[ManifestObject]) -> None:
-        """A Namespace or a CRD would take along what stays, and a Namespace also whatever else is in it."""
-        going = {member.key for member in self.members} - self._spared.keys()
+    def _spare_holders(self, staying: Sequence[ManifestObject], operation: HelmOperation) -> None:
+        """A Namespace or a CRD would take along what stays, and whatever else it holds."""
+        context, going = self._context, {member.key for member in self.members} - self._spared.keys()
+        has_no_records = operation is HelmOperation.UNINSTALL and not context.settings.keep_history
+        leaving = {*going, *context.settings.neighbours.gone, *(context.history.keys if has_no_records else ())}
         staying = [*staying, *(self.stored[key] for key in self._spared)]
         for request in (self.stored[key].request for key in going):
             live = self._inventory.live(request.key)
-            if live is None:
-                continue
-            member = held_member(request.resource, request.name, staying)
-            held = member.request.subject if member else None
-            if not held and (request.resource.is_namespace or self._context.settings.is_dropped):
-                held = held_object(self._context.client, request.resource, live, (), going)
-            if held:
+            if live and (held := held_object(context.client, request.resource, live, staying, leaving)):
                 self._spared[request.key] = f"it holds {held}"

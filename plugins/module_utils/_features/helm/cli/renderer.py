@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 from ...._client.settings.connection import RestConfig
 from ...._formats.documents import load_objects
 from ...._formats.text import decode
+from ...._formats.values import encode
 from ...._objects.fields import Object
 from ..charts.chart import Chart
 from ..charts.values import Values, may_be_secret
@@ -40,6 +41,11 @@ class Renderer:
     def secrets(self) -> list[str]:
         """The values that no message may show. One is of no use without the names of its objects."""
         return list({*may_be_secret(self.values.merged)} - {self.name, self.namespace})
+
+    @property
+    def text(self) -> bytes:
+        """All that could name what a template asks of the cluster."""
+        return self.chart.text + encode(self.values.merged)
 
     def upgrade(self, doing: str, connection: RestConfig, flags: Sequence[str]) -> Release:
         """Without --reset-values, a task that gives no values would get the last ones."""

@@ -217,7 +217,7 @@ class DesiredRelease:
 
     @cached_property
     def _text(self) -> bytes:
-        return self.renderer.chart.text + encode(self.renderer.values.merged)
+        return self.renderer.text
 
     @cached_property
     def _may_see_anything(self) -> bool:

@@ -24,6 +24,7 @@ from ...._formats.limits import inflate
 from ...._formats.values import encode
 from ...._objects.fields import Object, dig
 from ...._objects.kinds import SECRETS
+from ...._objects.resource import ObjectKey
 from .rendering import Rendering
 
 # Whatever we write for a release, we write as Helm does. Under another name, Helm 4's next upgrade would conflict.
@@ -176,6 +177,11 @@ class History:
     def name_of(self, revision: int) -> str:
         """That of its Secret."""
         return f"sh.helm.release.v1.{self.name}.v{revision}"
+
+    @property
+    def keys(self) -> set[ObjectKey]:
+        """Those of its Secrets."""
+        return {SECRETS.key(self.namespace, self.name_of(revision)) for revision in self._index}
 
     def get(self, revision: int) -> Release:
         if revision not in self._fetched:

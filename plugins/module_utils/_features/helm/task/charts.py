@@ -118,7 +118,8 @@ def _local_path(params: Mapping[str, Any], files: Files) -> str | None:
     if url and not url.startswith((*HTTP, OCI)):
         raise InputError("repo_url must start with https://, http:// or oci://.")
     # Beside a folder, repo_url says which of its dependencies the login is for.
-    path = files.locate(reference) if not url or params["dependency_update"] else None
+    may_be_local = not url or params["dependency_update"] or reference.startswith((".", "/", "~"))
+    path = files.locate(reference) if may_be_local else None
     if path is None and not url and (reference.endswith(".tgz") or not _IN_OWN_REPOSITORY.fullmatch(reference)):
         raise InputError(f"chart: there is no folder or archive {reference!r}. For a repository's chart, set repo_url.")
     return path

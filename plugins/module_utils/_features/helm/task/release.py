@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 from ...._objects.fields import Object
+from ...._objects.resource import ObjectKey
 from ...._task import options
 from ...._task.files import Files
 from ...._task.task import Task
@@ -22,6 +23,7 @@ from ..context import ReleaseContext
 from ..settings import DriftMode
 from ..state.desired import Capabilities
 from ..storage.labels import checked_labels
+from ..storage.rendering import key_of, rendering_of
 from .charts import CHART, LOGIN_RULES, ChartInputs, read_chart_inputs, renderer_for
 from .releases import ALWAYS, OPERATION, on_release
 from .report import notes_of
@@ -78,6 +80,18 @@ class ReleaseTask:
         if not self._renderer or self._own["skip_crds"] or not self._renderer.chart.crd_files:
             return []
         return self._renderer.crds(Capabilities(self._task.client).kube_version)
+
+    def preview(self) -> frozenset[ObjectKey]:
+        """Its objects, as far as a render without the cluster tells. What is learnt of the server now is not kept."""
+        if not self._renderer:
+            return frozenset()
+        client = self._task.client.quietly()
+        client.documents = {}
+        capabilities, text = Capabilities(client), self._renderer.text
+        objects = self._renderer.offline(capabilities.kube_version, capabilities.api_versions(text))
+        keys = [key_of(obj, self.namespace) for obj in rendering_of(objects).objects]
+        # Which kinds have no namespace is not known before their CRDs are there.
+        return frozenset((*keys, *(key._replace(namespace=None) for key in keys)))
 
     def run(self, is_meant: Callable[[ReleaseContext], bool] = lambda context: True, **settings: Any) -> None:
         """`is_meant` is asked whenever the release has been read anew."""

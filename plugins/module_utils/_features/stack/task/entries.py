@@ -57,6 +57,11 @@ class StackEntry:
     needs: frozenset[str]
     params: dict[str, Any]
 
+    @property
+    def is_listed(self) -> bool:
+        """One with `state: absent` has left the list."""
+        return bool(self.params["state"] == "present")
+
 
 class StackInputs(TypedDict):
     # By entry, what its module has read. Those with remote_src are read on the host.
@@ -65,7 +70,8 @@ class StackInputs(TypedDict):
 
 
 def read_stack(params: Mapping[str, Any], files: Files) -> StackInputs:
-    found = {one.name: read_entry(one, files) for one in entries_of(params) if not one.params["remote_src"]}
+    local = (one for one in entries_of(params) if one.is_listed and not one.params["remote_src"])
+    found = {one.name: read_entry(one, files) for one in local}
     return {
         "files": found,
         "reads_indexes": any(isinstance(one, dict) and one["reads_indexes"] for one in found.values()),
@@ -87,7 +93,6 @@ def blaming(entry: str) -> Iterator[None]:
 
 
 def entries_of(params: Mapping[str, Any]) -> list[StackEntry]:
-    """Those that are to be there. One with `state: absent` has left the list."""
     if not _NAME.fullmatch(params["name"]) or "." in params["name"]:
         raise InputError(
             "name must be up to 63 lower-case letters, digits and '-', with a letter or digit at both ends."
@@ -108,13 +113,17 @@ def entries_of(params: Mapping[str, Any]) -> list[StackEntry]:
     staying = {name: one for name, one in checked.items() if one[2]["state"] == "present"}
     direct = {name: needs for name, (kind, needs, own) in staying.items()}
     for name, needs in direct.items():
-        _refuse_unknown(f"The entry {name} needs", needs, list(staying))
+        _refuse_unknown(f"The entry {name} needs", needs, list(checked))
+        if absent := sorted(set(needs) - staying.keys()):
+            raise InputError(f"The entry {name} needs {absent[0]}, which has state absent.")
     if params["only"] is not None:
         if not params["only"]:
             raise InputError("only is empty: name some entries, or leave it out.")
         _refuse_unknown("only names", params["only"], list(staying))
     closure = all_needs(direct)
-    return [StackEntry(name, kind, frozenset(closure[name]), own) for name, (kind, needs, own) in staying.items()]
+    return [
+        StackEntry(name, kind, frozenset(closure.get(name, ())), own) for name, (kind, needs, own) in checked.items()
+    ]
 
 
 def removal_params(member: Member, params: Mapping[str, Any], entries: Sequence[StackEntry]) -> dict[str, Any]:
@@ -129,7 +138,7 @@ def removal_params(member: Member, params: Mapping[str, Any], entries: Sequence[
         own["name"] = member.name
     else:
         own.update(prune=member.name, field_manager=member.field_manager)
-        defaults["allow_data_loss"] = params["state"] == "absent" or defaults.get("allow_data_loss")
+    defaults["allow_data_loss"] = params["state"] == "absent" or defaults.get("allow_data_loss")
     return validate_options(spec, {**defaults, **own})
 
 

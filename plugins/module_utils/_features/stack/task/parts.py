@@ -5,11 +5,12 @@
 
 from __future__ import annotations
 
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Any
+from typing import Any, Callable
 
 from ...._client.net.api_errors import ApiError
 from ...._errors import KubeError
@@ -31,13 +32,15 @@ _GONE = (Action.DELETED, Action.PRUNED)
 
 
 class Part:
-    def __init__(self, member: Member, task: Task, stack: tuple[str, str], *, is_dropped: bool = False) -> None:
-        """`stack` is its name and namespace. `is_dropped` means that it has left the list."""
-        self.member, self.task, self._stack, self._is_dropped = member, task, stack, is_dropped
+    def __init__(self, member: Member, task: Task, stack: tuple[str, str], prepare: Callable[[Part], None]) -> None:
+        """`stack` is its name and namespace. `prepare` is for a release that does not run, if its objects matter."""
+        self.member, self.task, self._stack, self._prepare = member, task, stack, prepare
         self._release: ReleaseTask | None = None
         self._apply: ApplyTask | None = None
         # The objects of its manifests, which are known before any entry runs.
         self.keys: frozenset[ObjectKey] = frozenset()
+        self._records: Collection[ObjectKey] = ()
+        self._previewing = threading.Lock()
         self.began: float | None = None
         self.seconds = 0.0
         # Whether its release was there, and was no part of the stack.
@@ -59,6 +62,12 @@ class Part:
     def written(self) -> Iterator[Change]:
         return (one for one in self.task.changes if one.changed and one.after)
 
+    @property
+    def deleted(self) -> set[ObjectKey]:
+        changes = (*self.task.changes, *self.task.changes.side_effects)
+        records = self._records if self.has_succeeded and not self.task.params.get("keep_history") else ()
+        return {*records, *(one.request.key for one in changes if one.action in _GONE)}
+
     def prepare(self, inputs: Any, cleanup: ExitStack, *, is_new: bool = False) -> None:
         """All that can fail before the stack's first write."""
         member, task = self.member, self.task
@@ -76,7 +85,7 @@ class Part:
         with reporting(task):
             if self._release:
                 marks = dict(zip(STACK_LABELS, self._stack))
-                self._release.run(self._is_meant, neighbours=neighbours, stack=marks, is_dropped=self._is_dropped)
+                self._release.run(self._is_meant, neighbours=neighbours, stack=marks)
             elif self._apply:
                 self._apply.run(neighbours)
             await_new_kinds(task)
@@ -84,9 +93,29 @@ class Part:
         return self.has_succeeded
 
     def holds(self, key: ObjectKey) -> bool:
-        """Of a release, that is known only once it has run."""
-        done = self.task.changes.objects.get(key) if self._release and self.has_succeeded else None
-        return key in self.keys or bool(done and done.after)
+        """A release that has not run is rendered to tell. That is rarely needed, and so left until it is."""
+        if self.member.type != RELEASE or self.is_removal:
+            return key in self.keys
+        if self.has_succeeded:
+            done = self.task.changes.objects.get(key)
+            return bool(done and done.after and done.action is not Action.SKIPPED)
+        with self._previewing:
+            preview = self._preview
+        if isinstance(preview, KubeError) and self.task.params["take_ownership"]:
+            raise KubeError(
+                f"{key.kind} {key.name} may have moved to the entry {self.member.entry}, which has take_ownership "
+                f"and cannot be rendered. {preview}"
+            )
+        return not isinstance(preview, KubeError) and key in preview
+
+    @cached_property
+    def _preview(self) -> frozenset[ObjectKey] | KubeError:
+        try:
+            if not self._release:
+                self._prepare(self)
+            return self._release.preview() if self._release else frozenset()
+        except KubeError as error:
+            return error
 
     @cached_property
     def defined_kinds(self) -> set[tuple[str, str]]:
@@ -109,6 +138,8 @@ class Part:
         elif history.latest and history.stack != self._stack:
             self.task.warn(f"Nothing was uninstalled: {history.subject} has never joined this stack, or has left it.")
             return False
+        else:
+            self._records = history.keys
         return True
 
     def _refuse_anothers(self, history: History) -> None:

@@ -5,12 +5,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict
+from contextlib import ExitStack, suppress
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Callable
 
+from ...._client.net.api_errors import Forbidden
 from ...._errors import InputError, KubeError
 from ...._objects.fields import Object
 from ...._objects.kinds import NAMESPACES
@@ -24,7 +26,8 @@ from ...._task.task import Task
 from ...._verbs.change import Action, Change
 from ...._verbs.create import ensure_namespace
 from ...._verbs.request import Request
-from ...helm.inventory import release_of
+from ...helm.inventory import marked, release_of
+from ...helm.storage.records import History
 from ...lock import LEASES
 from ...manifests.applyset import intent, set_id
 from ...manifests.settings import Neighbours
@@ -39,41 +42,53 @@ from .report import outcome_line, report_stack
 def run_stack(task: Task, inputs: StackInputs) -> None:
     if not task.params["namespace"] and task.client.connection.borrows_namespace:
         raise InputError("Set namespace: that of this pod is too weak a hint of where the stack's record is.")
-    stack = Stack(task, entries_of(task.params))
-    if task.from_hook.get("only_intent"):
-        contents = None if task.params["state"] == "absent" else sorted(stack.members)
-        task.result["intent"] = asdict(intent(task.client, task.namespace, task.params["name"], contents))
-        return
-    stack.run(inputs)
+    with ExitStack() as cleanup:
+        stack = Stack(task, inputs, cleanup)
+        if task.from_hook.get("only_intent"):
+            contents = None if task.params["state"] == "absent" else stack.contents()
+            task.result["intent"] = asdict(intent(task.client, task.namespace, task.params["name"], contents))
+        else:
+            stack.run()
 
 
 class Stack:
-    def __init__(self, task: Task, entries: Sequence[StackEntry]) -> None:
-        self._task, self._params, self._entries = task, task.params, {entry.name: entry for entry in entries}
+    def __init__(self, task: Task, inputs: StackInputs, cleanup: ExitStack) -> None:
+        self._task, self._params, self._inputs, self._cleanup = task, task.params, inputs, cleanup
         self._name, self._namespace = task.params["name"], task.namespace
+        entries = entries_of(task.params)
+        self._entries = {entry.name: entry for entry in entries if entry.is_listed}
+        self._absent = [entry for entry in entries if not entry.is_listed]
         self.members = self._members()
         only = {name.strip() for name in self._params["only"] or self._entries}
         chosen = only.union(*(self._entries[name].needs for name in only))
         self._chosen = {key: member for key, member in self.members.items() if member.entry in chosen}
-        self._parts: dict[str, Part] = {}
+        # With `only`, the others are not run. But no entry may delete an object that has moved to one of them.
+        self._parts = {key: self._part(member) for key, member in self.members.items()}
 
-    def run(self, inputs: StackInputs) -> None:
+    def contents(self) -> list[str]:
+        """What another use of the stack would remove, if it did not have it too."""
+        parts = [part for part in self._parts.values() if part.member.type == MANIFESTS]
+        parallel_map(self._prepare, parts)
+        return sorted((*self.members, *(repr(tuple(key)) for part in parts for key in part.keys)))
+
+    def run(self) -> None:
         task = self._task
         self._record = Record(task.client, self._name, self._namespace, task.changes, dry_run=task.check_mode)
         lease = Request(LEASES, self._namespace, record_name(self._name), dry_run=task.check_mode)
         task.changes.side_effects.append(Change(lease, Action.UNCHANGED, None, None, {}))
         lease.need(task.client, "get list watch create update delete")
         lock = StackLock(task.client, lease, self._params["lock_timeout"], task.progress)
-        # With `only`, the others are not run. But no entry may prune an object that has moved to one of them.
-        listed = {key: one for key, one in self.members.items() if key in self._chosen or one.type == MANIFESTS}
         dropped = {key: one for key, one in self._record.members.items() if key not in self.members}
         dropped = {} if self._params["only"] else dropped
-        with ExitStack() as cleanup:
-            before_write = cleanup.enter_context(lock.available(self._once_locked))
-            for key, member in {**listed, **dropped}.items():
-                self._parts[key] = self._part(member, before_write)
-            parallel_map(partial(self._prepare, inputs, cleanup), list(self._parts.values()))
+        self._parts.update({key: self._part(member) for key, member in dropped.items()})
+        with lock.available(self._once_locked) as before_write:
+            for part in self._parts.values():
+                part.task.client.before_write = before_write
+            needed = {**self._chosen, **dropped}
+            parts = [part for key, part in self._parts.items() if key in needed or part.member.type == MANIFESTS]
+            parallel_map(lambda part: self._prepare(part, is_new=part.member.key not in self._record.members), parts)
             self._refuse_shared_objects()
+            self._warn_of_strangers()
             try:
                 self._enrol(before_write)
                 self._install()
@@ -85,23 +100,23 @@ class Stack:
         if failure:
             raise failure
 
-    def _members(self) -> dict[str, Member]:
-        def place(entry: StackEntry) -> tuple[str, str, str]:
-            if entry.type == RELEASE:
-                return RELEASE, entry.params["namespace"] or self._namespace, entry.params["name"]
-            return MANIFESTS, self._namespace, f"{self._name}.{entry.name}"
+    def _place(self, entry: StackEntry) -> tuple[str, str, str]:
+        if entry.type == RELEASE:
+            return RELEASE, entry.params["namespace"] or self._namespace, entry.params["name"]
+        return MANIFESTS, self._namespace, f"{self._name}.{entry.name}"
 
+    def _members(self) -> dict[str, Member]:
         members: dict[str, Member] = {}
         for position, entry in enumerate(self._entries.values()):
-            needs = sorted(".".join(place(self._entries[name])) for name in entry.needs)
-            member = Member(*place(entry), entry.name, needs, entry.params.get("field_manager"), position)
+            needs = sorted(".".join(self._place(self._entries[name])) for name in entry.needs)
+            member = Member(*self._place(entry), entry.name, needs, entry.params.get("field_manager"), position)
             if (first := members.setdefault(member.key, member)) is not member:
                 raise InputError(f"The entries {first.entry} and {entry.name} are both the release {member.name}.")
         return members
 
-    def _part(self, member: Member, before_write: Callable[[], None]) -> Part:
-        task, is_listed = self._task, member.key in self.members
-        if is_listed:
+    def _part(self, member: Member) -> Part:
+        task = self._task
+        if member.key in self.members:
             params = dict(self._entries[member.entry].params)
             params["wait"] = params["wait"] or any(member.key in one.needs for one in self._chosen.values())
             params.update({"prune": member.name} if member.type == MANIFESTS else {})
@@ -113,12 +128,11 @@ class Stack:
             stop_if_shutting_down()  # Or an entry whose helm was ended would begin to roll back.
             task.check_run()
 
-        part.client.before_write, part.client.before_request = before_write, before_request
-        is_dropped = not is_listed and self._params["state"] == "present"
-        return Part(member, part, (self._name, self._namespace), is_dropped=is_dropped)
+        part.client.before_request = before_request
+        return Part(member, part, (self._name, self._namespace), self._prepare)
 
-    def _prepare(self, inputs: StackInputs, cleanup: ExitStack, part: Part) -> None:
-        member, own = part.member, None
+    def _prepare(self, part: Part, *, is_new: bool = False) -> None:
+        member, own, inputs = part.member, None, self._inputs
         if not part.is_removal:
             files = Files(self._task.base_dir, self._task.environ)
             own = (
@@ -127,7 +141,7 @@ class Stack:
                 else read_entry(self._entries[member.entry], files)
             )
         with blaming(member.entry):
-            part.prepare(own, cleanup, is_new=member.key not in self._record.members)
+            part.prepare(own, self._cleanup, is_new=is_new)
 
     def _refuse_shared_objects(self) -> None:
         """Each would take it from the other in every run."""
@@ -139,14 +153,20 @@ class Stack:
                         f"{key.kind} {key.name} is in the entries {first} and {part.member.entry}: keep it in one."
                     )
 
+    def _warn_of_strangers(self) -> None:
+        for kind, namespace, name in (self._place(entry) for entry in self._absent if entry.type == RELEASE):
+            is_known = f"{kind}.{namespace}.{name}" in {**self._record.members, **self.members}
+            if not is_known and (history := History(self._task.client, namespace, name)).current:
+                self._task.warn(
+                    f"{history.subject} stays, as it is no part of this stack: use helm_release to remove it."
+                )
+
     def _enrol(self, before_write: Callable[[], None]) -> None:
         """Before they are written, so that the next run finds whatever an interrupted one left."""
         task, own = self._task, NAMESPACES.key(None, self._namespace)
         parts = [self._parts[key] for key in self._chosen]
         if not self._record.exists and any(one.task.params["create_namespace"] or own in one.keys for one in parts):
-            request = Request(NAMESPACES, None, self._namespace, NAMESPACES.type_fields, dry_run=task.check_mode)
-            if change := ensure_namespace(task.client, request):
-                task.changes.add(change)
+            self._create_namespace([part for part in parts if part.member.type == RELEASE])
         if task.check_mode:
             self._record.add(self._chosen)
         elif self._record.lacks(self._chosen):
@@ -156,6 +176,24 @@ class Stack:
                 if error.fields.get("reason") == "NotFound":
                     error.message += " Create the stack's namespace first, or put create_namespace into defaults."
                 raise
+
+    def _create_namespace(self, releases: Sequence[Part]) -> None:
+        """If a chart has it too, helm must find it marked as that release's."""
+        task, body = self._task, NAMESPACES.type_fields
+        request = Request(NAMESPACES, None, self._namespace, body, dry_run=task.check_mode)
+
+        def has_it(part: Part) -> bool:
+            with suppress(KubeError):
+                return part.holds(request.key)
+            return False
+
+        with suppress(Forbidden):
+            if request.endpoint(task.client.optionally()).find(request.name):
+                return
+        for part in itertools.compress(releases, parallel_map(has_it, releases)):
+            request = replace(request, body=marked(body, part.member.name, part.member.namespace))
+        if change := ensure_namespace(task.client, request):
+            task.changes.add(change)
 
     def _once_locked(self) -> None:
         """Another run may have held the lock, and changed the record."""
@@ -170,9 +208,12 @@ class Stack:
                 self._check_needs(self._parts[key])
 
     def _remove(self, dropped: Collection[str], before_write: Callable[[], None]) -> None:
-        """One that has kept something stays in the record, so that a later run with allow_data_loss finds it."""
+        """One at a time, since whether a Namespace or a CRD may go depends on what went before it.
+
+        One that has kept something stays in the record, so that a later run with allow_data_loss finds it.
+        """
         needs = {key: set(self._parts[key].member.needs).intersection(dropped) for key in dropped}
-        run_in_order(reversed_needs(needs), self._run_part, self._params["parallel"])
+        run_in_order(reversed_needs(needs), self._run_part, 1)
         gone = [key for key in dropped if self._parts[key].has_succeeded and not self._has_kept(self._parts[key])]
         if gone and not self._task.check_mode:
             before_write()
@@ -192,7 +233,15 @@ class Stack:
         earlier = (
             [change for changes in before for change in changes] if task.check_mode and not part.is_removal else []
         )
-        neighbours = Neighbours(earlier, partial(self._holder_of, part), partial(self._may_take, part), self._namespace)
+        done = [
+            one
+            for name, one in self._parts.items()
+            if one.has_succeeded and (part.is_removal or name in part.member.needs)
+        ]
+        gone = {key for one in done for key in one.deleted} if task.check_mode else ()
+        neighbours = Neighbours(
+            earlier, partial(self._holder_of, part), partial(self._may_take, part), gone, self._namespace
+        )
         has_succeeded = part.run(neighbours)
         if part.has_failed or part.task.result["changed"]:
             part.task.progress.show([outcome_line(part)])
@@ -200,8 +249,9 @@ class Stack:
 
     def _holder_of(self, asker: Part, key: ObjectKey, live: Object) -> str | None:
         release = self.members.get(_release_key(live))
-        others = (part.member for part in self._parts.values() if not part.is_removal and part.holds(key))
-        return next((one.entry for one in (release, *others) if one and one.key != asker.member.key), None)
+        if release and release is not asker.member:
+            return release.entry
+        return next((part.member.entry for part in self._parts.values() if part is not asker and part.holds(key)), None)
 
     def _may_take(self, asker: Part, key: ObjectKey, live: Object) -> bool:
         """From an entry that no longer has it, and from the set that the entry's `prune` names."""

@@ -76,7 +76,10 @@ def command_line() -> argparse.ArgumentParser:
 
     command = commands.add_parser("add-release", help="add the operations of a Kubernetes release, and generate")
     command.add_argument("version", help="such as 1.34.3")
-    command.set_defaults(run=lambda args: python_module("generator", "catalog", args.version))
+    command.add_argument(
+        "--from-client", action="append_const", const="--from-client", default=[], help="if its server cannot be had"
+    )
+    command.set_defaults(run=lambda args: python_module("generator", "catalog", args.version, *args.from_client))
     return parser
 
 

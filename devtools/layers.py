@@ -39,6 +39,7 @@ _BUILDS_ON = {
     "generate": {"manifests", "operation"},
     "helm": {"manifests"},
     "jobs": {"manifests", "pods"},
+    "validate": {"helm", "manifests"},
     "stack": {"helm", "lock", "manifests"},
 }
 # Options are the very subject of these. Of any other feature, only task.py or task/ knows the runtime.
@@ -49,7 +50,7 @@ _NEEDS_LAYER = {
     **dict.fromkeys(("requests", "ssl"), "module_utils._client.settings"),
     **dict.fromkeys(("socket", "http", "urllib3", "websocket"), "module_utils._client.net"),
 }
-_LIBRARIES = {"ansible", "requests", "urllib3", "websocket", "yaml", *sys.stdlib_module_names}
+_LIBRARIES = {"ansible", "jsonschema", "requests", "urllib3", "websocket", "yaml", *sys.stdlib_module_names}
 _PRINTS_OR_EXITS = {"print", "exit", "quit", "SystemExit", "sys.exit", "sys.stdout", "sys.stderr", "os._exit"}
 # Ansible gives these to the plugins that derive from its classes. What else is private is for `_internals` alone.
 _GIVEN_TO_PLUGINS = {"_task", "_connection", "_templar", "_loader", "_shell", "_low_level_execute_command"}

@@ -4,7 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import ApiRemoval, removal, successors
+from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import (
+    ApiRemoval,
+    forerunners,
+    removal,
+    successors,
+)
 from ansible_collections.kubeapi.ops.plugins.module_utils._objects.resource import Resource
 
 from .modules import BuiltIn
@@ -15,6 +20,9 @@ def availability(module: BuiltIn) -> list[str]:
     others = f", but not by {releases(module.not_served_by)}" if module.not_served_by else ""
     notes = [f"Served by Kubernetes {releases(module.served_by)}{others}."]
     resource = module.operation.resource
+    if resource and (earlier := forerunners(resource)):
+        versions = " or ".join(f"C({one.api_version})" for one in earlier)
+        notes.append(f"An older server is asked in {versions}, with a warning, if it has that switched on.")
     if not (resource and (end := ending(resource))):
         return notes
     notes[0] += f" No release from {end.release} on serves it by default."

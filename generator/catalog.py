@@ -32,18 +32,21 @@ def save(release: str, operations: Iterable[OperationFacts], folder: Path = CATA
 
 def load(folder: Path = CATALOG) -> dict[str, list[OperationFacts]]:
     """Every release's operations, oldest release first."""
-    files = sorted(folder.glob("*.tsv"), key=lambda file: [int(part) for part in file.stem.split(".")])
-    return {file.stem: [_parse(row) for row in _rows(file)] for file in files}
+    return {file.stem: [_parse(row) for row in rows(file)] for file in oldest_first(folder)}
+
+
+def oldest_first(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.tsv"), key=lambda file: [int(part) for part in file.stem.split(".")])
 
 
 def puppet_tasks() -> dict[str, list[str]]:
     """The parameters of each Puppet task."""
-    return {row["task"]: row["parameters"].split(",") for row in _rows(HERE / "puppet-tasks.tsv")}
+    return {row["task"]: row["parameters"].split(",") for row in rows(HERE / "puppet-tasks.tsv")}
 
 
-def _rows(file: Path) -> list[dict[str, str]]:
-    rows = csv.DictReader(file.read_text(encoding="utf-8").splitlines(), delimiter="\t")
-    return [{column: "" if cell == "-" else cell for column, cell in row.items()} for row in rows]
+def rows(file: Path) -> list[dict[str, str]]:
+    table = csv.DictReader(file.read_text(encoding="utf-8").splitlines(), delimiter="\t")
+    return [{column: "" if cell == "-" else cell for column, cell in row.items()} for row in table]
 
 
 def _parse(row: dict[str, str]) -> OperationFacts:

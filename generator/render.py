@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 from ansible_collections.kubeapi.ops.plugins.doc_fragments._connection import ModuleDocFragment as Connection
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.documentation import (
     SHARED_QUERY,
+    Doc,
     Page,
     verb_fragment,
 )
@@ -26,6 +28,7 @@ from .examples import example
 from .field_texts import field_texts
 from .index import index
 from .modules import BuiltIn
+from .nested_docs import choices, fragments, fragments_of
 
 ANSIBLE_RELEASES = [f"2.{minor}" for minor in range(16, 23)]
 
@@ -108,6 +111,8 @@ def render(modules: Sequence[BuiltIn], root: Path) -> dict[Path, str]:
         **{root / f"plugins/action/{name}.py": _compat_action(name) for name in compat},
         root / "plugins/action/compat/__init__.py": _compat_package(compat),
         root / "plugins/doc_fragments/operation.py": _fragments(),
+        **{root / f"plugins/doc_fragments/{name}.py": _nested(parts) for name, parts in fragments(modules).items()},
+        root / "plugins/module_utils/_features/validate/choices.py": _choices(),
         root / "meta/runtime.yml": _runtime(modules, by_group, compat),
         root / "docs/modules.md": f"<!-- {_GENERATED} -->\n{index(modules)}",
         **{root / f"tests/sanity/ignore-{release}.txt": _ignores(modules, release) for release in ANSIBLE_RELEASES},
@@ -117,7 +122,12 @@ def render(modules: Sequence[BuiltIn], root: Path) -> dict[Path, str]:
 def drift(files: Mapping[Path, str], root: Path) -> list[Path]:
     """The files that are missing, differ, or are no longer generated."""
     actions = (f"plugins/action/{group}_*.py" for group in _WRITTEN_BY_HAND)
-    patterns = f"plugins/modules/{PREFIX}*.py", *actions, "plugins/action/compat_k8s*.py"
+    patterns = (
+        f"plugins/modules/{PREFIX}*.py",
+        *actions,
+        "plugins/action/compat_k8s*.py",
+        "plugins/doc_fragments/_fields_*.py",
+    )
     stale = {file for pattern in patterns for file in root.glob(pattern)} - set(files)
     differing = (file for file, text in files.items() if not file.exists() or file.read_bytes() != text.encode())
     return sorted([*stale, *differing])
@@ -136,7 +146,15 @@ def write(files: Mapping[Path, str], root: Path) -> list[Path]:
 
 
 def _module(module: BuiltIn) -> str:
-    page = Page(module, OURS, module.action_group, example(module), field_texts(module), notes=availability(module))
+    page = Page(
+        module,
+        OURS,
+        module.action_group,
+        example(module),
+        field_texts(module),
+        fragments_of(module),
+        availability(module),
+    )
     return module_source(page, _GENERATED)
 
 
@@ -157,6 +175,19 @@ def _compat_package(names: Sequence[str]) -> str:
 def _fragments() -> str:
     verbs = fragment_class({verb: verb_fragment(verb) for verb in SHARED_QUERY})
     return _FRAGMENTS.format(header=_HEADER, verbs=verbs, connection=Connection.DOCUMENTATION)
+
+
+def _nested(parts: Mapping[str, Doc]) -> str:
+    return f"{_HEADER}\n\n{fragment_class(parts)}"
+
+
+def _choices() -> str:
+    rows = (
+        textwrap.fill(f"{field} {values.replace(',', ', ')}", 120, subsequent_indent="    ", break_on_hyphens=False)
+        for field, values in choices().items()
+    )
+    remark = "# Each field with the values that it takes, which the schemas of kubernetes-validate leave out."
+    return "\n".join((_HEADER, remark, 'CHOICES = """', *rows, '"""\n'))
 
 
 def _runtime(modules: Sequence[BuiltIn], written_by_hand: Mapping[str, list[str]], compat: Sequence[str]) -> str:

@@ -404,6 +404,18 @@ Lease:
   name: release
   create: {spec: {holderIdentity: build-41, leaseDurationSeconds: 60}}
   change: {spec: {holderIdentity: build-42}}
+MutatingAdmissionPolicy:
+  name: widget-size
+  create:
+    spec:
+      matchConstraints: {resourceRules: [{apiGroups: [example.org], apiVersions: [v1], operations: [CREATE], resources: [widgets]}]}
+      reinvocationPolicy: Never
+      mutations: [{patchType: ApplyConfiguration, applyConfiguration: {expression: "Object{spec: Object.spec{size: 1}}"}}]
+  change: {spec: {failurePolicy: Ignore}}
+MutatingAdmissionPolicyBinding:
+  name: widget-size
+  create: {spec: {policyName: widget-size}}
+  change: {spec: {matchResources: {objectSelector: *selector}}}
 MutatingWebhookConfiguration: &webhooks
   name: widgets
   create:
@@ -430,3 +442,31 @@ ValidatingAdmissionPolicyBinding:
   create: {spec: {policyName: widget-size, validationActions: [Warn]}}
   change: {spec: {validationActions: [Deny]}}
 ValidatingWebhookConfiguration: *webhooks
+ClusterTrustBundle:
+  name: shop-roots
+  create: {spec: {trustBundle: "{{ ca_certificates }}"}}
+  change: *annotate
+DeviceTaintRule:
+  name: broken-gpu
+  create: {spec: {deviceSelector: {driver: gpu.example.org, device: gpu-3}, taint: {key: example.org/broken, effect: NoSchedule}}}
+  change: {spec: {taint: {value: overheating}}}
+  status: *reviewed_status
+PodCertificateRequest:
+  name: web-identity
+  create:
+    spec:
+      signerName: example.org/pod-identity
+      podName: web
+      podUID: "{{ pod_uid }}"
+      serviceAccountName: web
+      serviceAccountUID: "{{ service_account_uid }}"
+      nodeName: worker-1
+      nodeUID: "{{ node_uid }}"
+      stubPKCS10Request: "{{ request_base64 }}"
+  change: *annotate
+  status: {status: {conditions: [{type: Denied, status: "True", reason: NotAllowed, message: Unknown pod, lastTransitionTime: "2025-01-06T09:00:00Z"}]}}
+StorageVersionMigration:
+  name: secrets
+  create: {spec: {resource: {group: "", resource: secrets}}}
+  change: *annotate
+  status: {status: {resourceVersion: "1"}}

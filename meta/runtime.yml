@@ -30,19 +30,26 @@ action_groups:
           - server
           - settings
           - storage
+          - storagemigration
           - k8s
           - helm
   admissionregistration:
+    - swagger_k8s_create_admissionregistration_v1_mutating_admission_policy
+    - swagger_k8s_create_admissionregistration_v1_mutating_admission_policy_binding
     - swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_create_admissionregistration_v1_validating_admission_policy
     - swagger_k8s_create_admissionregistration_v1_validating_admission_policy_binding
     - swagger_k8s_create_admissionregistration_v1_validating_webhook_configuration
     - swagger_k8s_create_admissionregistration_v1beta1_mutating_webhook_configuration
     - swagger_k8s_create_admissionregistration_v1beta1_validating_webhook_configuration
+    - swagger_k8s_delete_admissionregistration_v1_collection_mutating_admission_policy
+    - swagger_k8s_delete_admissionregistration_v1_collection_mutating_admission_policy_binding
     - swagger_k8s_delete_admissionregistration_v1_collection_mutating_webhook_configuration
     - swagger_k8s_delete_admissionregistration_v1_collection_validating_admission_policy
     - swagger_k8s_delete_admissionregistration_v1_collection_validating_admission_policy_binding
     - swagger_k8s_delete_admissionregistration_v1_collection_validating_webhook_configuration
+    - swagger_k8s_delete_admissionregistration_v1_mutating_admission_policy
+    - swagger_k8s_delete_admissionregistration_v1_mutating_admission_policy_binding
     - swagger_k8s_delete_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_delete_admissionregistration_v1_validating_admission_policy
     - swagger_k8s_delete_admissionregistration_v1_validating_admission_policy_binding
@@ -54,17 +61,23 @@ action_groups:
     - swagger_k8s_get_admissionregistration_api_group
     - swagger_k8s_get_admissionregistration_v1_api_resources
     - swagger_k8s_get_admissionregistration_v1beta1_api_resources
+    - swagger_k8s_list_admissionregistration_v1_mutating_admission_policy
+    - swagger_k8s_list_admissionregistration_v1_mutating_admission_policy_binding
     - swagger_k8s_list_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_list_admissionregistration_v1_validating_admission_policy
     - swagger_k8s_list_admissionregistration_v1_validating_admission_policy_binding
     - swagger_k8s_list_admissionregistration_v1_validating_webhook_configuration
     - swagger_k8s_list_admissionregistration_v1beta1_mutating_webhook_configuration
     - swagger_k8s_list_admissionregistration_v1beta1_validating_webhook_configuration
+    - swagger_k8s_patch_admissionregistration_v1_mutating_admission_policy
+    - swagger_k8s_patch_admissionregistration_v1_mutating_admission_policy_binding
     - swagger_k8s_patch_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_patch_admissionregistration_v1_validating_admission_policy
     - swagger_k8s_patch_admissionregistration_v1_validating_admission_policy_binding
     - swagger_k8s_patch_admissionregistration_v1_validating_admission_policy_status
     - swagger_k8s_patch_admissionregistration_v1_validating_webhook_configuration
+    - swagger_k8s_read_admissionregistration_v1_mutating_admission_policy
+    - swagger_k8s_read_admissionregistration_v1_mutating_admission_policy_binding
     - swagger_k8s_read_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_read_admissionregistration_v1_validating_admission_policy
     - swagger_k8s_read_admissionregistration_v1_validating_admission_policy_binding
@@ -72,6 +85,8 @@ action_groups:
     - swagger_k8s_read_admissionregistration_v1_validating_webhook_configuration
     - swagger_k8s_read_admissionregistration_v1beta1_mutating_webhook_configuration
     - swagger_k8s_read_admissionregistration_v1beta1_validating_webhook_configuration
+    - swagger_k8s_replace_admissionregistration_v1_mutating_admission_policy
+    - swagger_k8s_replace_admissionregistration_v1_mutating_admission_policy_binding
     - swagger_k8s_replace_admissionregistration_v1_mutating_webhook_configuration
     - swagger_k8s_replace_admissionregistration_v1_validating_admission_policy
     - swagger_k8s_replace_admissionregistration_v1_validating_admission_policy_binding
@@ -345,25 +360,43 @@ action_groups:
     - swagger_k8s_replace_batch_v2alpha1_namespaced_cron_job_status
   certificates:
     - swagger_k8s_create_certificates_v1_certificate_signing_request
+    - swagger_k8s_create_certificates_v1_cluster_trust_bundle
+    - swagger_k8s_create_certificates_v1_namespaced_pod_certificate_request
     - swagger_k8s_create_certificates_v1beta1_certificate_signing_request
     - swagger_k8s_delete_certificates_v1_certificate_signing_request
+    - swagger_k8s_delete_certificates_v1_cluster_trust_bundle
     - swagger_k8s_delete_certificates_v1_collection_certificate_signing_request
+    - swagger_k8s_delete_certificates_v1_collection_cluster_trust_bundle
+    - swagger_k8s_delete_certificates_v1_collection_namespaced_pod_certificate_request
+    - swagger_k8s_delete_certificates_v1_namespaced_pod_certificate_request
     - swagger_k8s_delete_certificates_v1beta1_certificate_signing_request
     - swagger_k8s_delete_certificates_v1beta1_collection_certificate_signing_request
     - swagger_k8s_get_certificates_api_group
     - swagger_k8s_get_certificates_v1_api_resources
     - swagger_k8s_get_certificates_v1beta1_api_resources
     - swagger_k8s_list_certificates_v1_certificate_signing_request
+    - swagger_k8s_list_certificates_v1_cluster_trust_bundle
+    - swagger_k8s_list_certificates_v1_namespaced_pod_certificate_request
+    - swagger_k8s_list_certificates_v1_pod_certificate_request_for_all_namespaces
     - swagger_k8s_list_certificates_v1beta1_certificate_signing_request
     - swagger_k8s_patch_certificates_v1_certificate_signing_request
     - swagger_k8s_patch_certificates_v1_certificate_signing_request_approval
     - swagger_k8s_patch_certificates_v1_certificate_signing_request_status
+    - swagger_k8s_patch_certificates_v1_cluster_trust_bundle
+    - swagger_k8s_patch_certificates_v1_namespaced_pod_certificate_request
+    - swagger_k8s_patch_certificates_v1_namespaced_pod_certificate_request_status
     - swagger_k8s_read_certificates_v1_certificate_signing_request
     - swagger_k8s_read_certificates_v1_certificate_signing_request_approval
     - swagger_k8s_read_certificates_v1_certificate_signing_request_status
+    - swagger_k8s_read_certificates_v1_cluster_trust_bundle
+    - swagger_k8s_read_certificates_v1_namespaced_pod_certificate_request
+    - swagger_k8s_read_certificates_v1_namespaced_pod_certificate_request_status
     - swagger_k8s_replace_certificates_v1_certificate_signing_request
     - swagger_k8s_replace_certificates_v1_certificate_signing_request_approval
     - swagger_k8s_replace_certificates_v1_certificate_signing_request_status
+    - swagger_k8s_replace_certificates_v1_cluster_trust_bundle
+    - swagger_k8s_replace_certificates_v1_namespaced_pod_certificate_request
+    - swagger_k8s_replace_certificates_v1_namespaced_pod_certificate_request_status
     - swagger_k8s_replace_certificates_v1beta1_certificate_signing_request
     - swagger_k8s_replace_certificates_v1beta1_certificate_signing_request_approval
     - swagger_k8s_replace_certificates_v1beta1_certificate_signing_request_status
@@ -818,36 +851,46 @@ action_groups:
     - swagger_k8s_replace_rbac_authorization_v1beta1_namespaced_role_binding
   resource:
     - swagger_k8s_create_resource_v1_device_class
+    - swagger_k8s_create_resource_v1_device_taint_rule
     - swagger_k8s_create_resource_v1_namespaced_resource_claim
     - swagger_k8s_create_resource_v1_namespaced_resource_claim_template
     - swagger_k8s_create_resource_v1_resource_slice
     - swagger_k8s_delete_resource_v1_collection_device_class
+    - swagger_k8s_delete_resource_v1_collection_device_taint_rule
     - swagger_k8s_delete_resource_v1_collection_namespaced_resource_claim
     - swagger_k8s_delete_resource_v1_collection_namespaced_resource_claim_template
     - swagger_k8s_delete_resource_v1_collection_resource_slice
     - swagger_k8s_delete_resource_v1_device_class
+    - swagger_k8s_delete_resource_v1_device_taint_rule
     - swagger_k8s_delete_resource_v1_namespaced_resource_claim
     - swagger_k8s_delete_resource_v1_namespaced_resource_claim_template
     - swagger_k8s_delete_resource_v1_resource_slice
     - swagger_k8s_get_resource_api_group
     - swagger_k8s_get_resource_v1_api_resources
     - swagger_k8s_list_resource_v1_device_class
+    - swagger_k8s_list_resource_v1_device_taint_rule
     - swagger_k8s_list_resource_v1_namespaced_resource_claim
     - swagger_k8s_list_resource_v1_namespaced_resource_claim_template
     - swagger_k8s_list_resource_v1_resource_claim_for_all_namespaces
     - swagger_k8s_list_resource_v1_resource_claim_template_for_all_namespaces
     - swagger_k8s_list_resource_v1_resource_slice
     - swagger_k8s_patch_resource_v1_device_class
+    - swagger_k8s_patch_resource_v1_device_taint_rule
+    - swagger_k8s_patch_resource_v1_device_taint_rule_status
     - swagger_k8s_patch_resource_v1_namespaced_resource_claim
     - swagger_k8s_patch_resource_v1_namespaced_resource_claim_status
     - swagger_k8s_patch_resource_v1_namespaced_resource_claim_template
     - swagger_k8s_patch_resource_v1_resource_slice
     - swagger_k8s_read_resource_v1_device_class
+    - swagger_k8s_read_resource_v1_device_taint_rule
+    - swagger_k8s_read_resource_v1_device_taint_rule_status
     - swagger_k8s_read_resource_v1_namespaced_resource_claim
     - swagger_k8s_read_resource_v1_namespaced_resource_claim_status
     - swagger_k8s_read_resource_v1_namespaced_resource_claim_template
     - swagger_k8s_read_resource_v1_resource_slice
     - swagger_k8s_replace_resource_v1_device_class
+    - swagger_k8s_replace_resource_v1_device_taint_rule
+    - swagger_k8s_replace_resource_v1_device_taint_rule_status
     - swagger_k8s_replace_resource_v1_namespaced_resource_claim
     - swagger_k8s_replace_resource_v1_namespaced_resource_claim_status
     - swagger_k8s_replace_resource_v1_namespaced_resource_claim_template
@@ -963,6 +1006,19 @@ action_groups:
     - swagger_k8s_replace_storage_v1beta1_csi_node
     - swagger_k8s_replace_storage_v1beta1_storage_class
     - swagger_k8s_replace_storage_v1beta1_volume_attachment
+  storagemigration:
+    - swagger_k8s_create_storagemigration_v1_storage_version_migration
+    - swagger_k8s_delete_storagemigration_v1_collection_storage_version_migration
+    - swagger_k8s_delete_storagemigration_v1_storage_version_migration
+    - swagger_k8s_get_storagemigration_api_group
+    - swagger_k8s_get_storagemigration_v1_api_resources
+    - swagger_k8s_list_storagemigration_v1_storage_version_migration
+    - swagger_k8s_patch_storagemigration_v1_storage_version_migration
+    - swagger_k8s_patch_storagemigration_v1_storage_version_migration_status
+    - swagger_k8s_read_storagemigration_v1_storage_version_migration
+    - swagger_k8s_read_storagemigration_v1_storage_version_migration_status
+    - swagger_k8s_replace_storagemigration_v1_storage_version_migration
+    - swagger_k8s_replace_storagemigration_v1_storage_version_migration_status
   k8s:
     - k8s_apply
     - k8s_cluster_info
@@ -984,6 +1040,7 @@ action_groups:
     - k8s_scale
     - k8s_stack
     - k8s_taint
+    - k8s_validate
     - k8s_wait
   helm:
     - helm_info
@@ -992,8 +1049,10 @@ action_groups:
     - helm_template
 plugin_routing:
   modules:
-    swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: &run
+    swagger_k8s_create_admissionregistration_v1_mutating_admission_policy: &run
       action_plugin: kubeapi.ops.run
+    swagger_k8s_create_admissionregistration_v1_mutating_admission_policy_binding: *run
+    swagger_k8s_create_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_create_admissionregistration_v1_validating_admission_policy_binding: *run
     swagger_k8s_create_admissionregistration_v1_validating_webhook_configuration: *run
@@ -1038,6 +1097,8 @@ plugin_routing:
     swagger_k8s_create_batch_v1beta1_namespaced_cron_job: *run
     swagger_k8s_create_batch_v2alpha1_namespaced_cron_job: *run
     swagger_k8s_create_certificates_v1_certificate_signing_request: *run
+    swagger_k8s_create_certificates_v1_cluster_trust_bundle: *run
+    swagger_k8s_create_certificates_v1_namespaced_pod_certificate_request: *run
     swagger_k8s_create_certificates_v1beta1_certificate_signing_request: *run
     swagger_k8s_create_coordination_v1_namespaced_lease: *run
     swagger_k8s_create_coordination_v1beta1_namespaced_lease: *run
@@ -1097,6 +1158,7 @@ plugin_routing:
     swagger_k8s_create_rbac_authorization_v1beta1_namespaced_role: *run
     swagger_k8s_create_rbac_authorization_v1beta1_namespaced_role_binding: *run
     swagger_k8s_create_resource_v1_device_class: *run
+    swagger_k8s_create_resource_v1_device_taint_rule: *run
     swagger_k8s_create_resource_v1_namespaced_resource_claim: *run
     swagger_k8s_create_resource_v1_namespaced_resource_claim_template: *run
     swagger_k8s_create_resource_v1_resource_slice: *run
@@ -1115,10 +1177,15 @@ plugin_routing:
     swagger_k8s_create_storage_v1beta1_csi_node: *run
     swagger_k8s_create_storage_v1beta1_storage_class: *run
     swagger_k8s_create_storage_v1beta1_volume_attachment: *run
+    swagger_k8s_create_storagemigration_v1_storage_version_migration: *run
+    swagger_k8s_delete_admissionregistration_v1_collection_mutating_admission_policy: *run
+    swagger_k8s_delete_admissionregistration_v1_collection_mutating_admission_policy_binding: *run
     swagger_k8s_delete_admissionregistration_v1_collection_mutating_webhook_configuration: *run
     swagger_k8s_delete_admissionregistration_v1_collection_validating_admission_policy: *run
     swagger_k8s_delete_admissionregistration_v1_collection_validating_admission_policy_binding: *run
     swagger_k8s_delete_admissionregistration_v1_collection_validating_webhook_configuration: *run
+    swagger_k8s_delete_admissionregistration_v1_mutating_admission_policy: *run
+    swagger_k8s_delete_admissionregistration_v1_mutating_admission_policy_binding: *run
     swagger_k8s_delete_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_delete_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_delete_admissionregistration_v1_validating_admission_policy_binding: *run
@@ -1180,7 +1247,11 @@ plugin_routing:
     swagger_k8s_delete_batch_v2alpha1_collection_namespaced_cron_job: *run
     swagger_k8s_delete_batch_v2alpha1_namespaced_cron_job: *run
     swagger_k8s_delete_certificates_v1_certificate_signing_request: *run
+    swagger_k8s_delete_certificates_v1_cluster_trust_bundle: *run
     swagger_k8s_delete_certificates_v1_collection_certificate_signing_request: *run
+    swagger_k8s_delete_certificates_v1_collection_cluster_trust_bundle: *run
+    swagger_k8s_delete_certificates_v1_collection_namespaced_pod_certificate_request: *run
+    swagger_k8s_delete_certificates_v1_namespaced_pod_certificate_request: *run
     swagger_k8s_delete_certificates_v1beta1_certificate_signing_request: *run
     swagger_k8s_delete_certificates_v1beta1_collection_certificate_signing_request: *run
     swagger_k8s_delete_coordination_v1_collection_namespaced_lease: *run
@@ -1287,10 +1358,12 @@ plugin_routing:
     swagger_k8s_delete_rbac_authorization_v1beta1_namespaced_role: *run
     swagger_k8s_delete_rbac_authorization_v1beta1_namespaced_role_binding: *run
     swagger_k8s_delete_resource_v1_collection_device_class: *run
+    swagger_k8s_delete_resource_v1_collection_device_taint_rule: *run
     swagger_k8s_delete_resource_v1_collection_namespaced_resource_claim: *run
     swagger_k8s_delete_resource_v1_collection_namespaced_resource_claim_template: *run
     swagger_k8s_delete_resource_v1_collection_resource_slice: *run
     swagger_k8s_delete_resource_v1_device_class: *run
+    swagger_k8s_delete_resource_v1_device_taint_rule: *run
     swagger_k8s_delete_resource_v1_namespaced_resource_claim: *run
     swagger_k8s_delete_resource_v1_namespaced_resource_claim_template: *run
     swagger_k8s_delete_resource_v1_resource_slice: *run
@@ -1324,6 +1397,8 @@ plugin_routing:
     swagger_k8s_delete_storage_v1beta1_csi_node: *run
     swagger_k8s_delete_storage_v1beta1_storage_class: *run
     swagger_k8s_delete_storage_v1beta1_volume_attachment: *run
+    swagger_k8s_delete_storagemigration_v1_collection_storage_version_migration: *run
+    swagger_k8s_delete_storagemigration_v1_storage_version_migration: *run
     swagger_k8s_get_admissionregistration_api_group: *run
     swagger_k8s_get_admissionregistration_v1_api_resources: *run
     swagger_k8s_get_admissionregistration_v1beta1_api_resources: *run
@@ -1401,6 +1476,10 @@ plugin_routing:
     swagger_k8s_get_storage_v1_api_resources: *run
     swagger_k8s_get_storage_v1alpha1_api_resources: *run
     swagger_k8s_get_storage_v1beta1_api_resources: *run
+    swagger_k8s_get_storagemigration_api_group: *run
+    swagger_k8s_get_storagemigration_v1_api_resources: *run
+    swagger_k8s_list_admissionregistration_v1_mutating_admission_policy: *run
+    swagger_k8s_list_admissionregistration_v1_mutating_admission_policy_binding: *run
     swagger_k8s_list_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_list_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_list_admissionregistration_v1_validating_admission_policy_binding: *run
@@ -1443,6 +1522,9 @@ plugin_routing:
     swagger_k8s_list_batch_v1beta1_cron_job_for_all_namespaces: *run
     swagger_k8s_list_batch_v2alpha1_cron_job_for_all_namespaces: *run
     swagger_k8s_list_certificates_v1_certificate_signing_request: *run
+    swagger_k8s_list_certificates_v1_cluster_trust_bundle: *run
+    swagger_k8s_list_certificates_v1_namespaced_pod_certificate_request: *run
+    swagger_k8s_list_certificates_v1_pod_certificate_request_for_all_namespaces: *run
     swagger_k8s_list_certificates_v1beta1_certificate_signing_request: *run
     swagger_k8s_list_coordination_v1_lease_for_all_namespaces: *run
     swagger_k8s_list_coordination_v1_namespaced_lease: *run
@@ -1518,6 +1600,7 @@ plugin_routing:
     swagger_k8s_list_rbac_authorization_v1beta1_role_binding_for_all_namespaces: *run
     swagger_k8s_list_rbac_authorization_v1beta1_role_for_all_namespaces: *run
     swagger_k8s_list_resource_v1_device_class: *run
+    swagger_k8s_list_resource_v1_device_taint_rule: *run
     swagger_k8s_list_resource_v1_namespaced_resource_claim: *run
     swagger_k8s_list_resource_v1_namespaced_resource_claim_template: *run
     swagger_k8s_list_resource_v1_resource_claim_for_all_namespaces: *run
@@ -1539,6 +1622,9 @@ plugin_routing:
     swagger_k8s_list_storage_v1beta1_csi_node: *run
     swagger_k8s_list_storage_v1beta1_storage_class: *run
     swagger_k8s_list_storage_v1beta1_volume_attachment: *run
+    swagger_k8s_list_storagemigration_v1_storage_version_migration: *run
+    swagger_k8s_patch_admissionregistration_v1_mutating_admission_policy: *run
+    swagger_k8s_patch_admissionregistration_v1_mutating_admission_policy_binding: *run
     swagger_k8s_patch_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_patch_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_patch_admissionregistration_v1_validating_admission_policy_binding: *run
@@ -1571,6 +1657,9 @@ plugin_routing:
     swagger_k8s_patch_certificates_v1_certificate_signing_request: *run
     swagger_k8s_patch_certificates_v1_certificate_signing_request_approval: *run
     swagger_k8s_patch_certificates_v1_certificate_signing_request_status: *run
+    swagger_k8s_patch_certificates_v1_cluster_trust_bundle: *run
+    swagger_k8s_patch_certificates_v1_namespaced_pod_certificate_request: *run
+    swagger_k8s_patch_certificates_v1_namespaced_pod_certificate_request_status: *run
     swagger_k8s_patch_coordination_v1_namespaced_lease: *run
     swagger_k8s_patch_core_v1_namespace: *run
     swagger_k8s_patch_core_v1_namespace_status: *run
@@ -1619,6 +1708,8 @@ plugin_routing:
     swagger_k8s_patch_rbac_authorization_v1_namespaced_role: *run
     swagger_k8s_patch_rbac_authorization_v1_namespaced_role_binding: *run
     swagger_k8s_patch_resource_v1_device_class: *run
+    swagger_k8s_patch_resource_v1_device_taint_rule: *run
+    swagger_k8s_patch_resource_v1_device_taint_rule_status: *run
     swagger_k8s_patch_resource_v1_namespaced_resource_claim: *run
     swagger_k8s_patch_resource_v1_namespaced_resource_claim_status: *run
     swagger_k8s_patch_resource_v1_namespaced_resource_claim_template: *run
@@ -1631,6 +1722,10 @@ plugin_routing:
     swagger_k8s_patch_storage_v1_volume_attachment: *run
     swagger_k8s_patch_storage_v1_volume_attachment_status: *run
     swagger_k8s_patch_storage_v1_volume_attributes_class: *run
+    swagger_k8s_patch_storagemigration_v1_storage_version_migration: *run
+    swagger_k8s_patch_storagemigration_v1_storage_version_migration_status: *run
+    swagger_k8s_read_admissionregistration_v1_mutating_admission_policy: *run
+    swagger_k8s_read_admissionregistration_v1_mutating_admission_policy_binding: *run
     swagger_k8s_read_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_read_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_read_admissionregistration_v1_validating_admission_policy_binding: *run
@@ -1665,6 +1760,9 @@ plugin_routing:
     swagger_k8s_read_certificates_v1_certificate_signing_request: *run
     swagger_k8s_read_certificates_v1_certificate_signing_request_approval: *run
     swagger_k8s_read_certificates_v1_certificate_signing_request_status: *run
+    swagger_k8s_read_certificates_v1_cluster_trust_bundle: *run
+    swagger_k8s_read_certificates_v1_namespaced_pod_certificate_request: *run
+    swagger_k8s_read_certificates_v1_namespaced_pod_certificate_request_status: *run
     swagger_k8s_read_coordination_v1_namespaced_lease: *run
     swagger_k8s_read_core_v1_component_status: *run
     swagger_k8s_read_core_v1_namespace: *run
@@ -1719,6 +1817,8 @@ plugin_routing:
     swagger_k8s_read_rbac_authorization_v1beta1_cluster_role_binding: *run
     swagger_k8s_read_rbac_authorization_v1beta1_namespaced_role_binding: *run
     swagger_k8s_read_resource_v1_device_class: *run
+    swagger_k8s_read_resource_v1_device_taint_rule: *run
+    swagger_k8s_read_resource_v1_device_taint_rule_status: *run
     swagger_k8s_read_resource_v1_namespaced_resource_claim: *run
     swagger_k8s_read_resource_v1_namespaced_resource_claim_status: *run
     swagger_k8s_read_resource_v1_namespaced_resource_claim_template: *run
@@ -1731,6 +1831,10 @@ plugin_routing:
     swagger_k8s_read_storage_v1_volume_attachment: *run
     swagger_k8s_read_storage_v1_volume_attachment_status: *run
     swagger_k8s_read_storage_v1_volume_attributes_class: *run
+    swagger_k8s_read_storagemigration_v1_storage_version_migration: *run
+    swagger_k8s_read_storagemigration_v1_storage_version_migration_status: *run
+    swagger_k8s_replace_admissionregistration_v1_mutating_admission_policy: *run
+    swagger_k8s_replace_admissionregistration_v1_mutating_admission_policy_binding: *run
     swagger_k8s_replace_admissionregistration_v1_mutating_webhook_configuration: *run
     swagger_k8s_replace_admissionregistration_v1_validating_admission_policy: *run
     swagger_k8s_replace_admissionregistration_v1_validating_admission_policy_binding: *run
@@ -1797,6 +1901,9 @@ plugin_routing:
     swagger_k8s_replace_certificates_v1_certificate_signing_request: *run
     swagger_k8s_replace_certificates_v1_certificate_signing_request_approval: *run
     swagger_k8s_replace_certificates_v1_certificate_signing_request_status: *run
+    swagger_k8s_replace_certificates_v1_cluster_trust_bundle: *run
+    swagger_k8s_replace_certificates_v1_namespaced_pod_certificate_request: *run
+    swagger_k8s_replace_certificates_v1_namespaced_pod_certificate_request_status: *run
     swagger_k8s_replace_certificates_v1beta1_certificate_signing_request: *run
     swagger_k8s_replace_certificates_v1beta1_certificate_signing_request_approval: *run
     swagger_k8s_replace_certificates_v1beta1_certificate_signing_request_status: *run
@@ -1879,6 +1986,8 @@ plugin_routing:
     swagger_k8s_replace_rbac_authorization_v1beta1_namespaced_role: *run
     swagger_k8s_replace_rbac_authorization_v1beta1_namespaced_role_binding: *run
     swagger_k8s_replace_resource_v1_device_class: *run
+    swagger_k8s_replace_resource_v1_device_taint_rule: *run
+    swagger_k8s_replace_resource_v1_device_taint_rule_status: *run
     swagger_k8s_replace_resource_v1_namespaced_resource_claim: *run
     swagger_k8s_replace_resource_v1_namespaced_resource_claim_status: *run
     swagger_k8s_replace_resource_v1_namespaced_resource_claim_template: *run
@@ -1899,6 +2008,8 @@ plugin_routing:
     swagger_k8s_replace_storage_v1beta1_csi_node: *run
     swagger_k8s_replace_storage_v1beta1_storage_class: *run
     swagger_k8s_replace_storage_v1beta1_volume_attachment: *run
+    swagger_k8s_replace_storagemigration_v1_storage_version_migration: *run
+    swagger_k8s_replace_storagemigration_v1_storage_version_migration_status: *run
     compat_k8s:
       action_plugin: kubeapi.ops.compat.run
     compat_k8s_cluster_info:

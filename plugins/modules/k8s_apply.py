@@ -19,35 +19,6 @@ description:
     the next begins, also without O(wait). Deletion goes in reverse.
   - O(src), O(template), O(kustomize) and O(definition) can be combined.
 options:
-  src:
-    description:
-      - Files, folders and URLs that hold YAML or JSON. A folder gives its C(.yaml), C(.yml) and C(.json) files.
-      - Files are found as M(ansible.builtin.copy) finds them, and may be vaulted. They are not templated.
-      - A path that names no file may be a glob, with C(*), C(?), C([abc]) and C(**). One that matches nothing is an error.
-    type: list
-    elements: raw
-  recursive:
-    description: Also read the subfolders of a folder in O(src) or O(template).
-    type: bool
-    default: false
-  remote_src:
-    description: Read O(src) and O(kustomize) on the host that runs the task, not on the controller.
-    type: bool
-    default: false
-  definition:
-    description: An object, a list of objects, or YAML or JSON text.
-    type: raw
-  template:
-    description:
-      - Jinja templates, found as M(ansible.builtin.template) finds them, and rendered with the task's variables.
-      - Takes files, globs and folders. A folder gives its C(.j2), C(.yaml), C(.yml) and C(.json) files, except those whose
-        names begin with C(_).
-      - An entry may be a dictionary of C(path) and options for it alone, such as O(variable_start_string).
-    type: list
-    elements: raw
-  kustomize:
-    description: A folder to build with the program C(kustomize), or else C(kubectl).
-    type: str
   namespace:
     description:
       - The namespace for objects that name none, and for the record of O(prune).
@@ -173,6 +144,7 @@ options:
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes
+  - kubeapi.ops._sources
   - kubeapi.ops._template_syntax
   - kubeapi.ops._waiting.progress
   - kubeapi.ops._waiting.fail_fast

@@ -23,6 +23,7 @@ options:
   api_version:
     description: The API version. Defaults to the one that the server prefers.
     type: str
+    aliases: [apiVersion]
   name:
     description: Only the object of this name. It needs O(kind).
     type: str

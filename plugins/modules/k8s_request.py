@@ -24,6 +24,7 @@ options:
   api_version:
     description: The API version. Defaults to the one in O(body), then to the one that the server prefers.
     type: str
+    aliases: [apiVersion]
   subresource:
     description: A part of the object, or an action on it, such as V(status), V(scale), V(token) or V(eviction).
     type: str
@@ -53,6 +54,48 @@ options:
   status:
     description: The C(status) of the object, merged over O(body).
     type: dict
+  data:
+    description: The field C(data) of a ConfigMap or a Secret.
+    type: dict
+    version_added: 1.2.0
+  binary_data:
+    description: The field C(binaryData) of a ConfigMap.
+    type: dict
+    aliases: [binaryData]
+    version_added: 1.2.0
+  string_data:
+    description: The field C(stringData) of a Secret.
+    type: dict
+    aliases: [stringData]
+    version_added: 1.2.0
+  type:
+    description: The field C(type) of a Secret or an Event.
+    type: str
+    version_added: 1.2.0
+  immutable:
+    description: The field C(immutable) of a ConfigMap or a Secret.
+    type: bool
+    version_added: 1.2.0
+  rules:
+    description: The field C(rules) of a role.
+    type: list
+    elements: dict
+    version_added: 1.2.0
+  role_ref:
+    description: The field C(roleRef) of a role's binding.
+    type: dict
+    aliases: [roleRef]
+    version_added: 1.2.0
+  subjects:
+    description: The field C(subjects) of a role's binding.
+    type: list
+    elements: dict
+    version_added: 1.2.0
+  webhooks:
+    description: The field C(webhooks) of a configuration of webhooks.
+    type: list
+    elements: dict
+    version_added: 1.2.0
   if_exists:
     description: For V(create), what to do when the name is taken. V(compare) succeeds only if the object has every value
       asked for.

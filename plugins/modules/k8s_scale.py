@@ -21,6 +21,7 @@ options:
   api_version:
     description: The API version. Defaults to the one that the server prefers.
     type: str
+    aliases: [apiVersion]
   name:
     description: The name of the workload. This or O(label_selector) is required.
     type: str

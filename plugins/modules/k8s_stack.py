@@ -7,7 +7,7 @@ from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: k8s_stack
-short_description: Run many charts and manifests in the order of their needs
+short_description: Run many charts and manifests in order
 version_added: 1.2.0
 description:
   - Runs each entry as M(kubeapi.ops.helm_release) or M(kubeapi.ops.k8s_apply) would, as soon as the entries that it needs are ready.

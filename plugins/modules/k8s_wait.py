@@ -22,6 +22,7 @@ options:
   api_version:
     description: The API version. Defaults to the one that the server prefers.
     type: str
+    aliases: [apiVersion]
   name:
     description: The object to wait for. Without it, every object that matches counts, and there must be at least one.
     type: str

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(admissionregistration.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(ValidatingAdmissionPolicyBinding). Another value is an error.
     type: str
@@ -32,9 +32,13 @@ options:
     description: The C(spec) of the ValidatingAdmissionPolicyBinding, which says what is wanted.
     type: dict
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.admissionregistration) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_admissionregistration_v1_validating_admission_policy_binding.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

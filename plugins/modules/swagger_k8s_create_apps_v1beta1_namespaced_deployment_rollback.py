@@ -17,7 +17,7 @@ options:
   apiversion:
     description: Filled in as V(apps/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(DeploymentRollback). Another value is an error.
     type: str
@@ -30,11 +30,11 @@ options:
   rollbackto:
     description: The C(revision) to return to. V(0) means the one before the current.
     type: dict
-    aliases: [rollback_to]
+    aliases: [rollback_to, rollbackTo]
   updatedannotations:
     description: Annotations to put on the Deployment with the rollback.
     type: dict
-    aliases: [updated_annotations]
+    aliases: [updated_annotations, updatedAnnotations]
   code:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
@@ -54,7 +54,7 @@ options:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.16 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.16 on serves it by default.
   - No version succeeds it from 1.16 on, so the task fails there. Use the module kubeapi.ops.k8s_rollout.
   - In the action groups C(kubeapi.ops.apps) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(apps/v1beta2). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   data:
     description: The state that this revision records.
     type: dict
@@ -39,11 +39,14 @@ options:
     description: The number of this revision.
     type: int
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.16 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.16 on serves it by default.
   - A server without C(apps/v1beta2) is asked in C(apps/v1), with a warning. The task and its result keep the old
     version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.apps) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

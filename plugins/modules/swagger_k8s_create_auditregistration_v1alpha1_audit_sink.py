@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(auditregistration.k8s.io/v1alpha1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(AuditSink). Another value is an error.
     type: str
@@ -32,11 +32,15 @@ options:
     description: The C(spec) of the AuditSink, which says what is wanted.
     type: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.19 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.19 on serves it by default.
   - No version succeeds it from 1.19 on, so the task fails there. Use the API server's audit webhook
     (--audit-webhook-config-file).
   - In the action groups C(kubeapi.ops.auditregistration) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_auditregistration_v1alpha1_audit_sink.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

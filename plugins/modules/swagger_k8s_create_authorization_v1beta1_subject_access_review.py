@@ -17,7 +17,7 @@ options:
   apiversion:
     description: Filled in as V(authorization.k8s.io/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(SubjectAccessReview). Another value is an error.
     type: str
@@ -35,11 +35,15 @@ options:
       for it.
     type: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.22 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.22 on serves it by default.
   - A server without C(authorization.k8s.io/v1beta1) is asked in C(authorization.k8s.io/v1), with a warning. The task
     and its result keep the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.authorization) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_authorization_v1beta1_subject_access_review.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -17,11 +17,11 @@ options:
   apiversion:
     description: Filled in as V(policy/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   deleteoptions:
     description: How to delete the pod, such as its C(gracePeriodSeconds).
     type: dict
-    aliases: [delete_options]
+    aliases: [delete_options, deleteOptions]
   kind:
     description: Filled in as V(Eviction). Another value is an error.
     type: str
@@ -35,9 +35,13 @@ options:
     description: The namespace of the Pod. Defaults to the one in C(metadata), then to the kubeconfig context's.
     type: str
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_policy_v1_eviction.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

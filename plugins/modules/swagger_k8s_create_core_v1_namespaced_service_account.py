@@ -18,16 +18,16 @@ options:
   apiversion:
     description: Filled in as V(v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   automountserviceaccounttoken:
     description: Whether pods that run as this account get its token as a file.
     type: bool
-    aliases: [automount_service_account_token]
+    aliases: [automount_service_account_token, automountServiceAccountToken]
   imagepullsecrets:
     description: The Secrets, each as a C(name), that this account's pods pull images with.
     type: list
     elements: dict
-    aliases: [image_pull_secrets]
+    aliases: [image_pull_secrets, imagePullSecrets]
   kind:
     description: Filled in as V(ServiceAccount). Another value is an error.
     type: str
@@ -46,9 +46,13 @@ options:
     type: list
     elements: dict
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_v1_service_account.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

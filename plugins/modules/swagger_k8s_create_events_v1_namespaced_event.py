@@ -21,27 +21,27 @@ options:
   apiversion:
     description: Filled in as V(events.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   deprecatedcount:
     description: The C(count) of an Event that was written through the core API.
     type: int
-    aliases: [deprecated_count]
+    aliases: [deprecated_count, deprecatedCount]
   deprecatedfirsttimestamp:
     description: The C(firstTimestamp) of an Event that was written through the core API.
     type: str
-    aliases: [deprecated_first_timestamp]
+    aliases: [deprecated_first_timestamp, deprecatedFirstTimestamp]
   deprecatedlasttimestamp:
     description: The C(lastTimestamp) of an Event that was written through the core API.
     type: str
-    aliases: [deprecated_last_timestamp]
+    aliases: [deprecated_last_timestamp, deprecatedLastTimestamp]
   deprecatedsource:
     description: The C(source) of an Event that was written through the core API.
     type: dict
-    aliases: [deprecated_source]
+    aliases: [deprecated_source, deprecatedSource]
   eventtime:
     description: When it was first seen, with six decimals, such as V(2025-01-06T09:00:00.000000Z).
     type: str
-    aliases: [event_time]
+    aliases: [event_time, eventTime]
   kind:
     description: Filled in as V(Event). Another value is an error.
     type: str
@@ -69,11 +69,11 @@ options:
   reportingcontroller:
     description: The controller that reports it, such as V(example.org/deployer).
     type: str
-    aliases: [reporting_controller]
+    aliases: [reporting_controller, reportingController]
   reportinginstance:
     description: Which copy of the controller reports it.
     type: str
-    aliases: [reporting_instance]
+    aliases: [reporting_instance, reportingInstance]
   series:
     description: The C(count) and C(lastObservedTime) of something that keeps happening.
     type: dict
@@ -81,9 +81,13 @@ options:
     description: V(Normal) or V(Warning).
     type: str
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.events) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_events_v1_event.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(extensions/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(PodSecurityPolicy). Another value is an error.
     type: str
@@ -32,13 +32,17 @@ options:
     description: The C(spec) of the PodSecurityPolicy, which says what is wanted.
     type: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.16 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.16 on serves it by default.
   - A server without C(extensions/v1beta1) is asked in C(policy/v1beta1), with a warning. The task and its result keep
     the old version's shape; see O(convert).
   - No version succeeds it from 1.25 on, so the task fails there. Use Pod Security Admission (the
     pod-security.kubernetes.io labels of a namespace).
   - In the action groups C(kubeapi.ops.extensions) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_extensions_v1beta1_pod_security_policy.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

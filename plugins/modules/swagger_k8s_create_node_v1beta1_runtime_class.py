@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(node.k8s.io/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   handler:
     description: The name of the container runtime's configuration to run pods with.
     type: str
@@ -38,11 +38,15 @@ options:
     description: The C(nodeSelector) and C(tolerations) that lead pods to nodes with this runtime.
     type: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.25 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.25 on serves it by default.
   - A server without C(node.k8s.io/v1beta1) is asked in C(node.k8s.io/v1), with a warning. The task and its result keep
     the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.node) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_node_v1beta1_runtime_class.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

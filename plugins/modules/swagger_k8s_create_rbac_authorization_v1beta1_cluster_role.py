@@ -18,11 +18,11 @@ options:
   aggregationrule:
     description: Selectors of other ClusterRoles, whose rules a controller then copies into this one.
     type: dict
-    aliases: [aggregation_rule]
+    aliases: [aggregation_rule, aggregationRule]
   apiversion:
     description: Filled in as V(rbac.authorization.k8s.io/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(ClusterRole). Another value is an error.
     type: str
@@ -37,11 +37,15 @@ options:
     type: list
     elements: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.22 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.22 on serves it by default.
   - A server without C(rbac.authorization.k8s.io/v1beta1) is asked in C(rbac.authorization.k8s.io/v1), with a warning.
     The task and its result keep the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.rbac) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_rbac_authorization_v1beta1_cluster_role.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(resource.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(ResourceClaimTemplate). Another value is an error.
     type: str
@@ -36,9 +36,13 @@ options:
     description: The C(spec) of the ResourceClaimTemplate, which says what is wanted.
     type: dict
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.resource) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_resource_v1_resource_claim_template.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

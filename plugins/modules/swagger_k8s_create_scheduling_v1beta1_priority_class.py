@@ -18,14 +18,14 @@ options:
   apiversion:
     description: Filled in as V(scheduling.k8s.io/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   description:
     description: A note on when to choose this class.
     type: str
   globaldefault:
     description: Give this priority to the pods that name no class.
     type: bool
-    aliases: [global_default]
+    aliases: [global_default, globalDefault]
   kind:
     description: Filled in as V(PriorityClass). Another value is an error.
     type: str
@@ -38,16 +38,19 @@ options:
   preemptionpolicy:
     description: V(PreemptLowerPriority) lets these pods displace others, and V(Never) makes them wait.
     type: str
-    aliases: [preemption_policy]
+    aliases: [preemption_policy, preemptionPolicy]
   value:
     description: The priority. Pods with a higher one are scheduled first.
     type: int
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.22 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.22 on serves it by default.
   - A server without C(scheduling.k8s.io/v1beta1) is asked in C(scheduling.k8s.io/v1), with a warning. The task and its
     result keep the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.scheduling) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

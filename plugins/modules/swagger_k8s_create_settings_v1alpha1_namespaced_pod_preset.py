@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(settings.k8s.io/v1alpha1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(PodPreset). Another value is an error.
     type: str
@@ -35,11 +35,15 @@ options:
     description: The C(spec) of the PodPreset, which says what is wanted.
     type: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.20 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.20 on serves it by default.
   - No version succeeds it from 1.20 on, so the task fails there. Use a mutating admission webhook, or the same values
     in the pod template.
   - In the action groups C(kubeapi.ops.settings) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.create]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.create
+  - kubeapi.ops._fields_settings_v1alpha1_pod_preset.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -34,7 +34,7 @@ options:
     description: A parameter of the Puppet task that is refused, because it would not narrow the delete.
     type: raw
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.19 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.19 on serves it by default.
   - No version succeeds it from 1.19 on, so the task fails there. Use the API server's audit webhook
     (--audit-webhook-config-file).
   - In the action groups C(kubeapi.ops.auditregistration) and C(kubeapi.ops.all).

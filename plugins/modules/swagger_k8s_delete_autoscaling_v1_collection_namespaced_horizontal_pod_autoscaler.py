@@ -51,7 +51,7 @@ options:
     description: A parameter of the Puppet task that is refused, because it would not narrow the delete.
     type: raw
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.autoscaling) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.delete_collection]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -30,7 +30,7 @@ options:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.25 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.25 on serves it by default.
   - No version succeeds it from 1.25 on, so the task fails there. Use Pod Security Admission (the
     pod-security.kubernetes.io labels of a namespace).
   - In the action groups C(kubeapi.ops.policy) and C(kubeapi.ops.all).

@@ -14,7 +14,7 @@ description:
   - Calls C(GET /apis/flowcontrol.apiserver.k8s.io/).
   - Takes only the connection options, and changes nothing.
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.flowcontrol) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.get]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -45,7 +45,7 @@ options:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.policy) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.get]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -14,7 +14,7 @@ description:
   - Calls C(GET /.well-known/openid-configuration/).
   - Takes only the connection options, and changes nothing.
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.server) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.get]
 author: The kubeapi.ops contributors (!UNKNOWN)

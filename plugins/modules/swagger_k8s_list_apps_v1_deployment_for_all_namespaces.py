@@ -37,7 +37,7 @@ options:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.apps) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.list]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -27,7 +27,7 @@ options:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.23 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.23 on serves it by default.
   - A server without C(rbac.authorization.k8s.io/v1alpha1) is asked in C(rbac.authorization.k8s.io/v1), with a warning.
     The task and its result keep the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.rbac) and C(kubeapi.ops.all).

@@ -22,7 +22,7 @@ options:
     description: With O(watch), begin with one event for each object that already exists.
     type: bool
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.resource) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.list]
 author: The kubeapi.ops contributors (!UNKNOWN)

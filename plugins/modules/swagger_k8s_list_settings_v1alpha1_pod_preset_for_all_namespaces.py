@@ -27,7 +27,7 @@ options:
     description: Has no effect. Accepted for the sake of the Puppet task.
     type: raw
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.20 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.20 on serves it by default.
   - No version succeeds it from 1.20 on, so the task fails there. Use a mutating admission webhook, or the same values
     in the pod template.
   - In the action groups C(kubeapi.ops.settings) and C(kubeapi.ops.all).

@@ -17,7 +17,7 @@ options:
   apiversion:
     description: Filled in as V(v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   data:
     description: The entries, each encoded in base64. O(stringdata) takes them as they are.
     type: dict
@@ -39,14 +39,17 @@ options:
   stringdata:
     description: Entries as plain text, which the server encodes into O(data).
     type: dict
-    aliases: [string_data]
+    aliases: [string_data, stringData]
   type:
     description: What the Secret is for, such as V(Opaque) or V(kubernetes.io/tls).
     type: str
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.patch
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

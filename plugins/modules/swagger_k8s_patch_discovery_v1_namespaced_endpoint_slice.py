@@ -17,11 +17,11 @@ options:
   addresstype:
     description: V(IPv4), V(IPv6) or V(FQDN), for all the addresses in the slice.
     type: str
-    aliases: [address_type]
+    aliases: [address_type, addressType]
   apiversion:
     description: Filled in as V(discovery.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   endpoints:
     description: The backends, each with its C(addresses) and C(conditions).
     type: list
@@ -44,9 +44,13 @@ options:
     type: list
     elements: dict
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.discovery) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.patch
+  - kubeapi.ops._fields_discovery_v1_endpoint_slice.part
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

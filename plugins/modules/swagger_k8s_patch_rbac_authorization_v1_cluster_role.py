@@ -17,11 +17,11 @@ options:
   aggregationrule:
     description: Selectors of other ClusterRoles, whose rules a controller then copies into this one.
     type: dict
-    aliases: [aggregation_rule]
+    aliases: [aggregation_rule, aggregationRule]
   apiversion:
     description: Filled in as V(rbac.authorization.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(ClusterRole). Another value is an error.
     type: str
@@ -36,9 +36,13 @@ options:
     type: list
     elements: dict
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.rbac) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.patch
+  - kubeapi.ops._fields_rbac_authorization_v1_cluster_role.part
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -17,14 +17,14 @@ options:
   apiversion:
     description: Filled in as V(scheduling.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   description:
     description: A note on when to choose this class.
     type: str
   globaldefault:
     description: Give this priority to the pods that name no class.
     type: bool
-    aliases: [global_default]
+    aliases: [global_default, globalDefault]
   kind:
     description: Filled in as V(PriorityClass). Another value is an error.
     type: str
@@ -37,14 +37,17 @@ options:
   preemptionpolicy:
     description: V(PreemptLowerPriority) lets these pods displace others, and V(Never) makes them wait.
     type: str
-    aliases: [preemption_policy]
+    aliases: [preemption_policy, preemptionPolicy]
   value:
     description: The priority. Pods with a higher one are scheduled first.
     type: int
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.scheduling) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.patch
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

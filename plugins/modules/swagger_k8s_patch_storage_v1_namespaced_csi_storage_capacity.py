@@ -17,7 +17,7 @@ options:
   apiversion:
     description: Filled in as V(storage.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   capacity:
     description: How much room is left for new volumes, such as V(100Gi).
     type: str
@@ -27,7 +27,7 @@ options:
   maximumvolumesize:
     description: The largest single volume that can be made, such as V(20Gi).
     type: str
-    aliases: [maximum_volume_size]
+    aliases: [maximum_volume_size, maximumVolumeSize]
   metadata:
     description: The C(metadata) of the CSIStorageCapacity, such as C(name), C(labels) and C(annotations).
     type: dict
@@ -41,15 +41,19 @@ options:
   nodetopology:
     description: A label selector for the nodes that can reach this storage.
     type: dict
-    aliases: [node_topology]
+    aliases: [node_topology, nodeTopology]
   storageclassname:
     description: The StorageClass that this capacity is for.
     type: str
-    aliases: [storage_class_name]
+    aliases: [storage_class_name, storageClassName]
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.storage) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.patch
+  - kubeapi.ops._fields_storage_v1_csi_storage_capacity.part
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

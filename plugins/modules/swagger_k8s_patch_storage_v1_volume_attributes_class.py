@@ -17,11 +17,11 @@ options:
   apiversion:
     description: Filled in as V(storage.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   drivername:
     description: The CSI driver that understands O(parameters).
     type: str
-    aliases: [driver_name]
+    aliases: [driver_name, driverName]
   kind:
     description: Filled in as V(VolumeAttributesClass). Another value is an error.
     type: str
@@ -35,9 +35,12 @@ options:
     description: Settings for the storage driver, as text by key.
     type: dict
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.storage) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.patch]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.patch
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

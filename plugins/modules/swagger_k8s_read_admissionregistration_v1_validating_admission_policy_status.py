@@ -18,7 +18,7 @@ options:
     description: The name of the ValidatingAdmissionPolicy.
     type: str
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.admissionregistration) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.read]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -21,7 +21,7 @@ options:
     description: The namespace of the StatefulSet. Defaults to that of the kubeconfig's context.
     type: str
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.apps) and C(kubeapi.ops.all).
 extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.read]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(apps/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   data:
     description: The state that this revision records.
     type: dict
@@ -39,9 +39,12 @@ options:
     description: The number of this revision.
     type: int
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.apps) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -18,11 +18,11 @@ options:
   apiversion:
     description: Filled in as V(v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   binarydata:
     description: The entries that are not text, each encoded in base64.
     type: dict
-    aliases: [binary_data]
+    aliases: [binary_data, binaryData]
   data:
     description: The entries, as text by key.
     type: dict
@@ -42,9 +42,12 @@ options:
     description: The namespace of the ConfigMap. Defaults to the one in C(metadata), then to the kubeconfig context's.
     type: str
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

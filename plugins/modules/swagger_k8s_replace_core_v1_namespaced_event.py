@@ -21,29 +21,29 @@ options:
   apiversion:
     description: Filled in as V(v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   count:
     description: How many times it has happened.
     type: int
   eventtime:
     description: When it was first seen, with six decimals, such as V(2025-01-06T09:00:00.000000Z).
     type: str
-    aliases: [event_time]
+    aliases: [event_time, eventTime]
   firsttimestamp:
     description: When it first happened, such as V(2025-01-06T09:00:00Z).
     type: str
-    aliases: [first_timestamp]
+    aliases: [first_timestamp, firstTimestamp]
   involvedobject:
     description: The C(kind), C(namespace) and C(name) of the object that it happened to.
     type: dict
-    aliases: [involved_object]
+    aliases: [involved_object, involvedObject]
   kind:
     description: Filled in as V(Event). Another value is an error.
     type: str
   lasttimestamp:
     description: When it last happened, such as V(2025-01-06T09:00:00Z).
     type: str
-    aliases: [last_timestamp]
+    aliases: [last_timestamp, lastTimestamp]
   message:
     description: What happened, for people to read.
     type: str
@@ -65,11 +65,11 @@ options:
   reportingcomponent:
     description: The controller that reports it, such as V(example.org/deployer).
     type: str
-    aliases: [reporting_component]
+    aliases: [reporting_component, reportingComponent]
   reportinginstance:
     description: Which copy of the controller reports it.
     type: str
-    aliases: [reporting_instance]
+    aliases: [reporting_instance, reportingInstance]
   series:
     description: The C(count) and C(lastObservedTime) of something that keeps happening.
     type: dict
@@ -80,9 +80,13 @@ options:
     description: V(Normal) or V(Warning).
     type: str
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_v1_event.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

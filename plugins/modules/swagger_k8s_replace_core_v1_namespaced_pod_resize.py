@@ -17,7 +17,7 @@ options:
   apiversion:
     description: Filled in as V(v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(Pod). Another value is an error.
     type: str
@@ -37,9 +37,13 @@ options:
     description: The C(status) of the Pod, which says what was observed. Most kinds have a subresource for it.
     type: dict
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.core) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_v1_pod.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(node.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   handler:
     description: The name of the container runtime's configuration to run pods with.
     type: str
@@ -38,9 +38,13 @@ options:
     description: The C(nodeSelector) and C(tolerations) that lead pods to nodes with this runtime.
     type: dict
 notes:
-  - Served by Kubernetes 1.34, but not by 1.17.
+  - Served by Kubernetes 1.34, 1.35, 1.36 and 1.37, but not by 1.17.
   - In the action groups C(kubeapi.ops.node) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_node_v1_runtime_class.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(policy/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(PodSecurityPolicy). Another value is an error.
     type: str
@@ -32,11 +32,15 @@ options:
     description: The C(spec) of the PodSecurityPolicy, which says what is wanted.
     type: dict
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.25 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.25 on serves it by default.
   - No version succeeds it from 1.25 on, so the task fails there. Use Pod Security Admission (the
     pod-security.kubernetes.io labels of a namespace).
   - In the action groups C(kubeapi.ops.policy) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_policy_v1beta1_pod_security_policy.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

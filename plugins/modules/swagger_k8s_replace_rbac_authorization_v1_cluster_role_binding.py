@@ -18,7 +18,7 @@ options:
   apiversion:
     description: Filled in as V(rbac.authorization.k8s.io/v1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(ClusterRoleBinding). Another value is an error.
     type: str
@@ -31,15 +31,19 @@ options:
   roleref:
     description: The role to grant, as its C(apiGroup), C(kind) and C(name). It cannot be changed later.
     type: dict
-    aliases: [role_ref]
+    aliases: [role_ref, roleRef]
   subjects:
     description: The users, groups and service accounts that get the role.
     type: list
     elements: dict
 notes:
-  - Served by Kubernetes 1.17 and 1.34.
+  - Served by Kubernetes 1.17, 1.34, 1.35, 1.36 and 1.37.
   - In the action groups C(kubeapi.ops.rbac) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_rbac_authorization_v1_cluster_role_binding.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -19,15 +19,15 @@ options:
     description: The zones or other node labels that volumes may be made in.
     type: list
     elements: dict
-    aliases: [allowed_topologies]
+    aliases: [allowed_topologies, allowedTopologies]
   allowvolumeexpansion:
     description: Whether a claim of this class may grow later.
     type: bool
-    aliases: [allow_volume_expansion]
+    aliases: [allow_volume_expansion, allowVolumeExpansion]
   apiversion:
     description: Filled in as V(storage.k8s.io/v1beta1). Another value is an error.
     type: str
-    aliases: [api_version]
+    aliases: [api_version, apiVersion]
   kind:
     description: Filled in as V(StorageClass). Another value is an error.
     type: str
@@ -38,7 +38,7 @@ options:
     description: The options that volumes of this class are mounted with.
     type: list
     elements: str
-    aliases: [mount_options]
+    aliases: [mount_options, mountOptions]
   name:
     description: The name of the StorageClass. It can come from the body's C(metadata) instead.
     type: str
@@ -51,17 +51,21 @@ options:
   reclaimpolicy:
     description: V(Delete) or V(Retain) a volume when its claim is deleted.
     type: str
-    aliases: [reclaim_policy]
+    aliases: [reclaim_policy, reclaimPolicy]
   volumebindingmode:
     description: V(Immediate) makes a volume with its claim, and V(WaitForFirstConsumer) with its first pod.
     type: str
-    aliases: [volume_binding_mode]
+    aliases: [volume_binding_mode, volumeBindingMode]
 notes:
-  - Served by Kubernetes 1.17, but not by 1.34. No release from 1.22 on serves it by default.
+  - Served by Kubernetes 1.17, but not by 1.34, 1.35, 1.36 and 1.37. No release from 1.22 on serves it by default.
   - A server without C(storage.k8s.io/v1beta1) is asked in C(storage.k8s.io/v1), with a warning. The task and its result
     keep the old version's shape; see O(convert).
   - In the action groups C(kubeapi.ops.storage) and C(kubeapi.ops.all).
-extends_documentation_fragment: [kubeapi.ops.operation.connection, kubeapi.ops.operation.replace]
+extends_documentation_fragment:
+  - kubeapi.ops.operation.connection
+  - kubeapi.ops.operation.replace
+  - kubeapi.ops._fields_storage_v1beta1_storage_class.whole
+  - kubeapi.ops._fields_metadata
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

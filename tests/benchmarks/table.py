@@ -40,6 +40,7 @@ ROWS = [
     Row("Apply them again", "apply", KUBECTL, **AGAIN),
     Row("Apply 500 objects, 30 ms from the cluster", "distant", KUBECTL),
     Row("Apply them again, 30 ms from the cluster", "distant", KUBECTL, **AGAIN),
+    Row("Validate 1,000 objects", "validate", "`kubernetes-validate`"),
     Row("Repeat a chart of 100 objects, with Helm 3", "helm", CORE, ours="ours 3"),
     Row("Repeat a chart of 100 objects, with Helm 4", "helm", CORE, ours="ours 4"),
     Row("Repeat it on another tool's release", "helm", CORE, ours="ours taken over"),

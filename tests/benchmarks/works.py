@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import sys
 from pathlib import Path
 
 from sandbox import DelayingProxy
@@ -136,6 +137,20 @@ def apply(bench, url=None):
     }
 
 
+def validate(bench):
+    """Both as whole commands. A mistake in the last object shows that each has read them all."""
+    objects = mixed(1000)
+    broken = (
+        f"{objects}\n---\n{json.dumps({'apiVersion': 'v1', 'kind': 'ConfigMap', 'metadata': {'name': 'x'}, 'dta': {}})}"
+    )
+    source = bench.workspace.write("mixed.yaml", broken)
+    task = {"kubeapi.ops.k8s_validate": {"src": source, "kubernetes_version": "1.34"}, "register": "found"}
+    ours = bench.play([{**task, "failed_when": "found.checked != 1001 or found.problems | length != 1"}])
+    script = '"$0" --strict --kubernetes-version 1.34 "$1" 2>&1 | grep -q dta'
+    peer = bench.time("sh", "-c", script, Path(sys.executable).with_name("kubernetes-validate"), source)
+    return {"ours": ours.seconds, "peer": peer.seconds}
+
+
 def distant(bench):
     with DelayingProxy(bench.cluster.port, round_trip=0.03) as proxy:
         return apply(bench, proxy.url)
@@ -197,6 +212,7 @@ WORKS = {
     for work in (
         switch,
         far,
+        validate,
         task,
         loop,
         shipped,

@@ -11,7 +11,7 @@ from .._errors import InputError
 from .._objects.fields import Object, Path, clone, dig
 from .._objects.resource import Resource
 from .differences import DEPENDS_ON_STORED, is_fragment, rules_between
-from .lineages import later_versions
+from .lineages import other_versions
 from .patch_steps import upgrade_step
 from .rules import Conversion, as_list, downgrade_in_place, upgrade_in_place
 
@@ -19,7 +19,7 @@ from .rules import Conversion, as_list, downgrade_in_place, upgrade_in_place
 def upgrade(obj: Object, api_version: str, *, defaults: bool = True) -> Object:
     """The same object in a later version. Without `defaults` it may be partial, and only what it holds is reshaped."""
     old, kind = str(dig(obj, "apiVersion")), str(dig(obj, "kind"))
-    if api_version != old and api_version not in later_versions(old, kind):
+    if api_version != old and api_version not in other_versions(old, kind):
         raise InputError(f"A {kind} of {old} cannot be converted to {api_version}: check its apiVersion and kind.")
     result: Object = {**clone(obj), "apiVersion": api_version}
     is_whole = defaults and not is_fragment(obj)
@@ -32,7 +32,7 @@ def downgrade(obj: Object, api_version: str) -> Object:
     result: Object = clone(obj)
     new, kind = str(dig(obj, "apiVersion")), str(dig(obj, "kind"))
     item_kind = kind.removesuffix("List")
-    if new not in later_versions(api_version, item_kind):
+    if new not in other_versions(api_version, item_kind):
         return result
     rules = rules_between(item_kind, api_version, new)
     result["apiVersion"] = api_version

@@ -105,7 +105,8 @@ LINEAGES = (
              _CLUSTER, _FLOWCONTROL, "v1", v1alpha1="1.21", v1beta1="1.26", v1beta2="1.29", v1beta3="1.32"),
     _lineage({"Ingress": "ingresses"}, _NAMESPACED, _NETWORKING, "v1", extensions="1.22", v1beta1="1.22"),
     _lineage({"IngressClass": "ingressclasses"}, _CLUSTER, _NETWORKING, "v1", v1beta1="1.22"),
-    _lineage({"IPAddress": "ipaddresses", "ServiceCIDR": "servicecidrs"}, _CLUSTER, _NETWORKING, "v1", v1alpha1="1.31"),
+    _lineage({"IPAddress": "ipaddresses", "ServiceCIDR": "servicecidrs"},
+             _CLUSTER, _NETWORKING, "v1", v1alpha1="1.31", v1beta1="1.37"),
     _lineage({"NetworkPolicy": "networkpolicies"}, _NAMESPACED, _NETWORKING, "v1", extensions="1.16"),
     _lineage({"RuntimeClass": "runtimeclasses"}, _CLUSTER, "node.k8s.io", "v1", v1alpha1="1.24", v1beta1="1.25"),
     _lineage({"PodDisruptionBudget": "poddisruptionbudgets"}, _NAMESPACED, "policy", "v1", v1beta1="1.25"),
@@ -122,11 +123,23 @@ LINEAGES = (
     _lineage({"CSIStorageCapacity": "csistoragecapacities"},
              _NAMESPACED, _STORAGE, "v1", v1alpha1="1.24", v1beta1="1.27"),
     _lineage({"VolumeAttachment": "volumeattachments"}, _CLUSTER, _STORAGE, "v1", v1alpha1="1.23", v1beta1="1.22"),
-    _lineage({"VolumeAttributesClass": "volumeattributesclasses"}, _CLUSTER, _STORAGE, "v1", v1alpha1="1.35"),
+    _lineage({"VolumeAttributesClass": "volumeattributesclasses"},
+             _CLUSTER, _STORAGE, "v1", v1alpha1="1.35", v1beta1="1.37"),
     # The extensions group showed only the scale of a ReplicationController.
     Lineage({"ReplicationController": "replicationcontrollers"}, _NAMESPACED, {_EXTENSIONS: "1.16"}, "v1"),
 )
 # fmt: on
+
+_CERTIFICATES, _EARLY = "certificates.k8s.io", ("v1beta1", "v1alpha1")
+# Kinds that have been stable only since 1.36 or 1.37, and the versions in which an older server may have them.
+FORERUNNERS = {
+    Resource(f"{_ADMISSION}/v1", "MutatingAdmissionPolicy", "mutatingadmissionpolicies", _CLUSTER): _EARLY,
+    Resource(f"{_ADMISSION}/v1", "MutatingAdmissionPolicyBinding", "mutatingadmissionpolicybindings", _CLUSTER): _EARLY,
+    Resource(f"{_CERTIFICATES}/v1", "ClusterTrustBundle", "clustertrustbundles", _CLUSTER): _EARLY,
+    Resource(f"{_CERTIFICATES}/v1", "PodCertificateRequest", "podcertificaterequests", _NAMESPACED): _EARLY,
+    Resource("resource.k8s.io/v1", "DeviceTaintRule", "devicetaintrules", _CLUSTER): ("v1beta2", "v1alpha3"),
+    Resource("storagemigration.k8s.io/v1", "StorageVersionMigration", "storageversionmigrations", _CLUSTER): _EARLY,
+}
 
 # Bodies of subresources: the release that removed each, and the version that follows it, if any.
 PAYLOADS = {
@@ -162,6 +175,28 @@ def successors(resource: Resource) -> tuple[Resource, ...]:
                 versions = lineage.after(resource.api_version)
                 return tuple(replace(resource, api_version=version, kind=kind, payload=payload) for version in versions)
     return (replace(resource, payload=payload),) if payload != resource.payload else ()
+
+
+def forerunners(resource: Resource) -> tuple[Resource, ...]:
+    """Newest first."""
+    versions = FORERUNNERS.get(resource.parent, ())
+    return tuple(replace(resource, api_version=f"{resource.group}/{version}") for version in versions)
+
+
+def stand_ins(resource: Resource) -> tuple[Resource, ...]:
+    """For a server that does not serve it."""
+    return successors(resource) or forerunners(resource)
+
+
+def new_resource(api_version: str, kind: str) -> Resource | None:
+    """The resource of a version that the server may not have yet."""
+    return next((one for one in FORERUNNERS if (one.api_version, one.kind) == (api_version, kind)), None)
+
+
+def other_versions(api_version: str, kind: str) -> tuple[str, ...]:
+    """All that a body converts to."""
+    new = new_resource(api_version, kind)
+    return tuple(one.api_version for one in forerunners(new)) if new else later_versions(api_version, kind)
 
 
 def old_resource(api_version: str, kind: str) -> Resource | None:

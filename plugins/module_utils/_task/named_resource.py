@@ -6,10 +6,10 @@
 from __future__ import annotations
 
 from .._client.api import discovery
-from .._conversion.lineages import old_resource, successors
+from .._conversion.lineages import new_resource, old_resource, stand_ins
 from .._objects.resource import Resource
 from .._verbs.asked_version import AS_ASKED, AskedVersion
-from .._verbs.successor import served_successor
+from .._verbs.successor import served_successor, with_forerunner
 from .task import Task
 
 
@@ -18,10 +18,10 @@ def named_resource(task: Task, kind: str, api_version: str | None) -> Resource:
     try:
         return discovery.find_kind(task.client, kind, api_version)
     except discovery.UnknownKind:
-        removed = old_resource(api_version or "", kind)
+        removed = old_resource(api_version or "", kind) or with_forerunner(task.client, api_version or "", kind)
         if removed is None:
             raise
-        if task.params.get("missing_ok") and not any(discovery.serves(task.client, one) for one in successors(removed)):
+        if task.params.get("missing_ok") and not any(discovery.serves(task.client, one) for one in stand_ins(removed)):
             raise
         return removed
 
@@ -37,7 +37,8 @@ def accept_missing(task: Task, error: discovery.UnknownKind) -> None:
 def served_resource(task: Task, kind: str) -> tuple[Resource, AskedVersion]:
     """The task's resource, or its successor and the way back."""
     resource = named_resource(task, kind, task.params["api_version"])
-    if not old_resource(resource.api_version, resource.kind) or discovery.serves(task.client, resource):
+    is_convertible = any(known(resource.api_version, resource.kind) for known in (old_resource, new_resource))
+    if not is_convertible or discovery.serves(task.client, resource):
         return resource, AS_ASKED
     successor = served_successor(task.client, resource, f"read {resource.plural}", convert=task.params["convert"])
     task.warn(f"The server does not serve {resource.kind} in {resource.api_version}: move to {successor.api_version}.")

@@ -37,7 +37,8 @@ CONNECTION: Options = {
 
 NAME: Options = {"name": {"type": "str"}}
 NAMESPACE: Options = {"namespace": {"type": "str"}}
-KIND: Options = {"kind": {"type": "str", "required": True}, "api_version": {"type": "str"}}
+API_VERSION: Options = {"api_version": {"type": "str", "aliases": ["apiVersion"]}}
+KIND: Options = {"kind": {"type": "str", "required": True}, **API_VERSION}
 SELECTORS: Options = {"label_selector": {"type": "str"}, "field_selector": {"type": "str"}}
 REMOTE_SRC: Options = {"remote_src": {"type": "bool", "default": False}}
 BODY: Options = {"body": {"type": "raw"}, **REMOTE_SRC}

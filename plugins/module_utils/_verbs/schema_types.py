@@ -8,34 +8,38 @@ from __future__ import annotations
 import re
 from typing import Any, Callable
 
+from .._client.api.refusals import mistakes_in, name_mistakes
 from .._client.api.schema import Schema, schema_of
 from .._client.net.client import Client
 from .._errors import InputError
 from .._formats.values import Respelled
-from .._objects.fields import Path, show_path
+from .._objects.fields import Path
 from .._objects.json_patch import pointer_keys
+from .._objects.mistakes import Mistake, wrong_type
 from .request import AnyRequest
 
 _BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,18}")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]{1,15}")
-_WORDS = {"string": "a string", "integer": "an integer", "number": "a number", "boolean": "true or false"}
 
 
 def coerced(client: Client, request: AnyRequest, body: Any) -> Any:
     schema = schema_of(client, request.resource)
-    problems: list[dict[str, str]] = []
+    problems: list[Mistake] = []
     if isinstance(body, list):
         body = [_coerced_step(step, schema, problems) for step in body]
     else:
         body = coerce(body, schema, (), problems)
     if problems:
-        said = "; ".join(f"{problem['field']} {problem['message']}" for problem in problems)
-        raise InputError(f"Cannot write {request.subject}: {said}.", reason="Invalid", causes=problems)
+        error = InputError("")
+        named = {one.path for one in problems}
+        others = [one for one in mistakes_in(client, request.resource, body, "") if one.path not in named]
+        name_mistakes(error, f"Cannot write {request.subject}", [*problems, *others])
+        raise error
     return body
 
 
-def coerce(value: Any, schema: Schema, path: Path, problems: list[dict[str, str]]) -> Any:
+def coerce(value: Any, schema: Schema, path: Path, problems: list[Mistake]) -> Any:
     if isinstance(value, dict) and schema.type == "object":
         return {key: coerce(item, schema.child(key), (*path, key), problems) for key, item in value.items()}
     if isinstance(value, list) and schema.type == "array":
@@ -44,13 +48,12 @@ def coerce(value: Any, schema: Schema, path: Path, problems: list[dict[str, str]
         return value
     converted = _CONVERTERS[schema.type](value)
     if converted is None:
-        advice = ": put it in quotes, since YAML does not keep how it was written" if schema.type == "string" else ""
-        message = f"must be {_WORDS[schema.type]}{advice}"
-        problems.append({"field": show_path(path), "reason": "FieldValueTypeInvalid", "message": message})
+        problems.append(wrong_type(path, value, [schema.type]))
+        return value
     return converted
 
 
-def _coerced_step(step: dict[str, Any], schema: Schema, problems: list[dict[str, str]]) -> dict[str, Any]:
+def _coerced_step(step: dict[str, Any], schema: Schema, problems: list[Mistake]) -> dict[str, Any]:
     if "value" not in step:
         return step
     path = tuple(pointer_keys(step["path"]))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from .._client.api import discovery
 from .._client.net.api_errors import ApiError, NotServed
 from .._client.net.client import Client
-from .._conversion.lineages import removal, successors
+from .._conversion.lineages import forerunners, new_resource, removal, stand_ins, successors
 from .._errors import KubeError
 from .._formats.names import snake_case
 from .._objects.fields import Object
@@ -28,11 +28,18 @@ def after_refusal(client: Client, verb: Verb, request: AnyRequest, refusal: ApiE
         raise refusal
     doing = request.endpoint(client).doing(verb.word, request.name)
     successor = served_successor(client, resource, doing, convert=convert)
+    advice = "" if forerunners(resource) else f": move to kubeapi.ops.{module_name(verb, successor, request)}"
     client.warn(
         f"The server does not serve {resource.kind} in {resource.api_version}, so {successor.api_version} was used "
-        f"in its place: move to kubeapi.ops.{module_name(verb, successor, request)}."
+        f"in its place{advice}."
     )
     return upgraded(verb, request, successor, _stored(client, verb, request, successor))
+
+
+def with_forerunner(client: Client, api_version: str, kind: str) -> Resource | None:
+    """The resource of a new version, if the server has it in one from before."""
+    new = new_resource(api_version, kind)
+    return new if new and any(discovery.serves(client, one) for one in forerunners(new)) else None
 
 
 def served_successor(client: Client, resource: Resource, doing: str, *, convert: bool) -> Resource:
@@ -43,7 +50,7 @@ def served_successor(client: Client, resource: Resource, doing: str, *, convert:
 
     kind = resource.type_fields["kind"]
     gone = removal(resource.api_version, kind) or removal(resource.api_version, resource.kind)
-    successor = next((other for other in successors(resource) if discovery.serves(client, other)), None)
+    successor = next((other for other in stand_ins(resource) if discovery.serves(client, other)), None)
     if successor and convert:
         return successor
     if successor:

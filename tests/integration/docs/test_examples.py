@@ -322,6 +322,16 @@ def test_a_namespace_and_a_workload_are_described(example, project, installed):
     assert web["ready"] and shown["web.report_lines"][0] == "Deployment web is ready."
 
 
+@runs_together(
+    "plugins/modules/k8s_validate.py",
+    "docs/validating.md#validating",
+    "docs/validating.md#before-an-upgrade-of-the-cluster",
+)
+def test_the_manifests_and_the_cluster_are_valid(example, project):
+    results = project.play(example)
+    assert [(bool(one["checked"]), one["problems"]) for one in results] == [(True, []), (False, [])] * 2
+
+
 @runs("docs/waiting.md#when-a-wait-fails")
 def test_a_rescue_shows_the_log_of_the_failing_pod(example, project, shop, uninstalled):
     shop.install()

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from sandbox.programs import program
+from sandbox.versions import HELM_3
 from tests.support import CASES
 from tests.support.objects import actions, config_map, core
 
@@ -201,3 +202,21 @@ def test_a_source_in_the_wrong_option_is_pointed_to_the_right_one(ansible, tmp_p
 def test_a_manifest_may_be_named_like_a_kustomization(ansible, namespace, tmp_path):
     write(tmp_path / "kustomization.yaml", config_map("a"))
     assert names(ansible.run("k8s_apply", {"namespace": namespace, "src": str(tmp_path)})) == ["a"]
+
+
+def test_kustomize_takes_its_flags_for_charts_and_for_files_outside(ansible, cluster, namespace, tmp_path):
+    write(tmp_path / "outside.yaml", config_map("outside"))
+    write(tmp_path / "app/charts/web/Chart.yaml", {"apiVersion": "v2", "name": "web", "version": "1.0.0"})
+    write(tmp_path / "app/charts/web/templates/all.yaml", config_map("{{ .Release.Name }}"))
+    write(tmp_path / "app/charts/web/values.yaml", {})
+    parts = {"resources": ["../outside.yaml"], "helmCharts": [{"name": "web", "releaseName": "charted"}]}
+    write(tmp_path / "app/kustomization.yaml", parts)
+    for tool in (program("kustomize"), program("helm", HELM_3)):
+        os.symlink(tool, tmp_path / tool.name)
+    args, path = {"namespace": namespace, "kustomize": str(tmp_path / "app")}, {"PATH": str(tmp_path)}
+    flags = {"enable_helm": True, "load_restrictor": "LoadRestrictionsNone"}
+    for name, value in flags.items():
+        assert "kustomize" in ansible.fail("k8s_apply", {**args, name: value}, environment=path)["msg"]
+    assert sorted(names(ansible.run("k8s_apply", {**args, **flags}, environment=path))) == ["charted", "outside"]
+    together = {**args, "kustomize": {"path": args["kustomize"], **flags}}
+    assert not ansible.run("k8s_apply", together, environment=path)["changed"]

@@ -3,7 +3,7 @@
 import base64
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
@@ -12,7 +12,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import successors
+from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import forerunners, successors
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.examples import NAMESPACE as NAMESPACE
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.modules import PREFIX
 from ansible_collections.kubeapi.ops.plugins.module_utils._formats.names import snake_case
@@ -27,6 +27,21 @@ MODULES = {module.name: module for module in collect()}
 ON_A_NODE = "swagger_k8s_read_core_v1_namespaced_pod_log"
 # The collection or the server treats these unlike other kinds.
 KINDS_APART = ("Binding", "ComponentStatus", "Namespace", "Secret")
+_UID = "0b7e4d52-8f65-4c0e-9d0e-0d9c7a3f1a11"
+# The newest server, with the beta and alpha versions of the kinds that became stable after it.
+GATED = f"{CURRENT}-gated"
+_EARLY_VERSIONS = {
+    "admissionregistration.k8s.io": "v1beta1",
+    "certificates.k8s.io": "v1beta1",
+    "resource.k8s.io": "v1alpha3",
+    "storagemigration.k8s.io": "v1alpha1",
+}
+_GATES = "ClusterTrustBundle DRADeviceTaints MutatingAdmissionPolicy PodCertificateRequest StorageVersionMigrator"
+GATED_FLAGS = [
+    f"--feature-gates={','.join(f'{gate}=true' for gate in _GATES.split())}",
+    "--runtime-config=certificates.k8s.io/v1alpha1=true",
+    *(f"--runtime-config={group}/{version}=true" for group, version in _EARLY_VERSIONS.items()),
+]
 
 _BY_OPERATION = {(m.operation.verb, m.operation.resource, m.operation.all_namespaces): m for m in MODULES.values()}
 
@@ -45,6 +60,8 @@ class Case:
         operation = self.module.operation
         if self.release in self.module.served_by:
             return self.module
+        if self.release == GATED:
+            return _in_early_version(self.module)
         return operation.resource and self._served(operation.verb, operation.resource, operation.all_namespaces)
 
     @property
@@ -62,11 +79,21 @@ class Case:
         resource = self.module.operation.resource
         if resource and resource.kind == "Binding":
             return MODULES["swagger_k8s_create_core_v1_namespaced_pod"]
+        if self.release == GATED:
+            return _in_early_version(_BY_OPERATION["create", resource.parent, False])
         return resource and self._served("create", resource.parent)
 
     def _served(self, verb, resource, all_namespaces=False):
         modules = (_BY_OPERATION.get((verb, each, all_namespaces)) for each in (resource, *successors(resource)))
         return next((module for module in modules if module and self.release in module.served_by), None)
+
+
+def _in_early_version(module):
+    resource = module.operation.resource
+    version = "v1alpha1" if resource.kind == "PodCertificateRequest" else _EARLY_VERSIONS[resource.group]
+    (early,) = (one for one in forerunners(resource) if one.api_version == f"{resource.group}/{version}")
+    operation = replace(module.operation, resource=early)
+    return replace(module, operation=operation, path=module.path.replace("/v1/", f"/{version}/"))
 
 
 def sampled(cases, shape=lambda case: case.shape):
@@ -86,6 +113,9 @@ def example(module, cluster):
         "vault_new_password": "second-password",
         "csr_base64": _signing_request(),
         "certificate_base64": base64.b64encode(Path(cluster.ca_file).read_bytes()).decode(),
+        "ca_certificates": Path(cluster.ca_file).read_text().replace("\n", "\\n"),
+        "request_base64": _signing_request(),
+        **dict.fromkeys(("pod_uid", "service_account_uid", "node_uid"), _UID),
     }
     text = re.sub(
         r"\{\{ (\w+) \}\}",
@@ -94,7 +124,25 @@ def example(module, cluster):
     )
     (task,) = yaml.load(text, Loader=yaml.CSafeLoader)
     aim = {"kube_api": cluster.url, "ca_file": cluster.ca_file}
-    return {"token": cluster.token} | task[qualified(module.name)] | aim
+    return {"token": cluster.token} | _for_alpha(task[qualified(module.name)]) | aim
+
+
+def _for_alpha(arguments):
+    """Two alpha versions need what the stable ones no longer have, and no conversion can make up."""
+    for spec in filter(None, (arguments.get("spec"), arguments.get("body", {}).get("spec"))):
+        if spec.pop("stubPKCS10Request", None):
+            spec |= _proof_of_key()
+        if spec.get("resource") == {"group": "", "resource": "secrets"}:
+            spec["resource"]["version"] = "v1"
+    return arguments
+
+
+@functools.cache
+def _proof_of_key():
+    key = ec.generate_private_key(ec.SECP256R1())
+    public = key.public_key().public_bytes(serialization.Encoding.DER, serialization.PublicFormat.SubjectPublicKeyInfo)
+    fields = {"pkixPublicKey": public, "proofOfPossession": key.sign(_UID.encode(), ec.ECDSA(hashes.SHA256()))}
+    return {name: base64.b64encode(value).decode() for name, value in fields.items()}
 
 
 def body(module, cluster):
@@ -122,7 +170,8 @@ def _signing_request():
 
 
 _CURRENT = [module for module in MODULES.values() if CURRENT in module.served_by and module.name != ON_A_NODE]
-_REMOVED = [module for module in MODULES.values() if CURRENT not in module.served_by]
+_NEWER = [module for module in MODULES.values() if not {OLDEST, CURRENT} & set(module.served_by)]
+_REMOVED = [module for module in MODULES.values() if CURRENT not in module.served_by and module not in _NEWER]
 
 ON_CURRENT = [Case(module, CURRENT) for module in _CURRENT]
 ON_THEIR_OWN_RELEASE = [Case(module, module.served_by[-1]) for module in _REMOVED]
@@ -133,4 +182,7 @@ WRITES_ON_OLDEST = [
     if CURRENT in MODULES[name].served_by and MODULES[name].method != "GET"
 ]
 CONVERTED = [case for module in _REMOVED if (case := Case(module, CURRENT)).twin]
+# The alpha version of a DeviceTaintRule has no status.
+NEVER_RUN = [one for one in _NEWER if not one.operation.resource or "device_taint_rule_status" in one.name]
+THROUGH_FORERUNNERS = [Case(module, GATED) for module in _NEWER if module not in NEVER_RUN]
 ENDED = [case for module in _REMOVED if module.operation.resource and not (case := Case(module, CURRENT)).twin]

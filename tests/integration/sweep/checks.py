@@ -7,7 +7,7 @@ import socket
 from ansible_collections.kubeapi.ops.plugins.module_utils._features.generate.examples import LABELS
 from sandbox import OLDEST
 
-from .cases import NAMESPACE, Case, body, example
+from .cases import GATED, NAMESPACE, Case, body, example
 from .subject import SERVERS_OWN_CONDITION, Subject
 
 # How the audit log names a method. For the path of a collection, see Trial.audited.
@@ -22,6 +22,7 @@ class Trial:
         self.resource = case.module.operation.resource
         self.is_converted = case.twin is not case.module
         self.own_creator = self.is_converted and Case(case.module, case.module.served_by[-1]).creator
+        self._is_newer = case.release == GATED
         self.arguments = example(case.module, cluster)
         self._fit(self.arguments)
         is_stored = case.creator and not self.resource.kind.endswith("Review")
@@ -80,7 +81,10 @@ class Trial:
         assert not [write for write in writes if write.verb != "deletecollection"]
 
     def _assert_warned(self, warnings):
-        if self.is_converted:
+        if self._is_newer:
+            (warning,) = (one for one in warnings if "is deprecated" not in one)
+            assert self.twin.operation.resource.api_version in warning
+        elif self.is_converted:
             (warning,) = warnings
             assert f"kubeapi.ops.{self.twin.name}" in warning
         else:

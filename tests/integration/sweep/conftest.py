@@ -5,10 +5,10 @@ import functools
 
 import pytest
 
-from sandbox import ControlPlane
+from sandbox import CURRENT, ControlPlane
 from tests.support.cluster import Cluster
 
-from .cases import NAMESPACE
+from .cases import GATED, GATED_FLAGS, NAMESPACE
 from .checks import Trial
 
 
@@ -18,7 +18,8 @@ def servers():
 
         @functools.cache
         def server(version):
-            cluster = Cluster(stack.enter_context(ControlPlane(version, controllers=False)))
+            release, flags = (CURRENT, GATED_FLAGS) if version == GATED else (version, ())
+            cluster = Cluster(stack.enter_context(ControlPlane(release, controllers=False, flags=flags)))
             cluster.post("/api/v1/namespaces", {"metadata": {"name": NAMESPACE}})
             return cluster
 

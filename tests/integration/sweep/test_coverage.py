@@ -6,14 +6,21 @@ import pytest
 
 from generator import ROOT
 
-from .cases import CONVERTED, ENDED, ON_A_NODE, ON_CURRENT, ON_THEIR_OWN_RELEASE
+from .cases import CONVERTED, ENDED, NEVER_RUN, ON_A_NODE, ON_CURRENT, ON_THEIR_OWN_RELEASE, THROUGH_FORERUNNERS
 
 ON_DISK = {file.stem for file in (ROOT / "plugins/modules").glob("swagger_k8s_*.py")}
 
 
 def test_every_module_runs_on_a_server_that_serves_it():
     swept = {case.module.name for case in ON_CURRENT + ON_THEIR_OWN_RELEASE if case.release in case.module.served_by}
-    assert swept | {ON_A_NODE} == ON_DISK
+    newer = {module.name for module in (*NEVER_RUN, *(case.module for case in THROUGH_FORERUNNERS))}
+    assert swept | {ON_A_NODE} == ON_DISK - newer
+
+
+def test_the_manual_counts_the_modules_that_have_never_met_their_server():
+    text = " ".join((ROOT / "docs/support.md").read_text().split())
+    assert f"{len(THROUGH_FORERUNNERS) + len(NEVER_RUN)} modules have never met their server" in text
+    assert f"{len(THROUGH_FORERUNNERS)} of them" in text
 
 
 def test_every_removed_resource_is_converted_unless_its_kind_has_ended():

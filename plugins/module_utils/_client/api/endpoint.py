@@ -6,10 +6,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Callable
 
+from ..._errors import KubeError
 from ..._objects.fields import Object, dig
 from ..._objects.groups import is_built_in_group
 from ..._objects.resource import Resource
@@ -87,6 +89,13 @@ class Endpoint:
             except Forbidden as error:
                 if not client.gate.is_read_only or self.resource.is_review or not is_denied(error):
                     raise
+            except ApiError as error:
+                if error.status_code in (400, 422, 500) and write.method != "DELETE" and not error.passing:
+                    from .refusals import explain_refusal
+
+                    with suppress(KubeError):
+                        explain_refusal(client, self.resource, write.body, error)
+                raise
             client.warn(
                 f"This user may not write {self.resource.plural}, nor make dry runs of that. "
                 "So their changes were worked out here, and the server has not checked them."

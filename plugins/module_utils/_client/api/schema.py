@@ -5,11 +5,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..._objects.kinds import CRDS
 from ..._objects.resource import Resource, version_path
+from ..._objects.server_owned import SERVER_SET
 from ..net.api_errors import ApiError
 from ..net.client import Client
 from .discovery import lookup
@@ -18,11 +20,18 @@ _TEXT = {"type": "string"}
 # A CRD's schema leaves metadata out.
 _METADATA = {
     "type": "object",
-    "properties": {name: {"type": "object", "additionalProperties": _TEXT} for name in ("labels", "annotations")},
+    "properties": {
+        **{name: {"type": "object", "additionalProperties": _TEXT} for name in ("labels", "annotations")},
+        **dict.fromkeys(
+            (*SERVER_SET, "finalizers", "generateName", "managedFields", "name", "namespace", "ownerReferences"), {}
+        ),
+    },
 }
 _CONTENTS = ("properties", "additionalProperties", "x-kubernetes-preserve-unknown-fields")
 # Old servers call these strings, though they take numbers too.
-_FLEXIBLE = (".Quantity", ".IntOrString")
+_FLEXIBLE = {"Quantity": {"format": "quantity"}, "IntOrString": {"format": "int-or-string"}}
+# These hold anything, though a schema calls them objects.
+_ANYTHING = ("RawExtension", "FieldsV1", "JSON")
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,12 @@ class Schema:
             return ""
         return str(self.node.get("type") or ("object" if "properties" in self.node else ""))
 
+    @property
+    def fields(self) -> Collection[str] | None:
+        """None if it takes others too."""
+        is_open = any(map(self.node.get, (*_CONTENTS[1:], "x-kubernetes-embedded-resource")))
+        return None if is_open else self.node.get("properties")
+
     def child(self, key: str) -> Schema:
         """The schema of a field, of a map's entry or of a list's item."""
         node = (
@@ -47,7 +62,10 @@ class Schema:
             return Schema()
         reference = node.get("$ref") or (node.get("allOf") or [{}])[0].get("$ref")
         if reference:
-            node = {} if reference.endswith(_FLEXIBLE) else self.definitions.get(reference.rpartition("/")[2], {})
+            name = reference.rpartition(".")[2]
+            node = _FLEXIBLE.get(name) or (
+                {} if name in _ANYTHING else self.definitions.get(reference.rpartition("/")[2], {})
+            )
         return Schema(node, self.definitions)
 
 
@@ -80,7 +98,12 @@ def _from_crd(client: Client, resource: Resource) -> Schema | None:
     if version is None:
         return None
     node = (version.get("schema") or {}).get("openAPIV3Schema") or {}
-    return Schema({**node, "properties": {**node.get("properties", {}), "metadata": _METADATA}})
+    return Schema(
+        {
+            **node,
+            "properties": {"apiVersion": _TEXT, "kind": _TEXT, **node.get("properties", {}), "metadata": _METADATA},
+        }
+    )
 
 
 def _crd_version(client: Client, resource: Resource) -> dict[str, Any] | None:

@@ -48,9 +48,9 @@ class Page:
     collection: str
     action_group: str
     example: Doc
-    # The descriptions of the options that stand for fields. Those that it lacks are in `fields_fragment`.
+    # The descriptions of the options that stand for fields. Those that it lacks are in `fields_fragments`.
     field_texts: Mapping[str, str]
-    fields_fragment: str = ""
+    fields_fragments: Sequence[str] = ()
     notes: Sequence[str] = ()
 
 
@@ -89,7 +89,7 @@ def documentation(page: Page) -> Doc:
         "extends_documentation_fragment": [
             f"{_FRAGMENTS}.connection",
             f"{_FRAGMENTS}.{module.operation.verb}",
-            *([f"{collection}.{page.fields_fragment}"] if page.fields_fragment else []),
+            *(f"{collection}.{name}" for name in page.fields_fragments),
         ],
         "author": f"The {collection} contributors (!UNKNOWN)",
     }

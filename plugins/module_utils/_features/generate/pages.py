@@ -62,7 +62,7 @@ class Pages:
                 _action_group(module.api_group),
                 example(self._collection, module, schema),
                 {option: describe(module, option) for option in worded_here},
-                _fragment_name(module),
+                list(filter(None, [_fragment_name(module)])),
             )
 
     def fragments(self) -> Iterator[tuple[str, Doc]]:

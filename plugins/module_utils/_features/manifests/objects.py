@@ -14,7 +14,7 @@ from typing import Any
 from ..._client.api import discovery
 from ..._client.net.api_errors import ApiError
 from ..._client.net.client import Client
-from ..._conversion.lineages import old_resource, successors
+from ..._conversion.lineages import old_resource, stand_ins
 from ..._errors import InputError, KubeError
 from ..._formats.values import Respelled
 from ..._objects.annotations import RELEASE_NAMESPACE, hook_events
@@ -28,7 +28,7 @@ from ..._system.parallel import parallel_map
 from ..._verbs.asked_version import AS_ASKED, AskedVersion
 from ..._verbs.change import Action, Change
 from ..._verbs.request import Request, Verb
-from ..._verbs.successor import served_successor, upgraded
+from ..._verbs.successor import served_successor, upgraded, with_forerunner
 from .settings import RequestOptions
 
 _OTHER_HOOKS = ("pre-delete", "post-delete", "pre-rollback", "post-rollback", "test", "test-success", "test-failure")
@@ -106,7 +106,7 @@ def manifest_objects(client: Client, documents: Sequence[Document], options: Req
             raise InputError(f"{member.request.subject} is given twice, in {first.source} and in {document.source}.")
     moves = [f"{name[1]} from {name[0]} to {kind.resource.api_version}" for name, kind in kinds.items() if kind.asked]
     if moves:
-        client.warn(f"The server no longer serves some versions, so they were converted: move {', '.join(moves)}.")
+        client.warn(f"The server does not serve some versions, so they were converted: move {', '.join(moves)}.")
     return [member for document, member in found.values()]
 
 
@@ -179,8 +179,8 @@ def _kind(client: Client, document: Document, options: RequestOptions, *, may_co
             raise
         return _Kind(unknown, problem=error)
     if resource is None:
-        asked = old_resource(api_version, kind)
-        if asked and (successors(asked) or not absent):
+        asked = old_resource(api_version, kind) or with_forerunner(client, api_version, kind)
+        if asked and (stand_ins(asked) or not absent):
             resource = served_successor(client, asked, f"apply {document.source}", convert=options.convert)
     coming = dict(pair for crd in options.coming for pair in _defined_by(crd)) if resource is None else {}
     if foreseen := coming.get((api_version, kind)):

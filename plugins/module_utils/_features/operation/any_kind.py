@@ -11,8 +11,9 @@ from urllib.parse import parse_qs, quote, unquote
 
 from ..._client.api import discovery
 from ..._client.net.api_errors import NotServed
-from ..._conversion.lineages import successors
+from ..._conversion.lineages import stand_ins
 from ..._errors import InputError, NotThere
+from ..._formats.names import snake_case
 from ..._objects.fields import dig
 from ..._objects.groups import can_be_installed
 from ..._objects.resource import Resource
@@ -23,7 +24,7 @@ from ..._task.options import Options
 from ..._task.task import Task
 from ..._verbs.request import DELETES, WRITES, CollectionRequest, Request, Verb
 from .build import build_request, load_body
-from .operation import verb_options
+from .operation import FRAGMENT_TYPES, verb_options
 from .perform import check_mode_result_of, fetch_path, perform
 
 _CHOICE = ("labelSelector", "fieldSelector", "limit", "continue")
@@ -36,7 +37,14 @@ _QUERIES = {
     Verb.READ: (),
     Verb.LIST: (*_CHOICE, "resourceVersion", "watch", "timeoutSeconds"),
 }
-_FRAGMENTS = ("metadata", "spec", "status")
+# The fields at the top of nearly all objects, so that a pasted manifest is a task.
+_FIELDS = {
+    **dict.fromkeys(("metadata", "spec", "status", "data", "binaryData", "stringData", "roleRef"), "dict"),
+    **dict.fromkeys(("rules", "subjects", "webhooks"), "list[dict]"),
+    "immutable": "bool",
+    "type": "str",
+}
+_FRAGMENTS = {snake_case(field): field for field in _FIELDS}
 _TARGET = ("verb", "kind", "api_version", "namespace")
 # The verb that does the same with an option that this one lacks.
 _OTHER_VERB = {
@@ -48,8 +56,12 @@ _OTHER_VERB = {
 
 OPTIONS: Options = {
     "verb": {"type": "str", "choices": [*(verb.value for verb in Verb), "get"]},
-    **{name: {"type": "str"} for name in ("kind", "api_version", "subresource", "path", "name", "namespace")},
-    **{name: {"type": "dict"} for name in _FRAGMENTS},
+    **{name: {"type": "str"} for name in ("kind", "subresource", "path", "name", "namespace")},
+    **options.API_VERSION,
+    **{
+        name: {**FRAGMENT_TYPES[_FIELDS[field]], **({"aliases": [field]} if field != name else {})}
+        for name, field in _FRAGMENTS.items()
+    },
     **options.BODY,
     **options.IF_EXISTS,
     **options.PATCH_TYPE,
@@ -116,7 +128,7 @@ def _patches_many(task: Task) -> bool:
 
 
 def _fragments(verb: Verb) -> tuple[str, ...]:
-    return _FRAGMENTS if verb in WRITES else ("metadata",) if verb is Verb.DELETE else ()
+    return tuple(_FRAGMENTS) if verb in WRITES else ("metadata",) if verb is Verb.DELETE else ()
 
 
 def _request(task: Task, resource: Resource, body: object) -> Request | CollectionRequest:
@@ -133,7 +145,7 @@ def _request(task: Task, resource: Resource, body: object) -> Request | Collecti
         resource,
         params,
         body=body,
-        fragments={name: params[name] for name in _fragments(verb) if params[name] is not None},
+        fragments={_FRAGMENTS[name]: params[name] for name in _fragments(verb) if params[name] is not None},
         all_namespaces=verb is Verb.LIST and not params["namespace"],
     )
 
@@ -175,7 +187,7 @@ def _resource(task: Task, body: object) -> Resource:
     resource = named_resource(task, kind, api_version)
     if not params["subresource"]:
         return resource
-    versions = (discovery.lookup(task.client, one.api_version, one.kind) for one in (resource, *successors(resource)))
+    versions = (discovery.lookup(task.client, one.api_version, one.kind) for one in (resource, *stand_ins(resource)))
     served = next(filter(None, versions), resource)
     return replace(
         discovery.subresource_of(task.client, served, params["subresource"]), api_version=resource.api_version

@@ -143,8 +143,10 @@ class Operation:
     def _spec(self, name: str) -> FieldOption:
         # Ansible would take a field such as imagePullSecrets for a password. No task's arguments are logged anyway.
         spec = FieldOption(FRAGMENT_TYPES[self.fragments[name]], no_log=False)
-        if name not in self.renamed and (alias := snake_case(name)) != name.lower():
-            spec["aliases"] = [alias]
+        # With its spelling in a manifest, one that is pasted is a task.
+        aliases = [alias for alias in dict.fromkeys((snake_case(name), name)) if alias != name.lower()]
+        if aliases and name not in self.renamed:
+            spec["aliases"] = aliases
         return spec
 
     def _set_fields_apart(self, task: Task) -> None:

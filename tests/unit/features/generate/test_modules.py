@@ -50,10 +50,10 @@ def test_a_release_that_drops_operations_fields_and_parameters_takes_nothing_awa
     assert "1.99.0" in after["swagger_k8s_read_core_v1_node"].not_served_by
 
 
-def test_a_new_field_becomes_an_option_under_both_its_names():
+def test_a_new_field_becomes_an_option_under_all_its_names():
     after = with_next_release(replace(CREATE_SECRET, fields={"rotationDays": "int"}))
     options = after["swagger_k8s_create_core_v1_namespaced_secret"].operation.options
-    assert options["rotationdays"] == {"type": "int", "aliases": ["rotation_days"], "no_log": False}
+    assert options["rotationdays"] == {"type": "int", "aliases": ["rotation_days", "rotationDays"], "no_log": False}
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Callable
 
+from ...._client.api.refusals import UNDECODED, mistakes_in, name_mistakes
 from ...._client.net.api_errors import ApiError, Forbidden
 from ...._client.net.client import Client
 from ...._client.net.gate import Write
@@ -183,6 +184,8 @@ class HelmAction:
             ):
                 run()
         except KubeError as error:
+            with suppress(KubeError):
+                self._name_mistakes(error)
             if self._has_written(error, state):
                 self._begin()
                 with suppress(KubeError):
@@ -195,6 +198,15 @@ class HelmAction:
         self._begin()
         history.refresh()
         self.revision.hold()
+
+    def _name_mistakes(self, error: KubeError) -> None:
+        """helm passes the server's words on, with their Go types."""
+        for request in (one.request for one in (*self.staying, *self._hook_members) if not one.problem):
+            if not isinstance(error, HelmError) or not UNDECODED.search(error.message):
+                return
+            if found := mistakes_in(self._context.client, request.resource, request.body, error.message):
+                doing = f"{self.operation.name.lower()} {self._context.history.subject}"
+                name_mistakes(error, f"Cannot {doing}, because of {request.subject}", found)
 
     def _has_written(self, error: KubeError, state: list[str]) -> bool:
         """Whether a helm that has failed got as far as the records. What another has written there does not count."""

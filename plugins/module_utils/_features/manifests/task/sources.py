@@ -18,6 +18,7 @@ from ...._formats.limits import MAX_BYTES, TOO_LARGE
 from ...._formats.sops import refuse_encrypted, refuse_encrypted_text
 from ...._formats.text import decode
 from ...._system.programs import run_program
+from ...._task.arguments import validate_options
 from ...._task.file_sets import FileSet
 from ...._task.files import Files
 from ...._task.options import REMOTE_SRC, TEMPLATE_SYNTAX, Options
@@ -35,7 +36,11 @@ SOURCES: Options = {
     **REMOTE_SRC,
 }
 # For the modules that take many objects.
-FOLDERS: Options = {"recursive": {"type": "bool", "default": False}, "kustomize": {"type": "str"}}
+_FOR_KUSTOMIZE: Options = {
+    "enable_helm": {"type": "bool"},
+    "load_restrictor": {"type": "str", "choices": ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"]},
+}
+FOLDERS: Options = {"recursive": {"type": "bool", "default": False}, "kustomize": {"type": "raw"}, **_FOR_KUSTOMIZE}
 
 _SUFFIXES = (".yaml", ".yml", ".json")
 _URL = ("http://", "https://")
@@ -93,7 +98,20 @@ def _sources(params: Mapping[str, Any], files: Files) -> Iterator[tuple[str, str
             yield from ((path, _manifest(path, files.text(path))) for path in manifests.expand(src))
     yield from rendered(params, files)
     if params["kustomize"]:
-        yield f"kustomize {params['kustomize']}", _kustomized(files.find("kustomize", params["kustomize"]), files)
+        build = _kustomization(params)
+        flags = ["--enable-helm"] * bool(build["enable_helm"])
+        flags += [f"--load-restrictor={build['load_restrictor']}"] * bool(build["load_restrictor"])
+        yield f"kustomize {build['path']}", _kustomized(files.find("kustomize", build["path"]), flags, files)
+
+
+def _kustomization(params: Mapping[str, Any]) -> dict[str, Any]:
+    """As with a template, its options stand beside it or with its path."""
+    given = params["kustomize"] if isinstance(params["kustomize"], dict) else {"path": params["kustomize"]}
+    beside = {name: params[name] for name in _FOR_KUSTOMIZE}
+    try:
+        return validate_options({"path": {"type": "str", "required": True}, **_FOR_KUSTOMIZE}, {**beside, **given})
+    except InputError as error:
+        raise InputError(f"kustomize: {error}") from None
 
 
 def _why_empty(names: Sequence[str]) -> str:
@@ -121,13 +139,13 @@ def _is_for_kustomize(document: Any) -> bool:
     return "apiVersion" not in document or str(document["apiVersion"]).startswith("kustomize.config.k8s.io/")
 
 
-def _kustomized(folder: str, files: Files) -> str:
+def _kustomized(folder: str, flags: Sequence[str], files: Files) -> str:
     for name, verb in (("kustomize", "build"), ("kubectl", "kustomize")):
         program = shutil.which(name, path=files.environ.get("PATH"))
         if program is None:
             continue
         with Deadline(_KUSTOMIZE_SECONDS) as deadline:
-            done = run_program([program, verb, os.path.abspath(folder)], files.environ)
+            done = run_program([program, verb, *flags, os.path.abspath(folder)], files.environ)
             if deadline.is_over:
                 raise InputError(f"kustomize: {program} did not run to its end in time.")
         if done.code:

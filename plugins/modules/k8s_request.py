@@ -246,12 +246,14 @@ pods:
   version_added: 1.1.0
 """
 
-from ..module_utils._features.operation.any_kind import OPTIONS, check_mode_result, request_any
+from ..module_utils._features.operation.any_kind import INSTEAD, OPTIONS, check_mode_result, request_any
 from ..module_utils._task.files import read_body
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import ModuleWithInputs
 
-MODULE = ModuleWithInputs(OPTIONS, read_body, request_any, {"required_one_of": [("verb", "path")]}, check_mode_result)
+MODULE = ModuleWithInputs(
+    OPTIONS, read_body, request_any, {"required_one_of": [("verb", "path")]}, check_mode_result, instead=INSTEAD
+)
 
 
 def main() -> None:

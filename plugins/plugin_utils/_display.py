@@ -8,15 +8,19 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from ansible import constants
 
 from ..module_utils._errors import InputError
+from ..module_utils._system import terminal
 from ..module_utils._waiting.progress import LEVELS, NONE, STATUS
 from ._internals.hidden_diffs import tell
 
 _VARIABLE = "kubeapi_progress"
+
+terminal.attach(partial(tell, color=constants.COLOR_HIGHLIGHT))
 
 
 def progress_level(variables: Mapping[str, Any], templar: Any) -> str:

@@ -24,6 +24,7 @@ AGAIN = {"ours": "ours again", "other": "peer again"}
 TENTH = {"beside": "a tenth of the size", "is_cost": True}
 ROWS = [
     Row("An unchanged playbook of 40 tasks, by the overlay", "switch", CORE),
+    Row("An unchanged reconcile of an operator, by the overlay", "reconcile", CORE),
     Row("A playbook of 40 native tasks, 30 ms from the cluster", "far", CORE),
     Row("That playbook again, 30 ms from the cluster", "far", CORE, **AGAIN),
     Row("One more task", "task", CORE),

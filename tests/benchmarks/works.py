@@ -5,10 +5,10 @@ import secrets
 import sys
 from pathlib import Path
 
-from sandbox import DelayingProxy
+from sandbox import DelayingProxy, OperatorProxy
 from sandbox.sshd import SshServer
 from tests.support.commands import Commands
-from tests.support.objects import config_map
+from tests.support.objects import apps, config_map, core
 from tests.support.round_trips import ordinary_tasks
 
 from .charts import helm
@@ -90,12 +90,16 @@ def start(bench):
     return measured
 
 
-def switch(bench):
+def overlay(bench):
     made = Commands(bench.workspace).command(
         bench.bin / "ansible", "localhost", "-m", "kubeapi.ops.compat_overlay", "-a", "dest=overlay"
     )
     assert made.rc == 0, made.output
-    paths = {"ours": {"ANSIBLE_COLLECTIONS_PATH": made.result["collections_path"]}, "peer": {}}
+    return {"ANSIBLE_COLLECTIONS_PATH": made.result["collections_path"]}
+
+
+def switch(bench):
+    paths = {"ours": overlay(bench), "peer": {}}
     timings = {}
     for who, path in paths.items():
         place, env = f"shop-{secrets.token_hex(4)}", {"K8S_AUTH_KUBECONFIG": bench.cluster.kubeconfig, **path}
@@ -149,6 +153,30 @@ def validate(bench):
     script = '"$0" --strict --kubernetes-version 1.34 "$1" 2>&1 | grep -q dta'
     peer = bench.time("sh", "-c", script, Path(sys.executable).with_name("kubernetes-validate"), source)
     return {"ours": ours.seconds, "peer": peer.seconds}
+
+
+def reconcile(bench):
+    """A role of which every fourth task is a Kubernetes task, as in public operators, through an operator's proxy."""
+    play, measured = Path(__file__).with_name("operator") / "playbook.yml", {}
+    with OperatorProxy(bench.cluster.sandbox) as proxy:
+        for who in ("ours", "peer"):
+            namespace = bench.cluster.new_namespace()
+            owner = bench.cluster.post(core(namespace, "configmaps"), config_map("shop"))
+            kubeconfig = bench.workspace.write("operator.json", proxy.kubeconfig(owner))
+            env = dict.fromkeys(("KUBECONFIG", "K8S_AUTH_KUBECONFIG"), kubeconfig) | (
+                overlay(bench) if who == "ours" else {}
+            )
+            first, again = (
+                bench.time(bench.bin / "ansible-playbook", play, "-e", f"home={namespace}", env=env) for _ in range(2)
+            )
+            owned = [
+                one
+                for one in bench.cluster.get(apps(namespace, "deployments"))["items"]
+                if one["metadata"]["ownerReferences"]
+            ]
+            assert len(owned) == 6 and not any(one.get("changed") for one in again.events)
+            measured[who] = again.seconds
+    return measured
 
 
 def distant(bench):
@@ -211,6 +239,7 @@ WORKS = {
     work.__name__: work
     for work in (
         switch,
+        reconcile,
         far,
         validate,
         task,

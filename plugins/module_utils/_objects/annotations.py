@@ -8,6 +8,8 @@ from __future__ import annotations
 from .fields import Object, dig
 
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+# They begin so, and name the owner where an operator may not set a reference to it.
+OPERATOR_ANNOTATIONS = "operator-sdk/primary-resource"
 RESOURCE_POLICY = "helm.sh/resource-policy"
 # Helm adopts an object only into the release that these name.
 RELEASE_NAME = "meta.helm.sh/release-name"

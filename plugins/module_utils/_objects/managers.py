@@ -17,6 +17,8 @@ MANAGER = "kubeapi.ops"
 PATCH_MANAGER = "kubeapi.ops-patch"
 CONFIG_MANAGER = "kubeapi.ops-config"
 UNDO_MANAGER = "kubeapi.ops-undo"
+# For what the proxy of an operator has added to an object.
+OPERATOR_MANAGER = "ansible-operator"
 
 KUBECTL_APPLY = "kubectl-client-side-apply"
 # The server's name for whoever wrote an object before it kept track.

@@ -46,7 +46,8 @@ class Mistake(NamedTuple):
 
 
 def nearest(word: object, names: Collection[str]) -> str | None:
-    by_spelling = {name.lower(): name for name in names}
+    # Of two that differ only in case, the one that begins as the word does.
+    by_spelling = {name.lower(): name for name in sorted(names, key=lambda name: name[:1] == str(word)[:1])}
     spelling = re.sub("[-_ ]", "", str(word).lower())
     found = get_close_matches(spelling, by_spelling, n=1, cutoff=0.7) if len(spelling) < 100 else ()
     return by_spelling[found[0]] if found else None
@@ -64,9 +65,10 @@ def missing_field(path: Path) -> Mistake:
 
 def wrong_type(path: Path, value: Any, types: Collection[str]) -> Mistake:
     wanted = " or ".join(_TYPES[one] for one in types if one in _TYPES)
-    if isinstance(value, (dict, list)) or {"object", "array"} & set(types):
-        is_one_item = "array" in types and value is not None
-        advice = "begin each item with a dash" if is_one_item else f"make it {wanted}, and check its indentation"
+    if value is None:
+        advice = "give it a value, or remove it"
+    elif isinstance(value, (dict, list)) or {"object", "array"} & set(types):
+        advice = "begin each item with a dash" if "array" in types else f"make it {wanted}, and check its indentation"
     elif "string" in types:
         advice = "put it in quotes, since YAML does not keep how it was written"
     else:

@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Callable
 
-from .annotations import RESOURCE_POLICY
+from .annotations import OPERATOR_ANNOTATIONS, RESOURCE_POLICY
 from .compare import equal, same_quantity
 from .field_path import FieldPath
 from .fields import Object, Path, dig, with_metadata
 from .ignored_fields import has_injected_bundle, with_ignored, without_injected
 from .managed_fields import Fields, KeyPath, Owner, Owners, as_entries, as_stored, members, owners_of, tree, union
-from .managers import KUBECTL_APPLY, MANAGER, UNDO_MANAGER, TakeOver
+from .managers import KUBECTL_APPLY, MANAGER, OPERATOR_MANAGER, UNDO_MANAGER, TakeOver
 from .merge import empty_places, extras, merged
 from .pairing import canonical, item_key, key_names
 
@@ -48,6 +48,8 @@ class OwnershipPolicy:
 
     take_over: TakeOver = field(default_factory=TakeOver)
     ignored: Sequence[FieldPath] = ()
+    # Whether an owner that the manifest lacks is an operator's, whoever's name the write that added it had.
+    in_operator: bool = False
 
 
 def protection(obj: Object | None) -> str | None:
@@ -133,13 +135,25 @@ class Ownership:
                 and their_items.isdisjoint(starts if their_items else ())
             )
 
+        operator = Owner(OPERATOR_MANAGER, "Update", self._applier.api_version)
+        marks = {path for fields in owners.values() for path in members(fields) if self._is_operators(path)}
         for owner, fields in owners.items():
-            paths = set(members(fields))
+            paths = set(members(fields)) - marks
             taken = {path for path in paths if is_taken(path, parts[owner])}
             if taken:
                 self.adopted[owner] = tree(taken)
             if paths - taken:
                 self.owners[owner] = tree(paths - taken)
+        if marks:
+            self.owners[operator] = union(self.owners.get(operator, {}), tree(marks))
+
+    def _is_operators(self, path: KeyPath) -> bool:
+        if not self._policy.in_operator or path[:1] != ("f:metadata",) or len(path) < 3:
+            return False
+        if path[1] == "f:ownerReferences":
+            return not any(str(dig(one, "uid")) in path[2] for one in self.wanted["metadata"].get(path[1][2:]) or ())
+        is_mark = path[1] == "f:annotations" and path[2].startswith(f"f:{OPERATOR_ANNOTATIONS}")
+        return is_mark and dig(self.wanted, "metadata", "annotations", path[2][2:]) is None
 
     def _adoptable_part(self, owner: Owner) -> KeyPath | None:
         if owner.subresource:  # A count that was scaled by hand is not undone by a manifest that has none.

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
+from .annotations import OPERATOR_ANNOTATIONS
 from .fields import Object, dig
 
 # Metadata that moves without a change of content.
@@ -39,6 +40,7 @@ ANNOTATIONS = (
     "kubernetes.io/limit-ranger",
     "kubernetes.io/service-account.uid",
     "node.alpha.kubernetes.io/",
+    OPERATOR_ANNOTATIONS,
     "pv.kubernetes.io/",
     "volume.beta.kubernetes.io/storage-provisioner",
     "volume.kubernetes.io/",

@@ -4,20 +4,40 @@
 """Small values that the workers of one Ansible run hand on to each other.
 
 The memory is mapped before Ansible forks. So it has no name by which another process could open it, is never
-written to a file, and ends with the run. It takes no lock, which a killed worker could keep: a value that is
+written to a file, and ends with the run. Reading and writing take no lock: a value that is
 half written, or that another key has displaced, fails its checksum and counts as absent.
 """
 
 from __future__ import annotations
 
+import fcntl
 import hashlib
 import mmap
+import os
 import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from .._deadline import polling
 
 _SLOTS, _SLOT_SIZE = 1024, 16384
 _HEAD = struct.Struct("32sH")  # checksum, length
 _MEMORY = mmap.mmap(-1, _SLOTS * _SLOT_SIZE)
+# The system frees a lock on it when its worker is killed.
+_TURNS = os.memfd_create("kubeapi-turns") if hasattr(os, "memfd_create") else None
+
+
+@contextmanager
+def turn(key: bytes, seconds: float) -> Iterator[None]:
+    """One worker at a time works out the value for a key. After so many seconds, it goes on all the same."""
+    with ExitStack() as held:
+        for _try in polling(0.02, seconds) if _TURNS is not None else ():
+            with suppress(BlockingIOError, PermissionError):
+                fcntl.lockf(_TURNS or 0, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(key))
+                held.callback(fcntl.lockf, _TURNS or 0, fcntl.LOCK_UN, 1, zlib.crc32(key))
+                break
+        yield
 
 
 def remember(key: bytes, value: bytes) -> None:

@@ -35,6 +35,8 @@ def execute(module: Runnable[Inputs], task: Task, inputs: Inputs) -> dict[str, A
             await_new_kinds(task)
     if planning:
         planning.finish()
+    for warning in task.client.transport.warnings if task.is_connected else ():
+        task.warn(warning)
     if task.warnings:
         # Ansible shows a warning once, however many hosts have it, and names none of them.
         where = f"[{task.host}] " if task.host and not task.dialect else ""

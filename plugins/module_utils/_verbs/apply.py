@@ -11,9 +11,7 @@ from functools import partial
 from typing import Callable
 
 from .._client.net.api_errors import (
-    AlreadyExists,
     ApiError,
-    Conflict,
     NoNamespace,
     is_dry_run_unsupported,
     is_duplicate_key,
@@ -29,7 +27,7 @@ from .._objects.ownership import Ownership, OwnershipPolicy
 from .._objects.secret_data import folded
 from .._objects.server_owned import SERVER_SET
 from .change import Change, LiveState, unchanged
-from .field_conflicts import send_apply
+from .field_conflicts import post_instead, send_apply, send_first
 from .prediction import in_missing_namespace
 from .request import Request
 from .rewrite import Rewrite
@@ -100,7 +98,8 @@ class _Apply:
         return update(self._client, self._request, plan, read)
 
     def _ownership(self, live: Object) -> Ownership:
-        return Ownership(self._request.body, live, self._manager, self._options.policy)
+        policy = replace(self._options.policy, in_operator=self._client.connection.in_operator)
+        return Ownership(self._request.body, live, self._manager, policy)
 
     def _plan(self, live: Object | None) -> PlannedWrite | None:
         if live is None:
@@ -136,18 +135,14 @@ class _Apply:
         return not same_content(live, preview) or bool((before ^ after) - _MAPS_OF_ALL)
 
     def _create(self, dry_run: bool) -> Reply:
-        request = self._request
+        body = self._request.body
         try:
-            return send_apply(self._endpoint, request.body, None, self._query, dry_run, "force_conflicts")
+            return send_first(self._endpoint, body, self._query, dry_run, "force_conflicts")
         except ApiError as error:
             if not may_be_apply_only(error):
                 raise
             self._note(error)
-        try:
-            query = {**self._query, "force": None}
-            return self._endpoint.send("POST", request.name, request.body, query, dry_run=dry_run)
-        except AlreadyExists as error:
-            raise Conflict(error.doing, error.said, error.status_code) from None
+        return post_instead(self._endpoint, body, self._query, dry_run)
 
     def _change(self, ownership: Ownership, dry_run: bool) -> Reply:
         moves_version, dry_run_result = False, None

@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from typing import Any, Callable
 
 from .._client.api.endpoint import Endpoint
-from .._client.net.api_errors import ApiError, FieldConflict
+from .._client.net.api_errors import AlreadyExists, ApiError, Conflict, FieldConflict
 from .._client.net.client import Reply
 from .._objects.compare import equal, same_content
 from .._objects.fields import Object, dig, version_of, with_metadata
@@ -57,6 +57,20 @@ def send_apply(
     if causes:
         raise conflict(endpoint.resource.describe(endpoint.namespace, name), causes, option)
     return send(True, dry_run)
+
+
+def send_first(endpoint: Endpoint, asked: Object, query: Mapping[str, Any], dry_run: bool, option: str) -> Reply:
+    """Creates it. An operator's proxy adds its owner only to a POST, and only it knows whether it is to add one."""
+    if endpoint.client.connection.in_operator and asked["metadata"].get("ownerReferences", ()) is not None:
+        return post_instead(endpoint, asked, query, dry_run)
+    return send_apply(endpoint, asked, None, query, dry_run, option)
+
+
+def post_instead(endpoint: Endpoint, asked: Object, query: Mapping[str, Any], dry_run: bool) -> Reply:
+    try:
+        return endpoint.send("POST", asked["metadata"]["name"], asked, {**query, "force": None}, dry_run=dry_run)
+    except AlreadyExists as error:
+        raise Conflict(error.doing, error.said, error.status_code) from None
 
 
 def conflict(subject: str, causes: list[Object], option: str) -> ApiError:

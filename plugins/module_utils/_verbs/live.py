@@ -23,15 +23,16 @@ def fetch_live(client: Client, requests: Iterable[Request]) -> dict[ObjectKey, L
     groups: dict[tuple[Resource, str | None], list[Request]] = {}
     for request in requests:
         groups.setdefault((request.resource, request.namespace), []).append(request)
-    batches = [group for group in groups.values() if _is_worth_a_list(group)]
-    batches += [[request] for group in groups.values() if not _is_worth_a_list(group) for request in group]
+    batches = [group for group in groups.values() if _is_worth_a_list(client, group)]
+    batches += [[request] for group in groups.values() if not _is_worth_a_list(client, group) for request in group]
     found = _read_all(client, batches)
     unlisted = [[request] for batch in batches if len(batch) > 1 for request in batch if request.key not in found]
     return {**found, **_read_all(client, unlisted)}
 
 
-def _is_worth_a_list(group: list[Request]) -> bool:
-    return len(group) >= _WORTH_A_LIST and not group[0].resource.subresource
+def _is_worth_a_list(client: Client, group: list[Request]) -> bool:
+    """An operator watches a kind only once one of its own objects has been read by name."""
+    return len(group) >= _WORTH_A_LIST and not group[0].resource.subresource and not client.connection.in_operator
 
 
 def _read_all(client: Client, batches: list[list[Request]]) -> dict[ObjectKey, LiveState]:

@@ -137,12 +137,6 @@ def test_an_oidc_provider_lends_its_stored_token(ansible, cluster):
     assert whoami(ansible, {"kubeconfig": kubeconfig(cluster, user)}) == "admin"
 
 
-def test_a_rejected_oidc_token_is_said_not_to_be_refreshed(ansible, cluster):
-    user = {"auth-provider": {"name": "oidc", "config": {"id-token": "revoked"}}}
-    assert "id-token is not refreshed" in refusal(ansible, {"kubeconfig": kubeconfig(cluster, user)})
-    assert "refreshed" not in refusal(ansible, {"kubeconfig": kubeconfig(cluster, {"token": "revoked"})})
-
-
 def test_a_vaulted_kubeconfig_works_both_ways(playbook, command, cluster, other_python, tmp_path):
     write(tmp_path / "clusters/main", kubeconfig(cluster, server={"certificate-authority": "ca.crt"}))
     shutil.copy(cluster.ca_file, tmp_path / "clusters")

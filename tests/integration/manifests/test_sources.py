@@ -216,7 +216,8 @@ def test_kustomize_takes_its_flags_for_charts_and_for_files_outside(ansible, clu
     args, path = {"namespace": namespace, "kustomize": str(tmp_path / "app")}, {"PATH": str(tmp_path)}
     flags = {"enable_helm": True, "load_restrictor": "LoadRestrictionsNone"}
     for name, value in flags.items():
-        assert "kustomize" in ansible.fail("k8s_apply", {**args, name: value}, environment=path)["msg"]
+        said = ansible.fail("k8s_apply", {**args, name: value}, environment=path)["msg"]
+        assert [one for one in flags if f"Set {one}" in said] == [one for one in flags if one != name]
     assert sorted(names(ansible.run("k8s_apply", {**args, **flags}, environment=path))) == ["charted", "outside"]
     together = {**args, "kustomize": {"path": args["kustomize"], **flags}}
     assert not ansible.run("k8s_apply", together, environment=path)["changed"]

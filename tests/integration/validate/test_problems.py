@@ -100,9 +100,46 @@ def test_custom_resources_are_checked_or_listed(validate, tmp_path):
         assert "spec.sise is unknown: did you mean size?" in validate(**source)["msg"]
     result = validate(fails=False, definition=[good, manifest("example.org/v1", "Shelf", "two")], crds=[crd])
     assert [(one["object"], one["what"]) for one in result["unchecked"]] == [
-        ("Till one", "1 CEL rules of its CRD"),
+        ("Till one", "CEL rules of its CRD"),
         ("Shelf two", "no CRD was given for it"),
     ]
+
+
+def test_a_kind_that_is_all_but_a_known_one_gets_a_warning(validate):
+    objects = [
+        manifest("rbac.authorization.k8s/v1", "Role", "a"),
+        manifest("example.org/v1", "Til", "b"),
+        manifest("example.org/v1", "Shelf", "c"),
+    ]
+    warnings = validate(fails=False, definition=objects, crds=[definition("example.org")])["warnings"]
+    assert [one.rpartition(" ")[2] for one in warnings] == ["rbac.authorization.k8s.io/v1?", "Till?"]
+    assert "holds no Custom" in validate(definition=objects, crds=[config_map("a")])["msg"]
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "said"),
+    [
+        ({"type": "number", "multipleOf": 0.1}, 0.3, "multiples of its CRD"),
+        ({"type": "string", "pattern": r"^\p{L}+$"}, "123", "patterns of its CRD"),
+        ({"type": "string", "pattern": r"^\W$"}, "é", None),
+        ({"type": "string", "pattern": "^a$"}, "a\n", "must match ^a$"),
+        ({"type": "array", "items": {"type": "string"}, "x-kubernetes-list-type": "set"}, ["a", "a"], "an item twice"),
+    ],
+)
+def test_a_rule_is_read_as_the_server_reads_it_or_listed(ansible, schema, value, said):
+    crd = definition("example.org", schema={"type": "object", "properties": {"spec": schema}})
+    result = ansible.on(None).attempt(
+        "k8s_validate", {"definition": [crd, manifest("example.org/v1", "Till", "a", spec=value)]}
+    )
+    found = [one.get("what") or one["message"] for one in (*result["problems"], *result["unchecked"])]
+    assert [one[-len(said or "") :] for one in found] == [said] * bool(said)
+
+
+def test_a_misspelt_namespace_and_a_damaged_release_do_not_pass_for_clean(ansible, cluster, namespace):
+    assert ansible.fail("k8s_validate", {"live": True, "namespace": "defualt"})["reason"] == "NotFound"
+    labels = {"owner": "helm", "name": "shop", "version": "1"}
+    cluster.post(core(namespace, "secrets"), manifest("v1", "Secret", "sh.helm.release.v1.shop.v1", labels=labels))
+    assert "shop" in ansible.run("k8s_validate", {"live": True, "namespace": namespace})["unchecked"][0]["object"]
 
 
 def test_no_value_of_a_secret_is_shown(validate):

@@ -48,7 +48,10 @@ def test_a_nested_mistake_is_named_by_every_way_of_writing(ansible, cluster, nam
     assert cluster.get(apps(namespace, "deployments", "web"))["spec"] == before["spec"]
 
 
-@pytest.mark.parametrize(("version", "mistake"), [(HELM_4, "typo"), (HELM_4, "quantity"), (HELM_3, "quantity")])
+@pytest.mark.parametrize(
+    ("version", "mistake"),
+    [(HELM_4, "typo"), (HELM_4, "quantity"), (HELM_3, "quantity"), (HELM_4, "choice"), (HELM_3, "choice")],
+)
 def test_a_mistake_in_a_chart_is_named(ansible, cluster, namespace, tmp_path, version, mistake):
     site, (container, said) = Site(version, ansible, cluster, namespace, tmp_path), MISTAKES[mistake]
     chart = site.chart("spoilt", spoilt(container))

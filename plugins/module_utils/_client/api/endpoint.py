@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +19,7 @@ from ..._objects.secret_data import is_secret
 from ..net.api_errors import ApiError, Forbidden, NotFound, is_denied
 from ..net.client import Client, Reply
 from ..net.gate import JSON, Write
+from .operator_proxy import NO_TOKEN, read_uncached
 
 METADATA_ONLY = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json"
 PAGE_SIZE = 1000
@@ -63,8 +64,8 @@ class Endpoint:
         doing = self.doing(verb, name)
         request: Callable[[], Reply]
         if method == "GET":
-            path = self.resource.path(self.namespace, name)
-            request = partial(self.client.get, path, doing=doing, query=query, accept=accept)
+            read = partial(read_uncached, self.client) if self.client.connection.in_operator else self.client.get
+            request = partial(read, self.resource.path(self.namespace, name), doing=doing, query=query, accept=accept)
             self.client.need("list" if name is None else "get", self.resource, self.namespace, name)
             if name and self.client.gate.is_gone(self.resource, self.namespace, name):
                 raise NotFound(doing, "an earlier task deletes it", 404)
@@ -153,12 +154,24 @@ class Endpoint:
         self, query: dict[str, Any], accept: str, keep: Callable[[Object], Object], *, follow: bool
     ) -> tuple[Object, Objects]:
         items: Objects = []
+        for page in self.pages(query, accept):
+            items += map(keep, self.unpack(page))
+            if not follow:
+                break
+        return page, items
+
+    def pages(self, query: Mapping[str, Any], accept: str) -> Iterator[Object]:
+        tokens = {query.get("continue")}
         while True:
             page = self.send("GET", None, query=query, accept=accept).value
-            items += map(keep, self.unpack(page))
-            token = (page.get("metadata") or {}).get("continue")
-            if not token or not follow:
-                return page, items
+            if (token := dig(page, "metadata", "continue")) == NO_TOKEN:
+                token = page["metadata"]["continue"] = ""
+            if token and token in tokens:
+                raise KubeError(f"Cannot {self.doing('list', None)}: the server gives the same page again and again.")
+            yield page
+            if not token:
+                return
+            tokens.add(token)
             query = {**query, "continue": token, "resourceVersion": None, "resourceVersionMatch": None}
 
 

@@ -36,6 +36,7 @@ _PYTHON_TYPES: dict[str, tuple[type, ...]] = {
     "array": (list,),
 }
 _NOT_A_CHOICE = re.compile(r'Unsupported value: "(.*)": supported values: (".*")')
+_QUOTED_CHOICE = re.compile(r'(\w[\w.\[\]]*): (Unsupported value: "[^"]*": supported values: "[^"]*"(?:, "[^"]*")*)')
 _SHOWN = 8
 
 
@@ -61,11 +62,12 @@ def mistakes_in(client: Client, resource: Resource, body: Any, said: str) -> lis
     """Unless the server names an unknown field, it may be one that drops them."""
     schema, found = schema_of(client.quietly(), resource), list[Mistake]()
     for step in body if isinstance(body, list) else [{"path": "", "value": body}]:
-        path, node = tuple(pointer_keys(step["path"])), schema
+        path: Path = tuple(int(key) if key.isdecimal() else key for key in pointer_keys(step["path"]))
+        node = schema
         for depth, key in enumerate(path):
-            if node.fields is not None and key not in node.fields:
+            if node.fields is not None and str(key) not in node.fields:
                 found.append(mistakes.unknown_field(path[: depth + 1], node.fields))
-            node = node.child(key)
+            node = node.child(str(key))
         found += _walk(step.get("value"), node, path)
     is_strict = _UNKNOWN.search(said) or any(one.reason != "FieldValueUnknown" for one in found)
     return found if is_strict else []
@@ -93,6 +95,12 @@ def _walk(value: Any, schema: Schema, path: Path) -> Iterator[Mistake]:
                 yield from _walk(item, schema.child(key), (*path, key))
             elif not key.startswith("$"):  # That is a directive of a strategic patch.
                 yield mistakes.unknown_field((*path, key), schema.fields)
+
+
+def wrong_choices(said: str) -> list[Mistake]:
+    """In a text that quotes the server's causes."""
+    causes = ({"field": field, "message": message} for field, message in _QUOTED_CHOICE.findall(said))
+    return list(filter(None, map(_of_cause, causes)))
 
 
 def _of_cause(cause: dict[str, Any]) -> Mistake | None:

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..._objects.events import is_event
-from ..._objects.fields import Object, dig
+from ..._objects.fields import Object
 from ..net.api_errors import NotFound
 from .endpoint import PAGE_SIZE, Endpoint
 
@@ -26,20 +26,17 @@ class Table(NamedTuple):
 
 def read_table(endpoint: Endpoint, name: str | None, selectors: Mapping[str, Any]) -> Table:
     query = {**selectors, "includeObject": "Object" if is_event(endpoint.resource.type_fields) else "Metadata"}
-    query["limit"] = None if name else PAGE_SIZE
     rows: list[Object] = []
-    while True:
-        try:
-            page = endpoint.send("GET", name, query=query, accept=AS_TABLE).value
-        except NotFound:
-            return Table([], [])
-        if page.get("kind") == "Table":
-            rows += page.get("rows") or ()
-        else:
-            rows += map(_least_row, [page] if name else page.get("items") or ())
-        query["continue"] = dig(page, "metadata", "continue")
-        if not query["continue"]:
-            return Table(page.get("columnDefinitions") or _LEAST_COLUMNS, rows)
+    try:
+        one = name and endpoint.send("GET", name, query=query, accept=AS_TABLE).value
+        for page in [one] if one else endpoint.pages({**query, "limit": PAGE_SIZE}, AS_TABLE):
+            if page.get("kind") == "Table":
+                rows += page.get("rows") or ()
+            else:
+                rows += map(_least_row, [page] if name else page.get("items") or ())
+    except NotFound:
+        return Table([], [])
+    return Table(page.get("columnDefinitions") or _LEAST_COLUMNS, rows)
 
 
 def _least_row(obj: Object) -> Object:

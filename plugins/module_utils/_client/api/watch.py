@@ -15,6 +15,7 @@ from ..._errors import KubeError
 from ..._objects.fields import Object, version_of
 from ..net.api_errors import ApiError, Forbidden, Unreachable, refusal
 from .endpoint import Endpoint
+from .operator_proxy import without_name
 
 
 class NamespacedName(NamedTuple):
@@ -42,6 +43,7 @@ def events(endpoint: Endpoint, query: Mapping[str, Any], seconds: float) -> Iter
     doing = endpoint.doing("watch", None)
     seconds = max(1, math.ceil(seconds))
     endpoint.client.need("watch", endpoint.resource, endpoint.namespace)
+    query, is_meant = without_name(query) if endpoint.client.connection.in_operator else (query, bool)
     chunks = endpoint.client.stream(
         endpoint.resource.path(endpoint.namespace),
         doing=doing,
@@ -56,7 +58,8 @@ def events(endpoint: Endpoint, query: Mapping[str, Any], seconds: float) -> Iter
             raise Unreachable(f"Cannot {doing}: the reply is no watch event.", sent=True, passing=True) from None
         if kind == "ERROR":  # It comes inside an HTTP 200.
             raise refusal(doing, obj.get("code", 500), json.dumps(obj).encode())
-        yield kind, obj
+        if is_meant(obj):
+            yield kind, obj
 
 
 class ListWatch:

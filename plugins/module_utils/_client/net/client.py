@@ -32,10 +32,6 @@ from .unreachable import network_errors, too_late, unreachable
 MAX_BODY = 3 * 1024 * 1024
 _CHUNK = 65536
 _WARNING = re.compile(r'299 \S+ "((?:[^"\\]|\\.)*)"')
-_NOT_REFRESHED = (
-    "the auth-provider's id-token is not refreshed here and may have expired, so run kubectl once to renew it, "
-    "or change the user to an exec credential plugin"
-)
 
 T = TypeVar("T")
 _SECONDS_TO_START = 30
@@ -48,6 +44,8 @@ class Reply:
     value: Any
     # The Date header: the time by the server's clock.
     date: str | None = None
+    # Whether the proxy of an operator has answered from its cache.
+    is_cached: bool = False
 
 
 class Need(Protocol):
@@ -182,10 +180,6 @@ class Client:
                 if not backoff.pause(error.retry_after):
                     raise
 
-    def refusal(self, doing: str, code: int, data: bytes, retry_after: str | None) -> ApiError:
-        error = refusal(doing, code, data, retry_after)
-        return error.advise(_NOT_REFRESHED) if code == 401 and self.connection.identity.is_from_provider else error
-
     def _open(
         self, method: str, target: str, headers: dict[str, str], data: bytes | None, doing: str, timeout: float
     ) -> requests.Response:
@@ -199,7 +193,7 @@ class Client:
             self.outages.note()
         if response.status_code >= 300:
             said = self._read(response, doing, time.monotonic() + timeout)
-            raise self.refusal(doing, response.status_code, said, response.headers.get("Retry-After"))
+            raise refusal(doing, response.status_code, said, response.headers.get("Retry-After"))
         return response
 
     def _read(self, response: requests.Response, doing: str, deadline: float) -> bytes:
@@ -218,7 +212,8 @@ class Client:
             return Reply(response.status_code, data.decode(errors="replace"))
         try:
             # Old servers label some JSON as text.
-            return Reply(response.status_code, json.loads(data), response.headers.get("Date"))
+            headers = response.headers
+            return Reply(response.status_code, json.loads(data), headers.get("Date"), headers.get("X-Cache") == "HIT")
         except ValueError:
             said = "cut its reply short" if labelled else "did not answer with JSON; check that it is an API server"
             raise Unreachable(

@@ -9,6 +9,7 @@ import ssl
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import unquote_to_bytes, urljoin, urlsplit
 
 from ..._errors import InputError
@@ -88,7 +89,7 @@ def _follow(url: str, environ: Mapping[str, str], timeout: float, options: Downl
             parts = urlsplit(url)
             if parts.username is not None:
                 session.auth = unquote_to_bytes(parts.username), unquote_to_bytes(parts.password or "")  # type: ignore[assignment]
-            with _get(session, url, environ, timeout, options) as response:
+            with send(session, "GET", url, environ, timeout, options) as response:
                 if not response.is_redirect:
                     return response.status_code, _body(response, url, time.monotonic() + timeout, options)
                 target = urljoin(url, response.headers["Location"])
@@ -100,8 +101,14 @@ def _follow(url: str, environ: Mapping[str, str], timeout: float, options: Downl
     raise InputError(f"{shown_url(url)} redirects more than {_REDIRECTS} times.")
 
 
-def _get(
-    session: requests.Session, url: str, environ: Mapping[str, str], timeout: float, options: DownloadOptions
+def send(
+    session: requests.Session,
+    method: str,
+    url: str,
+    environ: Mapping[str, str],
+    timeout: float,
+    options: DownloadOptions,
+    **request: Any,
 ) -> requests.Response:
     """By the sockets that reach a cluster, so that the same proxies work."""
     parts = urlsplit(url)
@@ -111,7 +118,9 @@ def _get(
     session.mount(f"{server.scheme}://", make_adapter(config))
     headers = {"Host": server.authority, **(_FOR_AN_ARCHIVE if options.is_archive else {})}
     # The route verifies the server.
-    return session.get(url, headers=headers, stream=True, timeout=timeout, verify=False, allow_redirects=False)
+    return session.request(
+        method, url, headers=headers, stream=True, timeout=timeout, verify=False, allow_redirects=False, **request
+    )
 
 
 def _body(response: requests.Response, url: str, deadline: float, options: DownloadOptions) -> bytes:

@@ -14,7 +14,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from .api_errors import Unreachable
+from .api_errors import Unreachable, refusal
 from .client import Client
 from .sockets import DeadlineGuard
 from .unreachable import network_errors, unreachable
@@ -72,7 +72,7 @@ def _read_reply(client: Client, sock: socket.socket, protocol: str, doing: str) 
     with http.client.HTTPResponse(bytewise) as reply:
         reply.begin()
         if reply.status >= 300:
-            raise client.refusal(doing, reply.status, reply.read(_LONGEST_REFUSAL), reply.getheader("Retry-After"))
+            raise refusal(doing, reply.status, reply.read(_LONGEST_REFUSAL), reply.getheader("Retry-After"))
         if reply.status != 101:
             said = f"the reply ({reply.status}) is no WebSocket; check that every proxy on the way lets them through"
             raise Unreachable(f"Cannot {doing}: {said}.", sent=True, passing=False)

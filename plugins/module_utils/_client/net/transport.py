@@ -9,16 +9,20 @@ import functools
 import socket
 import threading
 from collections.abc import Mapping
-from typing import Callable, TypeVar
+from dataclasses import replace
+from typing import TYPE_CHECKING, Callable, TypeVar, cast
 
 from ..settings.connection import RestConfig
-from ..settings.credentials import Credential, Credentials, basic
+from ..settings.credentials import Credential, Credentials, Identity, basic
 from ..settings.tls import Certificate
 from .adapter import PoolConfig, make_adapter, pool_config
 from .api_errors import ApiError
 from .broker_client import BrokerClient
 from .libraries import requests
 from .sockets import DialTarget
+
+if TYPE_CHECKING:
+    from ..settings.auth_provider import AuthProvider, Tokens
 
 T = TypeVar("T")
 
@@ -28,7 +32,9 @@ class Transport:
 
     def __init__(self, connection: RestConfig, broker: BrokerClient | None = None) -> None:
         self.connection, self._broker = connection, broker
-        self._credentials = Credentials(connection.identity, connection.server, connection.request_timeout)
+        self._credentials = Credentials(
+            connection.identity, connection.server, connection.request_timeout, self._refresh
+        )
         self._lock = threading.Lock()
         self._adapters: dict[Certificate | None, requests.adapters.HTTPAdapter] = {}
 
@@ -73,6 +79,15 @@ class Transport:
         login = self.connection.proxy and self.connection.proxy.login
         return self._credentials.secrets().union(filter(None, (login[1], basic(*login)) if login else ()))
 
+    @property
+    def warnings(self) -> list[str]:
+        return self._credentials.warnings
+
+    def for_a_program(self, seconds: float) -> RestConfig:
+        """It gets no refresh token, which it might spend, and so an id token that lasts so long."""
+        tokens = self._credentials.id_token(seconds)
+        return replace(self.connection, identity=Identity(token=tokens.id)) if tokens else self.connection
+
     def close(self) -> None:
         with self._lock:
             while self._adapters:
@@ -98,6 +113,11 @@ class Transport:
         request.url = address.url + target
         # Our TLS context verifies the server, so requests is to look for no CA bundle.
         return self._adapter(credential.certificate).send(request, stream=True, timeout=timeout, verify=False)
+
+    def _refresh(self, token: str) -> Tokens:
+        from .oidc import refresh
+
+        return refresh(cast("AuthProvider", self.connection.identity.provider), self.connection.request_timeout, token)
 
     def _identifying(self, credential: Credential) -> dict[str, str]:
         authorization = {"Authorization": credential.authorization} if credential.authorization else {}

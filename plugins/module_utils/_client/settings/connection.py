@@ -16,7 +16,7 @@ from ..._errors import InputError
 from ..._formats.text import read_text
 from ..._system.epoch import epoch
 from .address import Address, parse_address
-from .credentials import Identity, Impersonation, clean_token
+from .credentials import NO_PASSWORD, Identity, Impersonation, clean_token
 from .environment import with_environment
 from .kubeconfig import Place, Profile, Section, default_configs, known_contexts, named_configs, select, service_account
 from .proxies import choose_proxy
@@ -42,6 +42,8 @@ class RestConfig:
     compress: bool = False
     # Whether `namespace` is that of the pod that we run in, because the kubeconfig's context has none.
     borrows_namespace: bool = False
+    # Whether the server is the proxy of an Ansible operator: see `api/operator_proxy.py`.
+    in_operator: bool = False
     # Up to a slash, this is also the field manager of a write that names none.
     user_agent: str = "kubeapi.ops"
     # In another epoch, the same address may lead to another server.
@@ -59,8 +61,14 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
     profile = _profile(given, environ)
     address = _address(given, profile.cluster)
     proxy = choose_proxy(address, given.text("proxy") or profile.cluster.text("proxy-url"), environ)
-    identity = _own_identity(given)
-    if address.scheme == "https":
+    identity, owner = _own_identity(given), _operators_owner(address, proxy, profile.user)
+    if address.login and not owner:
+        source = "kube_api" if "kube_api" in given.fields else f"{profile.cluster.source}: server"
+        raise InputError(f"{source} must not hold a user name or password: use token or client_cert.")
+    address = replace(address, login=None)
+    if owner:
+        trust, identity = Trust(), Identity(login=(owner, NO_PASSWORD))
+    elif address.scheme == "https":
         trust = _trust(given, profile.cluster, environ)
         identity = identity or _configured_identity(profile, address, trust, place, environ)
     else:
@@ -79,7 +87,17 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
         proxy=proxy,
         compress=not (address.is_loopback or profile.cluster.flag("disable-compression")),
         borrows_namespace=profile.borrows_namespace,
+        in_operator=bool(owner),
     )
+
+
+def _operators_owner(address: Address, proxy: Address | None, user: Section) -> str | None:
+    """An operator's kubeconfig has no credential. Its user's name is the object that is to own what a task creates."""
+    if address.scheme != "http" or not address.is_loopback or proxy:
+        return None
+    if address.login:
+        return address.login[0] if address.login[1] in ("", NO_PASSWORD) else None
+    return user.text("username") if user.fields.get("password") == NO_PASSWORD else None
 
 
 def _profile(given: Section, environ: Mapping[str, str]) -> Profile:
@@ -116,10 +134,7 @@ def _address(given: Section, cluster: Section) -> Address:
     url = given.text("kube_api") or cluster.text("server")
     if url is None:
         raise InputError(f"kube_api is required, because {cluster.source} leads to no cluster with a server.")
-    address = parse_address(url, source, ("https", "http"))
-    if address.login:
-        raise InputError(f"{source} must not hold a user name or password: use token or client_cert.")
-    return address
+    return parse_address(url, source, ("https", "http"))
 
 
 def _trust(given: Section, cluster: Section, environ: Mapping[str, str]) -> Trust:
@@ -183,15 +198,15 @@ def _configured_identity(
         cluster = _cluster_info(profile.cluster, address, trust) if plugin.flag("provideClusterInfo") else None
         return Identity(plugin=_plugin(plugin, cluster, place, environ))
     if (provider := user.section("auth-provider")).fields:
-        token = provider.section("config").text("id-token")
-        if token is None:
-            raise InputError(f"{provider.source} has no id-token: change the user to an exec credential plugin.")
-        return Identity(token=clean_token(token, f"{provider.source}: id-token"), is_from_provider=True)
+        from .auth_provider import auth_provider
+
+        return Identity(provider=auth_provider(provider, profile, environ))
     return identity
 
 
 def _plugin(config: Section, cluster: str | None, place: Place, environ: Mapping[str, str]) -> ExecPlugin:
     from .exec_plugin import API_VERSIONS, ExecPlugin
+    from .kuberc import check_plugin
 
     command, api_version = config.text("command"), config.text("apiVersion") or ""
     if command is None:
@@ -200,8 +215,10 @@ def _plugin(config: Section, cluster: str | None, place: Place, environ: Mapping
         raise InputError(f"{config.source}: apiVersion must be {' or '.join(API_VERSIONS)}.")
     if config.text("interactiveMode") == "Always":
         raise InputError(f"{config.source}: interactiveMode is Always, but a task has no terminal to offer.")
+    command = config.place.path(command) if os.sep in command else command
+    check_plugin(command, environ, place)
     return ExecPlugin(
-        command=config.place.path(command) if os.sep in command else command,
+        command=command,
         api_version=api_version,
         directory=place.directory,
         args=config.texts("args"),

@@ -11,7 +11,7 @@ import re
 import threading
 import time
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Callable
 from urllib.parse import quote
 
 from ..._errors import InputError
@@ -19,9 +19,15 @@ from ..._formats.text import read_text
 from .tls import Certificate
 
 if TYPE_CHECKING:
+    from .auth_provider import AuthProvider, Tokens
     from .exec_plugin import ExecPlugin
 
+# That of an Ansible operator's kubeconfig, which is no secret.
+NO_PASSWORD = "unused"
+
 _TOKEN = re.compile(r"[!-~]+")
+# An id token that ends sooner may have ended by the server's clock.
+_SECONDS_OF_SKEW = 10
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,7 @@ class Identity:
     login: tuple[str, str] | None = field(default=None, repr=False)
     certificate: Certificate | None = None
     plugin: ExecPlugin | None = None
-    # Whether the token is the stored one of an auth-provider, which kubectl would refresh.
-    is_from_provider: bool = False
+    provider: AuthProvider | None = None
 
 
 @dataclass(frozen=True)
@@ -76,8 +81,10 @@ def basic(user: str, password: str) -> str:
 class Credentials:
     """The current credential of one identity, shared by threads."""
 
-    def __init__(self, identity: Identity, server: str, timeout: float) -> None:
-        self._identity = identity
+    def __init__(self, identity: Identity, server: str, timeout: float, refresh: Callable[[str], Tokens]) -> None:
+        """`refresh` gives new tokens for the refresh token of the identity's provider."""
+        self._identity, self._refresh = identity, refresh
+        self.warnings: list[str] = []
         self._server = server
         self._timeout = timeout
         self._lock = threading.Lock()
@@ -93,13 +100,24 @@ class Credentials:
         """Of the threads that had the same credential `rejected`, only the first renews it."""
         with self._lock:
             if self._current is None or self._current is rejected or time.time() >= self._expiry:
-                self._current, self._expiry = self._renew(was_rejected=rejected is not None)
+                self._current, self._expiry = self._renew(rejected)
             return self._current
 
-    def _renew(self, was_rejected: bool) -> tuple[Credential, float]:
+    def id_token(self, seconds: float, rejected: str | None = None) -> Tokens | None:
+        """The provider's, which is to last so long."""
+        if not (provider := self._identity.provider):
+            return None
+        tokens = provider.lasting(seconds, rejected, self._refresh, self.warnings.append)
+        self._secrets = self._secrets.union(filter(None, (*tokens, provider.client_secret)))
+        return tokens
+
+    def _renew(self, rejected: Credential | None) -> tuple[Credential, float]:
         identity = self._identity
+        refused = (rejected.authorization or "").removeprefix("Bearer ") if rejected else None
+        if tokens := self.id_token(_SECONDS_OF_SKEW, refused):
+            return self._credential(tokens.id, None), tokens.expiry - _SECONDS_OF_SKEW
         if identity.plugin:
-            issued = identity.plugin.issue(self._server, self._timeout, anew=was_rejected)
+            issued = identity.plugin.issue(self._server, self._timeout, anew=rejected is not None)
             token = clean_token(issued.token, "The credential plugin's token") if issued.token else None
             return self._credential(token, issued.certificate), issued.expiry
         if identity.token_file:
@@ -123,6 +141,6 @@ class Credentials:
             secrets.append(token)
         elif login := self._identity.login:
             authorization = f"Basic {basic(*login)}"
-            secrets += [login[1], basic(*login)]
+            secrets += [] if login[1] == NO_PASSWORD else [login[1], basic(*login)]
         self._secrets = self._secrets.union(filter(None, secrets))
         return Credential(authorization, certificate)

@@ -13,13 +13,15 @@ import time
 from contextlib import suppress
 from dataclasses import astuple, dataclass, field
 from datetime import datetime
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Callable
 
 from ..._deadline import current
 from ..._errors import KubeError
+from ..._formats.terminal import printable
 from ..._formats.values import SURROGATE
+from ..._system import terminal
 from ..._system.epoch import epoch
-from ..._system.shared_memory import recall, remember
+from ..._system.shared_memory import recall, remember, turn
 from .tls import Certificate
 
 if TYPE_CHECKING:
@@ -31,6 +33,10 @@ _SECRET_NAME = re.compile(r"(?:secret|password|token|key)$", re.IGNORECASE)
 _SHOWN_STDERR = 2000
 # Short, because a plugin may answer from files that something outside the run changes.
 _SHARED_SECONDS = 60
+# A plugin that answers sooner has asked nobody for anything, and its chatter is not shown.
+_QUIET_SECONDS = 1
+# How many times as long a plugin may take once it has sent the user to an address.
+_PATIENCE_WITH_A_PERSON = 10
 
 
 @dataclass(frozen=True)
@@ -65,14 +71,15 @@ class ExecPlugin:
     def issue(self, server: str, timeout: float, *, anew: bool) -> ExecCredential:
         """The credential that an earlier task was lately given, if the plugin promised that it lasts, or a new one."""
         key = json.dumps([server, *astuple(self)]).encode()
-        until, dummy, output = (recall(key) or b"0").partition(b" ")
-        if not anew and time.time() < float(until):
-            return self._parse(output)
-        output = self._output(timeout)
-        issued = self._parse(output)
-        lasts = 0 if issued.expiry == math.inf else min(issued.expiry, time.time() + _SHARED_SECONDS)
-        remember(key, b"%f %s" % (lasts, output))
-        return issued
+        with turn(key, timeout * _PATIENCE_WITH_A_PERSON):  # So that many hosts ask for one login.
+            until, dummy, output = (recall(key) or b"0").partition(b" ")
+            if not anew and time.time() < float(until):
+                return self._parse(output)
+            output = self._output(timeout)
+            issued = self._parse(output)
+            lasts = 0 if issued.expiry == math.inf else min(issued.expiry, time.time() + _SHARED_SECONDS)
+            remember(key, b"%f %s" % (lasts, output))
+            return issued
 
     def _parse(self, output: bytes) -> ExecCredential:
         try:
@@ -97,9 +104,9 @@ class ExecPlugin:
 
         # Not a pipe, which would kill an agent that the plugin leaves running as soon as that logs a line.
         with tempfile.TemporaryFile() as stderr, self._start(stderr) as process:
-            output = None
+            output, prompt = None, _Prompt(self.command, stderr, self._excerpt, timeout)
             try:
-                output = _answer(process, time.monotonic() + timeout)
+                output = _answer(process, prompt)
             finally:
                 if output is None:
                     # The whole group, since a plugin is often a script around the real program.
@@ -112,10 +119,11 @@ class ExecPlugin:
         if output is None and current().is_over:
             raise self._error(f"did not finish before {current().name} ran out", complaint, reason="Timeout")
         if output is None:
-            raise self._error(f"did not finish within request_timeout ({timeout:g} s)", complaint)
+            raise self._error(f"did not finish within {prompt.limit}", complaint)
         raise self._error(f"failed with exit code {process.returncode}", complaint)
 
     def _start(self, stderr: IO[bytes]) -> subprocess.Popen[bytes]:
+        import shutil
         import subprocess
 
         spec = {"interactive": False, **({"cluster": json.loads(self.cluster)} if self.cluster else {})}
@@ -123,6 +131,8 @@ class ExecPlugin:
         try:
             return subprocess.Popen(
                 [self.command, *self.args],
+                # As kuberc's policy has found it: not by a PATH that the kubeconfig sets.
+                executable=shutil.which(self.command, path=dict(self.inherited).get("PATH")),
                 env={**dict(self.inherited), **dict(self.env), "KUBERNETES_EXEC_INFO": request},
                 cwd=self.directory if os.path.isdir(self.directory) else None,
                 stdin=subprocess.DEVNULL,
@@ -157,17 +167,43 @@ class ExecPlugin:
         return KubeError(f"The credential plugin {self.command} {problem}{': ' if detail else ''}{detail}.", **fields)
 
 
-def _answer(process: subprocess.Popen[bytes], deadline: float) -> bytes | None:
+class _Prompt:
+    """Shows what a plugin writes to its standard error while it waits, such as a device code."""
+
+    def __init__(self, command: str, stderr: IO[bytes], masked: Callable[[bytes], str], timeout: float) -> None:
+        self._name, self._stderr, self._masked, self._timeout = os.path.basename(command), stderr, masked, timeout
+        self._start, self._shown, self._size, self._is_login = time.monotonic(), 0, 0, False
+
+    @property
+    def limit(self) -> str:
+        return f"{f'{_PATIENCE_WITH_A_PERSON} times ' * self._is_login}request_timeout ({self._timeout:g} s)"
+
+    @property
+    def left(self) -> float:
+        return self._start + self._timeout * (_PATIENCE_WITH_A_PERSON if self._is_login else 1) - time.monotonic()
+
+    def show(self) -> None:
+        """Only once the plugin pauses, so that no secret is cut in two. A prompt may lack the end of its line."""
+        before, self._size = self._size, os.fstat(self._stderr.fileno()).st_size
+        is_due = self._shown < before == self._size and time.monotonic() > self._start + _QUIET_SECONDS
+        if is_due and self._shown < 5 * _SHOWN_STDERR:
+            text = self._masked(os.pread(self._stderr.fileno(), before - self._shown, self._shown))
+            lines, self._shown = [f"{self._name}: {printable(line)}" for line in text.splitlines() if line], before
+            self._is_login |= bool(lines) and terminal.show("\n".join(lines)) and "://" in text
+
+
+def _answer(process: subprocess.Popen[bytes], prompt: _Prompt) -> bytes | None:
     """What the plugin printed, or None if it is late. A child that it leaves running may never close the pipe."""
     import subprocess
 
-    while (left := min(deadline - time.monotonic(), current().left)) > 0:
+    while (left := min(prompt.left, current().left)) > 0:
         try:
             return process.communicate(timeout=min(left, 0.05))[0]
         except subprocess.TimeoutExpired as waiting:
             output = waiting.output or b""
         if process.poll() is not None and (process.returncode or _is_json(output)):
             return output
+        prompt.show()
     return None
 
 

@@ -94,6 +94,8 @@ class Profile:
     # Whether the context names neither a cluster nor a user.
     is_bare: bool = False
     borrows_namespace: bool = False
+    # The file that has the user, and its name there.
+    user_origin: tuple[str, str] | None = None
 
 
 def named_configs(kubeconfig: Any, place: Place) -> list[Section]:
@@ -123,7 +125,10 @@ def select(configs: list[Section], context: str | None) -> Profile | None:
         _merged(configs, kind).get(chosen.text(kind) or "", Section(chosen.source, chosen.place))
         for kind in ("cluster", "user")
     )
-    return Profile(cluster, user, chosen.text("namespace"), is_bare=not (chosen.text("cluster") or chosen.text("user")))
+    user_name = chosen.text("user") or ""
+    source = next((config.source for config in configs if user_name in _merged([config], "user")), "")
+    is_bare, origin = not (chosen.text("cluster") or user_name), (source, user_name) if os.path.isabs(source) else None
+    return Profile(cluster, user, chosen.text("namespace"), is_bare, user_origin=origin)
 
 
 def known_contexts(configs: list[Section]) -> str:

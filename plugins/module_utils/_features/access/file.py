@@ -16,12 +16,12 @@ from ..._client.net.retry import Backoff
 from ..._client.settings.kubeconfig import checked_config
 from ..._errors import InputError, KubeError, os_errors
 from ..._formats.text import read_text
+from ..._formats.yaml_editor import edited
 from ..._objects.fields import Object
 from ..._system import files
 from ..._system.scratch import Janitor
 from .entries import Access, held_access
 from .tokens import ServiceAccount
-from .yaml_editor import edited
 
 PRIVATE = files.PRIVATE
 _KEYS = {"apiVersion", "kind", "preferences", "clusters", "users", "contexts", "current-context", "extensions"}

@@ -26,7 +26,7 @@ from ..._objects.ownership import PART_OF
 from ..._system.parallel import parallel_map
 from ..._verbs.change import Action, Change, ChangeSet
 from ..._verbs.delete import delete
-from ..._verbs.field_conflicts import send_apply
+from ..._verbs.field_conflicts import send_apply, send_first
 from ..._verbs.request import Request
 from .objects import ManifestObject
 from .settings import Settings
@@ -193,8 +193,11 @@ class ApplySet:
 
     def _send(self, body: Object, *, dry_run: bool) -> Object:
         query = {**self.parent.write_query(), "force": True}
+        endpoint = self.parent.endpoint(self._client)
         try:
-            return dict(send_apply(self.parent.endpoint(self._client), body, self._live, query, dry_run, "").value)
+            if self._live is None:
+                return dict(send_first(endpoint, body, query, dry_run, "").value)
+            return dict(send_apply(endpoint, body, self._live, query, dry_run, "").value)
         except NoNamespace as error:
             raise error.advise("create the namespace first, or set create_namespace") from None
 

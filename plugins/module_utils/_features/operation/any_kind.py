@@ -44,6 +44,12 @@ _FIELDS = {
     "immutable": "bool",
     "type": "str",
 }
+_RARE_FIELDS = """
+addressType aggregationRule allowVolumeExpansion allowedTopologies automountServiceAccountToken description endpoints
+globalDefault handler imagePullSecrets mountOptions parameters ports preemptionPolicy provisioner reclaimPolicy secrets
+subsets template value volumeBindingMode
+"""
+INSTEAD = dict.fromkeys(_RARE_FIELDS.split(), "put the manifest into body, or use the kind's own module")
 _FRAGMENTS = {snake_case(field): field for field in _FIELDS}
 _TARGET = ("verb", "kind", "api_version", "namespace")
 # The verb that does the same with an option that this one lacks.

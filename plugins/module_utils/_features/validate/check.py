@@ -13,7 +13,7 @@ from ..._objects import mistakes
 from ..._objects.fields import Object, Path
 from ..._objects.groups import can_be_installed
 from ..._objects.mistakes import Mistake
-from .crds import CEL, CustomKinds
+from .crds import UNCHECKED, CustomKinds
 from .libraries import jsonschema
 from .releases import KubernetesRelease, Node
 
@@ -27,7 +27,7 @@ _LIMITS = {
     "minItems": "must have at least {} items",
     "maxProperties": "must have at most {} keys",
     "minProperties": "must have at least {} keys",
-    "pattern": "must match {}",
+    "uniqueItems": "must not have an item twice",
 }
 # The server passes over what these would refuse in a status.
 _NOT_FOR_A_STATUS = ("FieldValueRequired", "FieldValueNotSupported")
@@ -38,14 +38,17 @@ class Verdict(NamedTuple):
     mistakes: list[Mistake]
     # What could not be checked.
     unchecked: str = ""
+    # The kind that may have been meant, for one that has no schema.
+    near: str | None = None
 
 
 def check(obj: Object, release: KubernetesRelease, custom: CustomKinds) -> Verdict:
     if lacking := [(name,) for name in ("apiVersion", "kind") if not obj.get(name) or not isinstance(obj[name], str)]:
         known = {"apiVersion", "kind", *(key for key in obj if mistakes.nearest(key, ("apiVersion", "kind")) is None)}
         misspelt = [mistakes.unknown_field((key,), ("apiVersion", "kind")) for key in obj if key not in known]
-        return Verdict(misspelt or list(map(mistakes.missing_field, lacking)))
-    api_version, kind = obj["apiVersion"], obj["kind"]
+        wrong = [mistakes.wrong_type(path, obj[path[0]], ["string"]) for path in lacking if obj.get(path[0])]
+        return Verdict(misspelt or wrong or list(map(mistakes.missing_field, lacking)))
+    api_version, kind, near = obj["apiVersion"], obj["kind"], None
     if schema := release.schema(api_version, kind):
         found = _against(obj, schema).mistakes
         return Verdict(
@@ -62,10 +65,10 @@ def check(obj: Object, release: KubernetesRelease, custom: CustomKinds) -> Verdi
     elif not can_be_installed(api_version.rpartition("/")[0]):
         return Verdict([release.why_unknown(api_version, kind)])
     else:
-        prepared, near = obj, custom.near(api_version, kind)
-        why = "no CRD was given for it" + (f", but one for {near}" if near else "")
+        prepared, why = obj, "no CRD was given for it"
+        near = custom.near(api_version, kind) or release.near(api_version, kind)
     verdict = _against(prepared, schema or {"properties": {"metadata": release.metadata}})
-    return Verdict([*_unnamed(obj), *verdict.mistakes], verdict.unchecked if schema else why)
+    return Verdict([*_unnamed(obj), *verdict.mistakes], verdict.unchecked if schema else why, near)
 
 
 def _unnamed(obj: Object) -> list[Mistake]:
@@ -77,13 +80,13 @@ def _unnamed(obj: Object) -> list[Mistake]:
 def _against(obj: Object, schema: Node) -> Verdict:
     validator, formats = _validator()
     errors = list(validator(schema, format_checker=formats).iter_errors(obj))
-    found = (mistake for error in errors if error.validator != CEL for mistake in _in_words(error))
+    found = (mistake for error in errors if error.validator != UNCHECKED for mistake in _in_words(error))
     # Of one field, the first is enough: a wrong type is no choice either.
     by_path = {
         mistake.path: mistake for mistake in sorted(found, key=lambda one: one.reason == "FieldValueTypeInvalid")
     }
-    rules = sum(error.validator_value for error in errors if error.validator == CEL)
-    return Verdict(list(by_path.values()), f"{rules} CEL rules of its CRD" if rules else "")
+    skipped = sorted({what for error in errors if error.validator == UNCHECKED for what in error.validator_value})
+    return Verdict(list(by_path.values()), f"{' and '.join(skipped)} of its CRD" if skipped else "")
 
 
 @cache
@@ -94,10 +97,10 @@ def _validator() -> tuple[Any, Any]:
     for name in ("byte", "date-time", "int32"):
         formats.checks(name)(lambda value, name=name: not mistakes.wrong_format((), value, name))
 
-    def note_rules(validator: Any, count: int, instance: Any, schema: Node) -> Iterator[Any]:
-        yield jsonschema.ValidationError("It has rules in CEL.")
+    def note_rules(validator: Any, what: list[str], instance: Any, schema: Node) -> Iterator[Any]:
+        yield jsonschema.ValidationError("It has rules that are not checked.")
 
-    return jsonschema.validators.extend(jsonschema.Draft4Validator, {CEL: note_rules}), formats
+    return jsonschema.validators.extend(jsonschema.Draft4Validator, {UNCHECKED: note_rules}), formats
 
 
 def _in_words(error: Any) -> Iterator[Mistake]:
@@ -130,6 +133,8 @@ def _in_words(error: Any) -> Iterator[Mistake]:
         yield mistakes.wrong_choice(path, value, schema.get("x-choices", limit))
     elif keyword == "format" or (keyword == "pattern" and mistakes.is_pattern_of_quantities(limit)):
         yield mistakes.wrong_format(path, value, limit) or mistakes.wrong_quantity(path, value)
+    elif keyword == "pattern":
+        yield Mistake(path, f"must match {schema['title']}", "change its value")
     elif keyword in _LIMITS:
         is_exclusive = schema.get(f"exclusive{keyword.title()}")
         yield Mistake(

@@ -11,19 +11,21 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..._objects.fields import Object, clone, dig
+from ..._objects.groups import is_misspelling
 from ..._objects.mistakes import Mistake, nearest
 from ..._objects.readiness.conditions import dicts
 from ..._objects.resource import CRD
 from .releases import Node
 
-CEL = "x-kubernetes-validations"
+# A keyword of our own, with what the schema asks there and jsonschema cannot tell.
+UNCHECKED = "x-unchecked"
 _NUMBERS = (
     "maximum",
     "minimum",
-    "multipleOf",
     *(f"{end}{what}" for end in ("max", "min") for what in ("Items", "Length", "Properties")),
 )
 _TYPES = ("array", "boolean", "integer", "number", "object", "string")
+_MAY_BE_UNCHECKED = {"x-kubernetes-validations": "CEL rules", "pattern": "patterns", "multipleOf": "multiples"}
 _TYPE_FIELDS = ("apiVersion", "kind")
 
 
@@ -39,7 +41,8 @@ class CustomKinds:
         return (api_version.rpartition("/")[0], kind) in self._specs
 
     def near(self, api_version: str, kind: str) -> str | None:
-        return nearest(kind, [name for group, name in self._specs if group == api_version.rpartition("/")[0]])
+        names = (name for group, name in self._specs if group == api_version.rpartition("/")[0])
+        return next((name for name in names if is_misspelling(kind.lower(), [name.lower()])), None)
 
     def why_unserved(self, api_version: str, kind: str) -> Mistake | None:
         group, dummy, version = api_version.rpartition("/")
@@ -70,11 +73,7 @@ class CustomKinds:
         if not isinstance(stored, dict):
             return {}
         keeps_unknown = stored.get("x-kubernetes-preserve-unknown-fields") or not is_closed
-        node: Node = {
-            key: stored[key]
-            for key in _NUMBERS
-            if isinstance(stored.get(key), (int, float)) and (stored[key] or key != "multipleOf")
-        }
+        node: Node = {key: stored[key] for key in _NUMBERS if isinstance(stored.get(key), (int, float))}
         node.update({key: stored[key] for key in ("exclusiveMaximum", "exclusiveMinimum") if stored.get(key) is True})
         types = ["integer", "string"] if stored.get("x-kubernetes-int-or-string") else [stored.get("type")]
         if all(one in _TYPES for one in types):
@@ -88,9 +87,13 @@ class CustomKinds:
         if stored.get("format") in ("byte", "date-time"):
             node["format"] = stored["format"]
         if pattern := _pattern(stored.get("pattern")):
-            node["pattern"] = pattern
-        if stored.get(CEL):
-            node[CEL] = len(dicts(stored[CEL]))
+            node.update(pattern=pattern, title=stored["pattern"])
+        if isinstance(stored.get("multipleOf"), int) and stored["multipleOf"] > 0:
+            node["multipleOf"] = stored["multipleOf"]
+        if stored.get("x-kubernetes-list-type") == "set":
+            node["uniqueItems"] = True
+        if unchecked := [what for key, what in _MAY_BE_UNCHECKED.items() if stored.get(key) and key not in node]:
+            node[UNCHECKED] = unchecked
         if "items" in stored:
             node["items"] = self._converted(stored["items"], is_closed=not keeps_unknown)
         for key in ("allOf", "anyOf", "oneOf"):
@@ -118,12 +121,12 @@ class CustomKinds:
 
 def _pattern(text: Any) -> str | None:
     """None for one of Go's that Python would read otherwise, or not at all."""
-    if not isinstance(text, str) or "[:" in text:
+    if not isinstance(text, str) or "[:" in text or "{," in text:
         return None
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("error")
-            return re.compile(text.replace(r"\z", r"\Z")).pattern
+            return re.compile("(?a)" + re.sub(r"\\z|(?<!\\)\$(?=[|)]|$)", r"\\Z", text)).pattern
     except (re.error, Warning, OverflowError):
         return None
 

@@ -15,12 +15,13 @@ from typing import NamedTuple
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import METADATA_ONLY, Endpoint
-from ..._client.net.api_errors import ApiError
+from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
 from ..._errors import InputError
 from ..._objects.annotations import LAST_APPLIED
 from ..._objects.fields import Object, dig
 from ..._objects.groups import is_built_in_group
+from ..._objects.kinds import NAMESPACES
 from ..._objects.mistakes import Mistake
 from ..._objects.resource import Resource
 from ..._system.parallel import parallel_map
@@ -52,13 +53,18 @@ class Uses:
         self.unread: dict[str, str] = {}
 
     def __iter__(self) -> Iterator[Use]:
+        if self._namespace:  # One that is misspelt would seem to hold nothing wrong.
+            with suppress(Forbidden):
+                Endpoint(self._client, NAMESPACES).get(self._namespace)
         yield from self._by_releases()
         for found in parallel_map(self._by_writers, self._kinds()):
             yield from found
 
     def _by_releases(self) -> Iterator[Use]:
+        client = self._client.quietly()
+        client.warn = lambda said: self.unread.update({said.rstrip("."): "it is damaged"})
         try:
-            found = histories(self._client, self._namespace, None)
+            found = histories(client, self._namespace, None)
         except ApiError as error:
             self.unread["Helm releases"] = error.said
             return

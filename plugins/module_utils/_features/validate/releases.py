@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any
 
 from ..._conversion.lineages import later_versions, removal
@@ -41,6 +42,11 @@ class KubernetesRelease:
     def schema(self, api_version: str, kind: str) -> Node | None:
         name = None if self.removed(api_version, kind) else self._kinds.get((api_version, kind))
         return self._definition(name) if name else None
+
+    def near(self, api_version: str, kind: str) -> str | None:
+        """The built-in version of this kind, for a group that is all but spelt like it."""
+        versions = [one for one, name in self._kinds if name == kind]
+        return next(iter(get_close_matches(api_version, versions, cutoff=0.9)), None)
 
     def removed(self, api_version: str, kind: str) -> Mistake | None:
         """Our own table knows the releases from before the first that has schemas."""

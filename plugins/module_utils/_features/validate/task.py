@@ -18,6 +18,7 @@ from ..._objects.fields import Object, dig
 from ..._objects.known_values import KnownValues
 from ..._objects.masking import secret_values
 from ..._objects.mistakes import Mistake
+from ..._objects.resource import CRD
 from ..._objects.secret_data import is_secret
 from ..._task.files import Files
 from ..._task.task import Task
@@ -67,9 +68,11 @@ def validate(task: Task, inputs: ValidationInputs) -> None:
     if not objects and not problems and not params["live"]:
         raise InputError("The input holds no object, so nothing was checked.")
     given = documents_of(inputs["crds"], [one for one in params["crds"] or () if not _is_path(one)])
+    if params["crds"] and not any(document.body.get("kind") == CRD for document in given):
+        raise InputError("crds holds no CustomResourceDefinition.")
     custom = CustomKinds([*(document.body for document in given), *objects], release.metadata)
     for text in texts:
-        _check_text(text, release, custom, problems, unchecked)
+        _check_text(task, text, release, custom, problems, unchecked)
     if params["live"]:
         _check_cluster(task, release, problems, unchecked)
     task.result.update(kubernetes_version=release.version, checked=len(objects), problems=problems, unchecked=unchecked)
@@ -99,7 +102,12 @@ def _texts(sources: Sources, definition: Any, problems: list[Object]) -> Iterato
 
 
 def _check_text(
-    text: _Text, release: KubernetesRelease, custom: CustomKinds, problems: list[Object], unchecked: list[Object]
+    task: Task,
+    text: _Text,
+    release: KubernetesRelease,
+    custom: CustomKinds,
+    problems: list[Object],
+    unchecked: list[Object],
 ) -> None:
     verdicts = [check(obj, release, custom) for obj in text.objects]
     lines = Lines(text.text or "" if any(map(any, verdicts)) else "", len(text.objects))
@@ -109,6 +117,8 @@ def _check_text(
             known = KnownValues(secret_values(obj))
             found = [{**one, "field": known.mask(one["field"])} for one in found]
         problems += sorted(found, key=lambda one: one["line"] or 0)
+        if verdict.near:
+            task.warn(f"{text.file}: {_subject(obj)} has no schema, and was not checked: did you mean {verdict.near}?")
         if verdict.unchecked:
             unchecked.append(
                 {"file": text.file, "line": lines.of(index, ()), "object": _subject(obj), "what": verdict.unchecked}

@@ -85,6 +85,8 @@ def connection_for(params: Mapping[str, Any], environ: Mapping[str, str], base_d
         if connection.address.scheme != "https" and not connection.address.is_loopback:
             raise InputError(f"The password would reach {connection.server} unencrypted: use https://.")
         identity = Identity(login=(given["username"], given["password"]), certificate=identity.certificate)
+    if identity.provider and given.get("persist_config") is False:
+        identity = replace(identity, provider=replace(identity.provider, origin=None))
     proxy = connection.proxy and _with_headers(connection.proxy, given.get("proxy_headers") or {})
     return replace(connection, identity=identity, proxy=proxy, user_agent=USER_AGENT)
 

@@ -5,13 +5,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Callable
 
-from ...._client.api.refusals import UNDECODED, mistakes_in, name_mistakes
+from ...._client.api.refusals import UNDECODED, mistakes_in, name_mistakes, wrong_choices
 from ...._client.net.api_errors import ApiError, Forbidden
 from ...._client.net.client import Client
 from ...._client.net.gate import Write
@@ -73,7 +74,9 @@ class HelmAction:
         self._inventory, self._result, self._settings = context.inventory, context.result, context.settings
         self._hooks = [] if self._settings.disable_hooks else rendering.hooks_for(operation.value)
         latest = context.history.current
-        self.is_server_side = context.helm.major > 3 and (latest is None or latest.is_server_side)
+        # An operator's proxy gives no owner to an object that an apply creates.
+        may_apply = context.helm.major > 3 and not context.client.connection.in_operator
+        self.is_server_side = may_apply and (latest is None or latest.is_server_side)
         objects = () if operation is HelmOperation.UNINSTALL else rendering.objects
         self.staying = list(map(self._inventory.marked, self._inventory.members(objects)))
         self.stale = StaleObjects(context, operation, self.staying, crds, found)
@@ -201,12 +204,18 @@ class HelmAction:
 
     def _name_mistakes(self, error: KubeError) -> None:
         """helm passes the server's words on, with their Go types."""
-        for request in (one.request for one in (*self.staying, *self._hook_members) if not one.problem):
-            if not isinstance(error, HelmError) or not UNDECODED.search(error.message):
-                return
-            if found := mistakes_in(self._context.client, request.resource, request.body, error.message):
+        requests = (one.request for one in (*self.staying, *self._hook_members) if not one.problem)
+        for request in requests if isinstance(error, HelmError) else ():
+            about_it = re.search(
+                rf'\b{request.resource.kind}\S* "{re.escape(request.name)}" is invalid: (.*)', error.message
+            )
+            found = wrong_choices(about_it[1].partition(" is invalid: ")[0]) if about_it else []
+            if UNDECODED.search(error.message):
+                found = mistakes_in(self._context.client, request.resource, request.body, error.message)
+            if found:
                 doing = f"{self.operation.name.lower()} {self._context.history.subject}"
                 name_mistakes(error, f"Cannot {doing}, because of {request.subject}", found)
+                return
 
     def _has_written(self, error: KubeError, state: list[str]) -> bool:
         """Whether a helm that has failed got as far as the records. What another has written there does not count."""

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
-from typing import Union
+from typing import Callable, Union
 
 from ...._client.net.api_errors import without_quoted_objects
 from ...._client.settings.as_kubeconfig import as_kubeconfig
@@ -62,6 +62,8 @@ class Helm(ExitStack):
         self._path, self.environ, self.base_dir = os.path.abspath(found), environ, base_dir
         self._secrets: list[Iterable[str]] = []
         self._known = KnownValues()
+        # Gives the connection with a token that lasts for a run.
+        self.renewed: Callable[[RestConfig], RestConfig] = lambda connection: connection
 
     @property
     def scratch(self) -> str:
@@ -102,13 +104,9 @@ class Helm(ExitStack):
         """What helm prints. `doing` completes "Cannot ..." in errors."""
         major, environ = self.major, {**self._environment(connection), **(variables or {})}
         inherited = [self._scratch.descriptor]
-        command: list[Argument] = [
-            self._path,
-            arguments[0],
-            "--kubeconfig",
-            encode(as_kubeconfig(connection) if connection else {}),
-        ]
         with ExitStack() as stack:
+            kubeconfig = as_kubeconfig(self._for_helm(connection, stack)) if connection else {}
+            command: list[Argument] = [self._path, arguments[0], "--kubeconfig", encode(kubeconfig)]
             if post_render:
                 hook = stack.enter_context(relay(post_render, major, self.scratch))
                 command += hook.flags
@@ -125,6 +123,13 @@ class Helm(ExitStack):
             cause = _UPDATE_FAULT.search(done.output.decode(errors="replace")) if arguments[0] == "repo" else None
             raise self._failure(doing, done.code, cause[1] if cause else done.errors)
         return done.output
+
+    def _for_helm(self, connection: RestConfig, stack: ExitStack) -> RestConfig:
+        if not connection.in_operator:
+            return self.renewed(connection)
+        from .operator_relay import operator_relay
+
+        return stack.enter_context(operator_relay(connection))
 
     def _environment(self, connection: RestConfig | None) -> dict[str, str]:
         environ = {name: value for name, value in self.environ.items() if not _OVERRIDING.fullmatch(name)}

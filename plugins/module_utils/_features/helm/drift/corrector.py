@@ -27,7 +27,7 @@ from ...._objects.resource import CRD, ObjectKey
 from ...._objects.volumes import holds_data
 from ...._verbs.apply import manifest_of
 from ...._verbs.change import Action, Change, LiveState, unchanged
-from ...._verbs.field_conflicts import send_apply
+from ...._verbs.field_conflicts import send_apply, send_first
 from ...._verbs.prediction import predicted
 from ...._verbs.request import Request
 from ...._verbs.rewrite import Rewrite
@@ -206,7 +206,7 @@ class DriftCorrector:
         self._confirm(dry_run)
         endpoint, query = request.endpoint(self._client), request.write_query()
         if self._server_side:
-            return send_apply(endpoint, request.body, None, query, dry_run, "drift")
+            return send_first(endpoint, request.body, query, dry_run, "drift")
         return endpoint.send("POST", request.name, request.body, {**query, "force": None}, dry_run=dry_run)
 
     def _restore(self, request: Request, body: Object, live: Object, dry_run: bool) -> Reply:

@@ -40,6 +40,7 @@ _FOR_KUSTOMIZE: Options = {
     "enable_helm": {"type": "bool"},
     "load_restrictor": {"type": "str", "choices": ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"]},
 }
+_NEEDS = {"--enable-helm": "enable_helm", "is not in or below": "load_restrictor to LoadRestrictionsNone"}
 FOLDERS: Options = {"recursive": {"type": "bool", "default": False}, "kustomize": {"type": "raw"}, **_FOR_KUSTOMIZE}
 
 _SUFFIXES = (".yaml", ".yml", ".json")
@@ -149,6 +150,7 @@ def _kustomized(folder: str, flags: Sequence[str], files: Files) -> str:
             if deadline.is_over:
                 raise InputError(f"kustomize: {program} did not run to its end in time.")
         if done.code:
-            raise InputError(f"kustomize: {folder} cannot be built: {done.errors}")
+            advice = "".join(f" Set {option}." for sign, option in _NEEDS.items() if sign in done.errors)
+            raise InputError(f"kustomize: {folder} cannot be built: {done.errors.rstrip('.')}.{advice}")
         return decode(done.output, folder)
     raise InputError("kustomize needs the program kustomize or kubectl on the PATH.")

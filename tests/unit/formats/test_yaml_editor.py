@@ -3,7 +3,7 @@ import json
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._errors import InputError
-from ansible_collections.kubeapi.ops.plugins.module_utils._features.access.yaml_editor import edited
+from ansible_collections.kubeapi.ops.plugins.module_utils._formats.yaml_editor import edited
 
 A, B = {"name": "a"}, {"name": "b"}
 

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from ..._errors import InputError
-from ..._formats.documents import load_all
-from ..._formats.yaml_writer import write_yaml
-from ..._libraries import yaml
+from .._errors import InputError
+from .._libraries import yaml
+from .documents import load_all
+from .yaml_writer import write_yaml
 
 # From where to where the text is replaced, and by what.
 _Splice = tuple[int, int, str]

@@ -1,0 +1,5 @@
+---
+- name: Reconcile a shop
+  hosts: localhost
+  gather_facts: false
+  roles: [shop]

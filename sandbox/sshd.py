@@ -49,6 +49,20 @@ class SshServer:
             "ansible_ssh_transfer_method": "piped",
         }
 
+    @property
+    def path(self) -> str:
+        """A PATH whose `ssh` has this server in its configuration."""
+        folder = self._processes.folder / "bin"
+        if not folder.exists():
+            folder.mkdir()
+            (folder / "ssh").write_text(f'#!/bin/sh\nexec {program("ssh")} -F {self._client_config} "$@"\n')
+            (folder / "ssh").chmod(0o755)
+        return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+    @property
+    def logins(self) -> int:
+        return self._processes.log("sshd").read_text().count("Accepted publickey")
+
     def _start(self) -> None:
         folder, (port,) = self._processes.folder, free_ports(1)
         for key in ("host_key", "user_key"):

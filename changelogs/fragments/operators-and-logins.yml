@@ -6,6 +6,7 @@ breaking_changes:
     A credential plugin that kuberc's ``credentialPluginPolicy`` does not allow is refused, as by kubectl. Add it to the allow list, or
     set ``KUBERC=off`` for the run.
 minor_changes:
+  - "``proxy: ssh://user@host`` runs a task on the controller, and sends only its connection through that host."
   - An expired token of a kubeconfig's OIDC ``auth-provider`` is refreshed, and the new tokens are saved in that file.
   - What a credential plugin prints while it waits, such as a device code, is shown at once.
 bugfixes:

@@ -472,7 +472,7 @@ options:
     description: The kubeconfig's context to use in place of its current one.
     type: str
   proxy:
-    description: The URL of a proxy to reach the server through.
+    description: The URL of a proxy to reach the server through. With V(ssh://user@host), that is the program C(ssh) and its configuration.
     type: str
   impersonate_user:
     description: Act as this user. The credentials need the right to impersonate.

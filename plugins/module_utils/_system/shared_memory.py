@@ -21,6 +21,9 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from .._deadline import polling
 
+# The process whose children share it: that of Ansible, or a module that was shipped.
+OWNER = os.getpid()
+
 _SLOTS, _SLOT_SIZE = 1024, 16384
 _HEAD = struct.Struct("32sH")  # checksum, length
 _MEMORY = mmap.mmap(-1, _SLOTS * _SLOT_SIZE)

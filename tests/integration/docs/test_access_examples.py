@@ -1,9 +1,11 @@
 """The examples of reaching into a cluster, of letting others in, and of changing many objects."""
 
 import json
+import sys
 
 import pytest
 
+from sandbox.sshd import SshServer
 from tests.integration.docs.examples import runs, runs_together
 from tests.integration.docs.shop import SCENE
 from tests.support import eventually
@@ -125,3 +127,16 @@ def test_a_pod_that_is_never_restarted_is_explained_without_its_hooks_or_variabl
     assert (run.rc, known["log"]) == (0, ["gave up"]) and output[0].startswith("uid=")
     assert "made-up-pw" not in run.output
     shop.node.delete(pod.path)
+
+
+@runs("docs/playbooks/cluster-behind-ssh.yml")
+def test_a_cluster_is_reached_through_its_hosts_ssh(example, project, shop, uninstalled):
+    with SshServer() as sshd:
+        host = {
+            **sshd.host_vars,
+            "ansible_python_interpreter": sys.executable,
+            "kubeconfig_path": str(project.folder / "production.kubeconfig"),
+        }
+        hosts = project.write("k3s.yml", {"k3s": {"hosts": {"edge": host}}})
+        read, applied = project.play(example, "-i", hosts, env={"PATH": sshd.path, "KUBECONFIG": "/no/such"})
+        assert applied["changed"] and shop.get("deployment/web") and sshd.logins == 2

@@ -14,14 +14,18 @@ import weakref
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from ..._deadline import current
 from ..._errors import KubeError
 from ..._system.parallel import unless_late
 from ..settings.address import Address
 from ..settings.credentials import basic
+from ..settings.proxies import SSH
 from ..settings.tls import Certificate, Trust, make_context, make_proxy_context
+
+if TYPE_CHECKING:
+    from .ssh_tunnel import SshTunnel
 
 _LOGIN_ADVICE = "put the right user:password@ in the proxy's URL"
 _RESOLVER = """
@@ -86,10 +90,14 @@ class DialTarget:
 
     def dial(self, timeout: float) -> socket.socket:
         server, proxy, trust, context = self.server, self.proxy, self.trust, self._context
+        ssh = self.ssh_tunnel(timeout)
 
         def steps() -> socket.socket:
             with ExitStack() as on_failure:
-                sock = _through(proxy, server, trust, timeout, self.tunnel) if proxy else connect(server, timeout)
+                if ssh:
+                    sock = ssh.connect(timeout)
+                else:
+                    sock = _through(proxy, server, trust, timeout, self.tunnel) if proxy else connect(server, timeout)
                 on_failure.callback(sock.close)
                 if context:
                     sock = _secure(sock, context, trust.server_name or server.host)
@@ -99,7 +107,19 @@ class DialTarget:
         try:
             return unless_late(steps, lambda sock: sock.close())  # No timeout reaches the look-up of a name.
         except OSError as error:
+            if ssh and isinstance(error, (ConnectionError, ssl.SSLEOFError, ssl.SSLZeroReturnError)):
+                ssh.explain()
             raise NotConnected from error
+
+    def ssh_tunnel(self, timeout: float) -> SshTunnel | None:
+        """Opened, if the proxy is one."""
+        if not self.proxy or self.proxy.scheme != SSH:
+            return None
+        from .ssh_tunnel import SshTunnel
+
+        tunnel = SshTunnel(self.proxy, self.server)
+        tunnel.open(timeout)
+        return tunnel
 
     @cached_property
     def _context(self) -> ssl.SSLContext | None:

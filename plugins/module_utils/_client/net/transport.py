@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Callable, TypeVar, cast
 
 from ..settings.connection import RestConfig
 from ..settings.credentials import Credential, Credentials, Identity, basic
+from ..settings.proxies import SSH
 from ..settings.tls import Certificate
 from .adapter import PoolConfig, make_adapter, pool_config
 from .api_errors import ApiError
@@ -76,7 +77,8 @@ class Transport:
 
     def secrets(self) -> set[str]:
         """Every token, password and key seen so far."""
-        login = self.connection.proxy and self.connection.proxy.login
+        proxy = self.connection.proxy
+        login = proxy.login if proxy and proxy.scheme != SSH else None
         return self._credentials.secrets().union(filter(None, (login[1], basic(*login)) if login else ()))
 
     @property

@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from ..._errors import InputError
 
-_PORTS = {"https": 443, "http": 80, "socks5": 1080, "socks5h": 1080}
+_PORTS = {"https": 443, "http": 80, "socks5": 1080, "socks5h": 1080, "ssh": 0}  # The port of ssh is its own affair.
 _HOST = re.compile(r"[a-z0-9_.-]+|[0-9a-f:.]+")
 
 
@@ -25,6 +25,8 @@ class Address:
     login: tuple[str, str] | None = field(default=None, repr=False)
     # What else a proxy is to be sent.
     headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    # For the program that leads to a proxy, as ssh does.
+    environ: tuple[tuple[str, str], ...] = field(default=(), repr=False)
 
     @property
     def host_and_port(self) -> str:

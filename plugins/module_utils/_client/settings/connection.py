@@ -19,7 +19,7 @@ from .address import Address, parse_address
 from .credentials import NO_PASSWORD, Identity, Impersonation, clean_token
 from .environment import with_environment
 from .kubeconfig import Place, Profile, Section, default_configs, known_contexts, named_configs, select, service_account
-from .proxies import choose_proxy
+from .proxies import SSH, choose_proxy
 from .tls import Certificate, Trust
 
 if TYPE_CHECKING:
@@ -74,8 +74,13 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
     else:
         # Like kubectl, show a plain HTTP server nothing from a kubeconfig.
         trust = _trust(given, Section("", place), environ)
-        if identity and identity.token and not all(hop.is_loopback for hop in (address, proxy) if hop):
+        if (
+            identity
+            and identity.token
+            and not all(hop.is_loopback or hop.scheme == SSH for hop in (address, proxy) if hop)
+        ):
             raise InputError(f"The token would reach {address.url} unencrypted: use https://, or give no token.")
+    is_near = address.is_loopback and not (proxy and proxy.scheme == SSH)
     return RestConfig(
         address=address,
         namespace=profile.namespace,
@@ -85,7 +90,7 @@ def resolve(options: Mapping[str, Any], environ: Mapping[str, str], base_dir: st
         identity=identity or Identity(),
         impersonation=_impersonation(given, profile.user),
         proxy=proxy,
-        compress=not (address.is_loopback or profile.cluster.flag("disable-compression")),
+        compress=not (is_near or profile.cluster.flag("disable-compression")),
         borrows_namespace=profile.borrows_namespace,
         in_operator=bool(owner),
     )

@@ -8,9 +8,14 @@ from __future__ import annotations
 import ipaddress
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
+from ..._errors import InputError
 from .address import Address, parse_address
 
+SSH = "ssh"
+
+_SSH_USER = re.compile(r"\w[\w.@+-]*")
 _SCHEMES = ("http", "https", "socks5", "socks5h")
 _WITH_PORT = re.compile(r"(\[.*\]|[^:]*):([0-9]+)")
 
@@ -20,12 +25,22 @@ def choose_proxy(server: Address, named: str | None, environ: Mapping[str, str])
     if _exempt(server, environ.get("K8S_AUTH_NO_PROXY", "")):
         return None
     if named:
-        return parse_address(named, "proxy", _SCHEMES)
+        proxy = parse_address(named, "proxy", (*_SCHEMES, SSH))
+        return _by_ssh(proxy, named, environ) if proxy.scheme == SSH else proxy
     variable = f"{server.scheme.upper()}_PROXY"
     url = _either_case(environ, variable)
     if not url or server.is_loopback or _exempt(server, _either_case(environ, "NO_PROXY")):
         return None
     return parse_address(url, variable, _SCHEMES)
+
+
+def _by_ssh(proxy: Address, text: str, environ: Mapping[str, str]) -> Address:
+    """Both names go to the program, and from there perhaps into a ProxyCommand."""
+    user, password = proxy.login or ("", "")
+    if password or proxy.prefix or proxy.host.startswith("-") or (user and not _SSH_USER.fullmatch(user)):
+        raise InputError("proxy must be like ssh://user@host:22, with no password: ssh logs in by a key or an agent.")
+    spelt = re.findall(re.escape(proxy.host), text.rpartition("@")[2], re.IGNORECASE)  # An alias has its case.
+    return replace(proxy, host=spelt[-1] if spelt else proxy.host, environ=tuple(sorted(environ.items())))
 
 
 def _either_case(environ: Mapping[str, str], name: str) -> str:

@@ -17,6 +17,7 @@ from typing import Callable, Union
 from ...._client.net.api_errors import without_quoted_objects
 from ...._client.settings.as_kubeconfig import as_kubeconfig
 from ...._client.settings.connection import RestConfig
+from ...._client.settings.proxies import SSH
 from ...._deadline import current
 from ...._errors import InputError, KubeError
 from ...._formats.values import encode
@@ -125,11 +126,16 @@ class Helm(ExitStack):
         return done.output
 
     def _for_helm(self, connection: RestConfig, stack: ExitStack) -> RestConfig:
-        if not connection.in_operator:
-            return self.renewed(connection)
-        from .operator_relay import operator_relay
+        connection = self.renewed(connection)
+        if connection.in_operator:
+            from .operator_relay import operator_relay
 
-        return stack.enter_context(operator_relay(connection))
+            return stack.enter_context(operator_relay(connection))
+        if connection.proxy and connection.proxy.scheme == SSH:
+            from .ssh_relay import ssh_relay
+
+            return stack.enter_context(ssh_relay(connection, connection.proxy))
+        return connection
 
     def _environment(self, connection: RestConfig | None) -> dict[str, str]:
         environ = {name: value for name, value in self.environ.items() if not _OVERRIDING.fullmatch(name)}

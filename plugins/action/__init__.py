@@ -5,4 +5,4 @@
 
 from __future__ import annotations
 
-from ..plugin_utils import _preload  # noqa: F401  pylint: disable=unused-import
+from ..plugin_utils import _bytecode, _preload  # noqa: F401  pylint: disable=unused-import

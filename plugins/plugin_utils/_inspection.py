@@ -19,11 +19,16 @@ def only_lists_tasks() -> bool:
     return any(map(flags.get, ("syntax", "listtasks", "listtags"))) and not flags.get("listhosts")
 
 
+def is_a_run() -> bool:
+    """A linter imports plugins and evaluates templates with no command line of Ansible's."""
+    return bool(context.CLIARGS) and not only_lists_tasks()
+
+
 def only_in_a_run(lookup: _Lookup) -> _Lookup:
-    """Makes a lookup find nothing elsewhere. A linter evaluates templates with no command line of Ansible's."""
+    """Makes a lookup find nothing elsewhere."""
 
     @wraps(lookup)
     def run(*args: Any, **kwargs: Any) -> list[Any]:
-        return lookup(*args, **kwargs) if context.CLIARGS and not only_lists_tasks() else []
+        return lookup(*args, **kwargs) if is_a_run() else []
 
     return run

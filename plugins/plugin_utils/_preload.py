@@ -14,7 +14,9 @@ import encodings.idna  # noqa: F401
 import gc
 
 from ..module_utils import operation  # noqa: F401
+from ..module_utils._client.net.adapter import pool_manager_class
 from ..module_utils._client.net.broker_client import open_broker
+from ..module_utils._client.net.libraries import MISSING
 from ..module_utils._client.settings import exec_plugin, tls  # noqa: F401
 from ..module_utils._formats import option_text  # noqa: F401
 from ..module_utils._verbs import create, delete, diff, patch, posts, read, replace, successor  # noqa: F401
@@ -29,5 +31,7 @@ open_broker(start_broker)
 before_each_task(orders.prepare)
 flush_each_line()
 tls.warm_up()
+if not MISSING:
+    pool_manager_class()
 # What is loaded by now lives to the end. Each worker's collector would look through it, and so copy its pages.
 gc.freeze()

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,8 +16,18 @@ from .bench import Bench
 from .forward import forward_rounds
 from .growth import CASES, growth_table
 from .stack import stack_rounds
-from .table import chart, table
+from .table import ROWS, beside_release, chart, table
 from .works import WORKS
+
+SINCE_THE_LAST_RELEASE = ("reconcile", "validate", "plans", "large_plan")
+
+
+def _bench_of(commit, bench):
+    folder = Path(tempfile.mkdtemp(dir=bench.folder))
+    (tree := folder / "collections/ansible_collections/kubeapi/ops").mkdir(parents=True)
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True, check=True).stdout
+    subprocess.run(["tar", "-x", "-C", tree], input=archive, check=True)
+    return Bench(bench.cluster, folder, folder / "collections")
 
 
 def main():
@@ -26,11 +37,12 @@ def main():
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--mebibytes", type=int, default=1024, help="how much `forward` moves each way")
     parser.add_argument("--publish", action="store_true", help="write the table and the chart into docs/")
+    parser.add_argument("--beside", metavar="COMMIT", help="also measure this release, where it can do the work")
     args = parser.parse_args()
     if set(args.names) - set(everything) or (args.names and args.publish) or args.rounds < 1:
         parser.error(f"give at least one round, and either --publish or some of: {', '.join(everything)}")
 
-    results, sentences = {}, []
+    results, earlier, sentences = {}, {}, []
     names = args.names or everything
     growing = [name for name in CASES if name in names or "growth" in names]
     for name in (name for name in names if name in WORKS or name in BEHAVIOURS):
@@ -44,18 +56,20 @@ def main():
             for number in range(1, args.rounds + 1):
                 print(f"{name}: round {number} of {args.rounds}", file=sys.stderr, flush=True)
                 results.setdefault(name, []).append(WORKS[name](bench))
+                if args.beside and name not in SINCE_THE_LAST_RELEASE:
+                    earlier.setdefault(name, []).append(WORKS[name](_bench_of(args.beside, bench)))
     if "forward" in names:
         results["forward"] = forward_rounds(args.rounds, args.mebibytes)
     if "stack" in names:
         results["stack"] = stack_rounds(args.rounds)
-    parts = [results and table(results), "\n".join(sentences), growing and growth_table(growing, args.rounds)]
+    parts = [results and table(ROWS, results), "\n".join(sentences), growing and growth_table(growing, args.rounds)]
+    parts.append(earlier and beside_release(args.beside, results, earlier))
     report = "\n\n".join(filter(None, parts))
     print(report)
     if args.publish:
         page = ROOT / "docs" / "speed.md"
-        page.write_text(
-            re.sub(r"(?s)(?<=<!-- measured -->\n).*(?=<!-- end -->)", lambda _: f"{report}\n", page.read_text())
-        )
+        shown = f"{table([row for row in ROWS if not row.is_internal], results)}\n"
+        page.write_text(re.sub(r"(?s)(?<=<!-- measured -->\n).*(?=<!-- end -->)", lambda _: shown, page.read_text()))
         page.with_suffix(".svg").write_text(chart(results))
 
 

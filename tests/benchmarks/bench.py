@@ -36,11 +36,13 @@ class Timing:
 
 
 class Bench:
-    def __init__(self, cluster, folder):
+    def __init__(self, cluster, folder, collections=None):
+        """`collections` has an earlier release of ours, to be measured in the place of the working tree."""
+        self.is_earlier = bool(collections)
         self.cluster, self.folder, self.bin = cluster, folder, peer_bin()
         # As Ansible sets up its implicit localhost.
         self.local = {"ansible_connection": "local", "ansible_python_interpreter": self.bin / "python"}
-        self.workspace = Workspace(folder, self.local)
+        self.workspace = Workspace(folder, self.local, env=collections and {"ANSIBLE_COLLECTIONS_PATH": collections})
         self._numbers = itertools.count()
         self._filled = {}
 

@@ -1,7 +1,7 @@
 """The table and the chart that show the measurements."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 CORE, KUBECTL, HELMFILE = "`kubernetes.core`", "`kubectl`", "`helmfile`"
@@ -16,6 +16,11 @@ class Row:
     other: str = "peer"
     is_cost: bool = False  # The ratio is ours to the other's, and smaller is better.
 
+    @property
+    def is_internal(self):
+        """It tells how our own code grows, and so stays out of the manual."""
+        return self.other.startswith("tenth")
+
     def ratios(self, rounds):
         return [(one[self.ours] / one[self.other]) ** (1 if self.is_cost else -1) for one in rounds]
 
@@ -29,16 +34,22 @@ ROWS = [
     Row("That playbook again, 30 ms from the cluster", "far", CORE, **AGAIN),
     Row("One more task", "task", CORE),
     Row("One more task", "task", "`debug`", other="debug", is_cost=True),
+    Row("One more task, with `KUBEAPI_KEEP_CONNECTIONS=false`", "task", "the default", "ours unkept", "ours", True),
     Row("One more loop item", "loop", CORE),
     Row("One more loop item", "loop", "`debug`", other="debug", is_cost=True),
-    Row("One more task over SSH", "shipped", CORE),
-    Row("One more task over SSH", "shipped", "`ping`", other="ping", is_cost=True),
+    Row("One more task behind an SSH host, by `proxy: ssh://`", "shipped", CORE, ours="tunnel"),
+    Row("One more task that is shipped to that host", "shipped", CORE),
+    Row("One more task that is shipped to that host", "shipped", "`ping`", other="ping", is_cost=True),
     Row("One task on 50 hosts, 10 forks", "hosts", CORE),
     Row("A one-task play", "start", CORE),
+    Row("A one-task play", "start", "`debug`", other="debug", is_cost=True),
     Row("A one-task play with the group of all modules", "start", CORE, ours="ours group", other="peer group"),
     Row("An ad-hoc command", "start", CORE, ours="ours ad hoc", other="peer ad hoc"),
+    Row("An ad-hoc command", "start", "`debug`", "ours ad hoc", "debug ad hoc", is_cost=True),
     Row("Apply 500 objects", "apply", KUBECTL),
     Row("Apply them again", "apply", KUBECTL, **AGAIN),
+    Row("Apply 500 objects, without Ansible's start", "apply", KUBECTL, ours="ours task"),
+    Row("Apply them again, without Ansible's start", "apply", KUBECTL, "ours task again", "peer again"),
     Row("Apply 500 objects, 30 ms from the cluster", "distant", KUBECTL),
     Row("Apply them again, 30 ms from the cluster", "distant", KUBECTL, **AGAIN),
     Row("Validate 1,000 objects", "validate", "`kubernetes-validate`"),
@@ -73,9 +84,9 @@ ROWS = [
 ]
 
 
-def table(results):
+def table(rows, results):
     lines = ["| Work | Ours | Beside | Theirs | Ratio (range) |", "|---|--:|---|--:|---|"]
-    for row in (row for row in ROWS if row.work in results):
+    for row in (row for row in rows if row.work in results):
         rounds = results[row.work]
         ratios = row.ratios(rounds)
         ours, other = (_amount(median(one[key] for one in rounds), key) for key in (row.ours, row.other))
@@ -83,6 +94,21 @@ def table(results):
         ratio = f"**{median(ratios):.3g}×** {word} ({min(ratios):.3g} to {max(ratios):.3g})"
         lines.append(f"| {' | '.join([row.title, ours, row.beside, other, ratio])} |")
     return "\n".join(lines)
+
+
+def beside_release(commit, results, earlier):
+    """Each figure of ours beside that of an earlier commit, from rounds that took turns."""
+    rows = {(row.work, row.ours): row for row in reversed(ROWS) if row.ours in earlier.get(row.work, [()])[0]}
+    pairs = {
+        work: [
+            {**now, **{f"then {key}": value for key, value in then.items()}}
+            for now, then in zip(results[work], rounds, strict=True)
+        ]
+        for work, rounds in earlier.items()
+    }
+    return table(
+        [replace(row, beside=commit, other=f"then {row.ours}", is_cost=True) for row in reversed(rows.values())], pairs
+    )
 
 
 def chart(results):
@@ -104,8 +130,9 @@ def chart(results):
         )
     for index, row in enumerate(rows):
         y, ratio = 40 + 24 * index, median(row.ratios(results[row.work]))
+        label = f"{row.title} ({row.beside})".replace("`", "")
         parts.append(
-            f'<text x="402" y="{y + 13}" text-anchor="end">{row.title} ({row.beside.strip("`")})</text>'
+            f'<text x="402" y="{y + 13}" text-anchor="end">{label}</text>'
             f'<rect x="410" y="{y}" width="{x(ratio) - 410}" height="17" fill="#326ce5"/>'
             f'<text x="{x(ratio) + 6}" y="{y + 13}">{ratio:.3g}×</text>'
         )

@@ -41,6 +41,7 @@ def creating(bench, who, count, *cli_args, name="item", **keywords):
 def task(bench):
     debug = bench.play([{"ansible.builtin.debug": {"msg": "item"}}] * 60)
     timings = {"ours": creating(bench, "ours", 60), "peer": creating(bench, "peer", 7), "debug": debug}
+    timings["ours unkept"] = creating(bench, "ours", 60, environment={"KUBEAPI_KEEP_CONNECTIONS": "false"})
     return {who: timing.each_further("end") for who, timing in timings.items()}
 
 
@@ -61,6 +62,11 @@ def shipped(bench):
         inventory = bench.workspace.write("remote.yml", {"all": {"hosts": {"remote": host}}})
         timings = {who: creating(bench, who, 7, "-i", inventory) for who in ("ours", "peer")}
         timings["ping"] = bench.play([{"ansible.builtin.ping": {}}] * 7, "-i", inventory)
+        if bench.is_earlier:
+            return {who: timing.each_further("end") for who, timing in timings.items()}
+        through = {"vars": {"kubeapi_connection": {"proxy": "ssh://127.0.0.1"}}, "environment": {"PATH": server.path}}
+        logins, timings["tunnel"] = server.logins, creating(bench, "ours", 60, **through)
+        assert server.logins == logins + 1
         return {who: timing.each_further("end") for who, timing in timings.items()}
 
 
@@ -87,6 +93,8 @@ def start(bench):
             bench.bin / "ansible", "all", "-m", module, "-a", json.dumps(args)
         ).seconds
         assert bench.count(namespace) == 1
+    measured["debug"] = bench.play([{"ansible.builtin.debug": {"msg": "item"}}]).seconds
+    measured["debug ad hoc"] = bench.time(bench.bin / "ansible", "all", "-m", "ansible.builtin.debug").seconds
     return measured
 
 
@@ -134,8 +142,10 @@ def apply(bench, url=None):
     bench.kubectl(url, "get", "deployments")  # Fills kubectl's discovery cache.
     ours, peer = (applying(bench, who, url, 500) for who in ("ours", "peer"))
     return {
-        "ours": ours[0].task_seconds,
-        "ours again": ours[1].task_seconds,
+        "ours": ours[0].seconds,
+        "ours again": ours[1].seconds,
+        "ours task": ours[0].task_seconds,
+        "ours task again": ours[1].task_seconds,
         "peer": peer[0].seconds,
         "peer again": peer[1].seconds,
     }

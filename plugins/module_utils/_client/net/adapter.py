@@ -57,7 +57,7 @@ def pool_config(
 def make_adapter(config: PoolConfig) -> requests.adapters.HTTPAdapter:
     """Send with a Host header, and with `verify=False`: the route verifies the server, so requests needs no CAs."""
     adapter = requests.adapters.HTTPAdapter()
-    adapter.poolmanager = _pool_manager_class()(config)
+    adapter.poolmanager = pool_manager_class()(config)
     return adapter
 
 
@@ -75,7 +75,7 @@ def one_connection() -> Iterator[None]:
 
 
 @functools.cache
-def _pool_manager_class() -> Any:
+def pool_manager_class() -> Any:
     """Defined late, because urllib3 may be missing when this file is imported."""
 
     class RoutedConnection(urllib3.connection.HTTPConnection):

@@ -53,6 +53,7 @@ sandbox_image = "{pause_image}"
 disable_cgroup = true
 disable_apparmor = true
 restrict_oom_score_adj = true
+stream_idle_timeout = "{stream_idle_timeout}"
 cni = {{bin_dir = "{folder}/bin", conf_dir = "{folder}/cni"}}
 """
 KUBELET = {
@@ -86,11 +87,12 @@ class Node(ControlPlane):
     image = "sandbox.invalid/busybox:1"
     image2 = "sandbox.invalid/busybox:2"
 
-    def __init__(self, version: str = CURRENT, flags: Sequence[str] = ()) -> None:
+    def __init__(self, version: str = CURRENT, flags: Sequence[str] = (), stream_idle_timeout: str = "4h") -> None:
         if reason := self.obstacle():
             raise SandboxError(f"The sandbox's node {reason}.")
         super().__init__(version, controllers=True, flags=flags)
         self._node: Processes | None = None
+        self._stream_idle_timeout = stream_idle_timeout
 
     @staticmethod
     def obstacle() -> str | None:
@@ -149,7 +151,8 @@ class Node(ControlPlane):
             shutil.copy(self.folder / name, folder)
         write_image(folder / "image.tar", folder / "bin" / "busybox", [PAUSE_IMAGE, self.image, self.image2])
         (folder / "cni" / "sandbox.conflist").write_text(json.dumps(NETWORK))
-        (folder / "containerd.toml").write_text(CONTAINERD.format(pause_image=PAUSE_IMAGE, folder=folder))
+        settings = {"pause_image": PAUSE_IMAGE, "folder": folder, "stream_idle_timeout": self._stream_idle_timeout}
+        (folder / "containerd.toml").write_text(CONTAINERD.format(**settings))
         (folder / "kubelet.json").write_text(json.dumps({**KUBELET, "port": kubelet_port}))
         for path in (folder, *folder.rglob("*")):
             os.lchown(path, NODE_UID, NODE_UID)

@@ -6,7 +6,7 @@ Clusters (tests/support/cluster.py)
     namespace, old_namespace    the name of a new namespace
     own_cluster(version, controllers=False, flags=())   a cluster for this test alone, as for .restart_apiserver()
     node, node_namespace        a cluster that runs pods, with .name, .image and .image2; use ansible.on(node)
-    own_node(flags=())          the same for this test alone
+    own_node(flags=(), stream_idle_timeout="4h")        the same for this test alone
     here, node_path             ansible.on(node); the path of its Node object, whose taints and cordon are undone after
     workload(kind, **options)   a workload in `node_namespace` (tests/support/workloads.py)
 
@@ -135,7 +135,7 @@ def node():
 @pytest.fixture
 def own_node():
     with contextlib.ExitStack() as stack:
-        yield lambda flags=(): Cluster(stack.enter_context(Node(flags=flags)))
+        yield lambda flags=(), **options: Cluster(stack.enter_context(Node(flags=flags, **options)))
 
 
 @pytest.fixture

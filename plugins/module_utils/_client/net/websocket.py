@@ -129,6 +129,11 @@ class WebSocket:
         """Queue a frame for `flush`."""
         self._socket.sendall(_frame(data, opcode))
 
+    def keep_alive(self, data: bytes = b"") -> None:
+        """Queue a ping, and an empty message. The server cuts a stream after four hours without a message."""
+        self.send(data, PING)
+        self.send(b"")
+
     def flush(self) -> None:
         self._outbox.flush()
 
@@ -175,7 +180,7 @@ def exchange(
                     raise Dropped(f"no sign of life for {quiet:.0f} s")
                 if quiet > QUIET_SECONDS * (pings + 1):
                     pings += 1
-                    stream.send(_ALL_SENT if message is None else b"", PING)
+                    stream.keep_alive(_ALL_SENT if message is None else b"")
                 has_more = message is not None or stream.has_unsent
                 selector.modify(stream, selectors.EVENT_READ | (selectors.EVENT_WRITE if has_more else 0))
                 selector.select(min(left, 1))

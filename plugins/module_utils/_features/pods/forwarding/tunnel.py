@@ -140,7 +140,7 @@ class Tunnel:
         """Only a stream with nothing to read: a ping to a server that has closed would discard what is on its way."""
         if min(self._silence, time.monotonic() - self._pinged) > QUIET_SECONDS and not self._stream.has_unsent:
             self._pinged = time.monotonic()
-            self._stream.send(b"", PING)
+            self._stream.keep_alive()
             self._stream.flush()
 
     def _failure(self, said: str) -> KubeError:

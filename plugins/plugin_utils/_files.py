@@ -10,7 +10,6 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ansible import template as templating
 from ansible.errors import AnsibleError, AnsibleFileNotFound
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import is_encrypted
@@ -20,7 +19,7 @@ from ..module_utils._errors import InputError
 from ..module_utils._formats.values import plain
 from ..module_utils._task.files import Files
 from ._internals.loaders import decrypt
-from ._internals.templating import render
+from ._internals.templating import file_variables, render
 
 
 class LoaderFiles(Files):
@@ -66,7 +65,7 @@ class ControllerFiles(LoaderFiles):
         self.on_task_host = action._connection.transport == "local"
 
     def render(self, path: str, syntax: Mapping[str, Any]) -> str:
-        variables = {**templating.generate_ansible_template_vars(path, path), **self._task_vars}
+        variables = {**file_variables(path), **self._task_vars}
         search = [os.path.dirname(path), *self.roots("templates")]
         templar = self._templar.copy_with_new_env(searchpath=search, available_variables=variables)
         try:

@@ -5,10 +5,14 @@
 
 from __future__ import annotations
 
+import os
+import pwd
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
-from ansible import template
+from ansible import constants, template
 from ansible.playbook.task import Task
 from ansible.template import Templar
 
@@ -29,6 +33,30 @@ def render(templar: Templar, text: str, syntax: Mapping[str, Any]) -> Any:
     if _IS_NEW:
         return templar.template(template.trust_as_template(text), **settings)
     return templar.do_template(text, convert_data=False, **settings)
+
+
+def file_variables(path: str) -> dict[str, Any]:
+    """Those that `template` defines for a file. Ansible's function for this is to be deprecated."""
+    status = os.stat(path)
+    modified, owner = datetime.fromtimestamp(status.st_mtime), str(status.st_uid)
+    with suppress(KeyError):
+        owner = pwd.getpwuid(status.st_uid).pw_name
+    managed = "Ansible managed"
+    if "DEFAULT_MANAGED_STR" in constants.config.get_configuration_definitions():  # The setting is to be removed.
+        managed = constants.config.get_config_value("DEFAULT_MANAGED_STR")
+    # The setting may hold a template, and a file's name must not become part of that.
+    managed = managed.format(host="{{ template_host }}", uid="{{ template_uid }}", file="{{ template_path }}")
+    managed = modified.strftime(managed)
+    return {
+        "ansible_managed": template.trust_as_template(managed) if _IS_NEW else managed,
+        "template_destpath": None,
+        "template_fullpath": path,
+        "template_host": os.uname().nodename,
+        "template_mtime": modified,
+        "template_path": path,
+        "template_run_date": datetime.now(),
+        "template_uid": owner,
+    }
 
 
 def literal(value: Any) -> Any:

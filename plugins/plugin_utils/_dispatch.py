@@ -39,6 +39,7 @@ from ._connection_options import connection_variable, over_variable, with_files
 from ._display import host_among_several, progress_level, show_progress
 from ._files import ControllerFiles
 from ._internals.hidden_diffs import show_hidden_diff
+from ._internals.mitogen import ship_as_a_program
 from ._internals.run import run_pid
 from ._internals.tasks import put_off_alarm
 from ._plans.orders import Orders
@@ -182,6 +183,7 @@ class Dispatch(ActionBase):
         return _is_this_python(interpreter)
 
     def _ship(self, arguments: dict[str, Any], task_vars: dict[str, Any], may_be_async: bool) -> dict[str, Any]:
+        ship_as_a_program(self)
         wrap_async = may_be_async and bool(self._task.async_val) and not self._connection.has_native_async
         result: dict[str, Any] = self._execute_module(module_args=arguments, task_vars=task_vars, wrap_async=wrap_async)
         if not wrap_async:

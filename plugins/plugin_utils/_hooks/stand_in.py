@@ -6,6 +6,9 @@
 On the controller it can watch Ansible's own process. Another host gets a stand-in for that: a shell that counts down a
 minute. A process on the controller restarts that with heartbeats over the task's connection, and ends it with the run.
 If that process is lost too, with the controller or the network, the minute runs out.
+
+Mitogen runs one command at a time on a host, so a long task would hold the heartbeats up. There the stand-in watches
+Mitogen's interpreter instead.
 """
 
 from __future__ import annotations
@@ -25,6 +28,7 @@ from ansible.utils.display import Display
 from ...module_utils._errors import KubeError
 from ...module_utils._system.processes import detach, is_running
 from ...module_utils._system.shared_memory import recall, remember
+from .._internals.mitogen import interpreter_pid
 from .._internals.run import run_pid
 
 _COUNTDOWN = 60
@@ -43,18 +47,18 @@ def pid_on_host(action: ActionBase, task_vars: dict[str, Any]) -> int:
     known = recall(key)
     if known and _signal(action, int(known), _HEARTBEAT):
         return int(known)
-    stand_in = _start_stand_in(action)
-    action._connection.close()  # Both processes open it again, since they cannot share a socket.
-    detach(lambda: _send_heartbeats(action, stand_in, ansible))
+    if interpreter := interpreter_pid(action):
+        stand_in = _start_stand_in(action, f"while kill -0 {interpreter}; do sleep 1; done")
+    else:
+        stand_in = _start_stand_in(action, 'while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done')
+        action._connection.close()  # Both processes open it again, since they cannot share a socket.
+        detach(lambda: _send_heartbeats(action, stand_in, ansible))
     remember(key, b"%d" % stand_in)
     return stand_in
 
 
-def _start_stand_in(action: ActionBase) -> int:
-    script = (
-        f"trap '' HUP; trap 'left={_COUNTDOWN}' {_HEARTBEAT}; trap exit {_END}; left={_COUNTDOWN}; cd /; "
-        'while [ "$left" -gt 0 ]; do sleep 1; left=$((left - 1)); done'
-    )
+def _start_stand_in(action: ActionBase, loop: str) -> int:
+    script = f"trap '' HUP; trap 'left={_COUNTDOWN}' {_HEARTBEAT}; trap exit {_END}; left={_COUNTDOWN}; cd /; {loop}"
     done = _shell(action, f'sh -c {shlex.quote(script)} {_NAME} </dev/null >/dev/null 2>&1 & echo "{_NAME} $!"')
     found = re.search(rf"{_NAME} (\d+)", done["stdout"])
     if not found:

@@ -27,6 +27,7 @@ from tests.support.forwarding import (
     serving_pod,
     upload,
 )
+from tests.support.mitogen import strategy
 from tests.support.objects import core, rule
 from tests.support.pods import Pod, container
 from tests.support.workloads import Workload
@@ -458,8 +459,8 @@ def has_ended(process):
 class Run:
     """An ansible-playbook that starts a forward, and goes on until it is told to end."""
 
-    def __init__(self, folder, host_vars, args, **keywords):
-        self.workspace = Workspace(folder, host_vars)
+    def __init__(self, folder, host_vars, args, env=None, **keywords):
+        self.workspace = Workspace(folder, host_vars, env=env)
         self._done = folder / "done"
         wait = {"ansible.builtin.debug": None, "until": f"'{self._done}' is exists", "retries": 600, "delay": 1}
         tasks = [{f"kubeapi.ops.{MODULE}": args, **keywords}, wait]
@@ -490,10 +491,11 @@ def run_on(tmp_path, node, web, other_python):
 
         def begin(way):
             host_vars = {**LOCAL, **({} if way == "local" else {"ansible_python_interpreter": other_python})}
-            if way == "ssh":
+            if way in ("ssh", "mitogen"):
                 host_vars.update(stack.enter_context(SshServer()).host_vars)
             keywords = {"async": 60, "poll": 1} if way == "async" else {}
-            run = Run(tmp_path, host_vars, {**web.forward, **node.connection}, **keywords)
+            env = strategy(tmp_path) if way == "mitogen" else None
+            run = Run(tmp_path, host_vars, {**web.forward, **node.connection}, env, **keywords)
             return stack.enter_context(contextlib.closing(run))
 
         yield begin
@@ -518,7 +520,7 @@ def left_by(run, forwarder_home):
     [
         ("local", "killed"),
         *(pytest.param(way, "killed", marks=pytest.mark.slow) for way in ("shipped", "ssh")),
-        *(pytest.param(way, "finished", marks=pytest.mark.slow) for way in ("local", "async", "ssh")),
+        *(pytest.param(way, "finished", marks=pytest.mark.slow) for way in ("local", "async", "ssh", "mitogen")),
     ],
 )
 def test_it_ends_with_the_run_and_leaves_nothing(run_on, node, web, tmp_path, way, end):

@@ -1,6 +1,8 @@
 """Execution environments, and jobs as AWX starts them."""
 
 import json
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +11,10 @@ import pytest
 import yaml
 
 from devtools.checkout import ROOT
+from tests.integration.docs.examples import examples
+from tests.support.commands import Commands
+from tests.support.objects import config_map, core
+from tests.support.peer import peer_collection
 from tests.support.workspace import Workspace
 
 TOOLS = Path(sys.executable).parent
@@ -25,6 +31,26 @@ def test_ansible_builder_finds_the_libraries(tmp_path):
     # ansible-core brings PyYAML.
     assert [line.split(">=")[0] for line in lines] == ["requests", "urllib3", "websocket-client"]
     assert all(line.endswith("# from collection kubeapi.ops") for line in lines)
+
+
+@pytest.mark.slow
+def test_the_overlays_build_steps_hold_under_the_collections_path_of_awx(playbook, cluster, namespace, tmp_path):
+    """The steps run as they are written, below a folder that stands for the image."""
+    installed = tmp_path / "usr/share/ansible/collections"
+    shutil.copytree(peer_collection("kubernetes.core"), installed / "ansible_collections/kubernetes/core")
+    (installed / "ansible_collections/kubeapi").mkdir()
+    (installed / "ansible_collections/kubeapi/ops").symlink_to(ROOT)
+    recipe = yaml.safe_load(examples()["docs/support.md#the-overlay-in-an-execution-environment"])
+    for step in recipe["additional_build_steps"]["append_final"]:
+        script = re.sub(r"/(opt|usr)/", rf"{tmp_path}\g<0>", step.removeprefix("RUN "))
+        assert Commands(Workspace(tmp_path)).command("/bin/sh", "-c", script).rc == 0
+
+    tasks = [{"kubernetes.core.k8s": {"namespace": namespace, "definition": config_map("job")}}]
+    path = f"{tmp_path}/runner/requirements_collections:~/.ansible/collections:{installed}"
+    run = playbook([{"tasks": tasks}], "-vv", env={"ANSIBLE_COLLECTIONS_PATH": path, "KUBECONFIG": cluster.kubeconfig})
+
+    assert "kubeapi.ops.compat_k8s" in run.output and cluster.get(core(namespace, "configmaps", "job"))
+    assert (installed / "ansible_collections/kubernetes/core/plugins/modules/helm.py").exists()
 
 
 @pytest.fixture

@@ -1,29 +1,80 @@
-"""The working tree carries on with what the first release has stored in a cluster, and dates what it adds."""
+"""The working tree carries on with what earlier releases have stored, and dates what it adds."""
 
 import json
 import subprocess
 
 import pytest
+import yaml
 
 from devtools.checkout import ROOT
 from devtools.plugin_files import plugin_files
+from sandbox.versions import HELM_4
 from tests.support import eventually
-from tests.support.objects import actions, apps, config_map, core, manifest, workload_spec
+from tests.support.helm import Site
+from tests.support.objects import actions, apps, config_map, core, definition, manifest, pod_spec, workload_spec
 
-FIRST_RELEASE = "31c0bb0014afe12ad1037097038eb70cb378af96"
+RELEASES = {"1.0.0": "31c0bb0014afe12ad1037097038eb70cb378af96", "1.1.0": "1309728861e65bb49d1127d2153f777c7ecccb0b"}
+
+
+def installed(version, command, folder):
+    """The environment in which Ansible finds that release, installed from this repository's history."""
+    (source := folder / "source").mkdir()
+    archive = subprocess.check_output(["git", "-c", f"safe.directory={ROOT}", "archive", RELEASES[version]], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
+    environment = {"ANSIBLE_COLLECTIONS_PATH": folder / "installed"}
+    done = command("ansible-galaxy", "collection", "install", source, env=environment)
+    assert done.rc == 0 and f"kubeapi.ops:{version}" in done.output, done.output
+    return environment
 
 
 @pytest.fixture
 def first_release(command, tmp_path):
-    """The environment in which Ansible finds that release, installed from this repository's history."""
-    source, installed = tmp_path / "source", tmp_path / "installed"
-    source.mkdir()
-    archive = subprocess.check_output(["git", "-c", f"safe.directory={ROOT}", "archive", FIRST_RELEASE], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)
-    environment = {"ANSIBLE_COLLECTIONS_PATH": installed}
-    done = command("ansible-galaxy", "collection", "install", source, env=environment)
-    assert done.rc == 0 and "kubeapi.ops:1.0.0" in done.output, done.output
-    return environment
+    return installed("1.0.0", command, tmp_path)
+
+
+@pytest.mark.slow
+def test_all_that_release_1_1_stored_opens_whole(command, playbook, ansible, node, node_namespace, tmp_path):
+    site, where = Site(HELM_4, ansible, node, node_namespace, tmp_path), {"namespace": node_namespace}
+    node.post(core(node_namespace, "serviceaccounts"), manifest("v1", "ServiceAccount", "deployer"))
+    pod = {**pod_spec(node.image, command=["echo", "seeded"]), "restartPolicy": "Never"}
+    (tmp_path / "crd.json").write_text(json.dumps(definition(site.group)))
+    node.kubectl("create", "--filename", tmp_path / "crd.json")
+    chart = site.chart("one", config_map("shop", colour="{{ .Values.colour }}"))
+    stored = {
+        "k8s_apply": {**where, "definition": [config_map("kept"), config_map("old")], "prune": "shop"},
+        "helm_release": site.args(chart, values={"colour": "red"}),
+        "k8s_job": {**where, "definition": manifest("batch/v1", "Job", "seed", spec={"template": {"spec": pod}})},
+        "k8s_export": {**where, "dest": "backup", "kinds": ["ConfigMap"]},
+        "k8s_kubeconfig": {**where, "service_account": "deployer", "duration": 86400, "dest": "deployer.kubeconfig"},
+        "k8s_generate": {"collection": "acme.shop", "dest": "collections", "src": "crd.json"},
+        "compat_overlay": {"dest": "collections"},
+    }
+
+    def run(tasks, **options):
+        listed = [{name if "." in name else f"kubeapi.ops.{name}": args} for name, args in tasks.items()]
+        done = playbook([{"environment": {"KUBECONFIG": node.kubeconfig}, "tasks": listed}], **options)
+        assert done.rc == 0, done.output
+        return dict(zip(tasks, done.results, strict=True))
+
+    assert all(result["changed"] for result in run(stored, env=installed("1.1.0", command, tmp_path)).values())
+    [lister] = (tmp_path / "collections/ansible_collections/acme/shop/plugins/modules").glob("*_list_*_namespaced_*")
+    as_they_are = {f"acme.shop.{lister.stem}": where, "kubernetes.core.k8s_info": {**where, "kind": "Job"}}
+    results = run({**as_they_are, **stored})
+    assert [len(results[name]["resources"]) for name in as_they_are] == [0, 1]
+    # What is generated is brought up to date.
+    assert not [name for name in list(stored)[:-2] if results[name]["changed"]]
+    assert "seeded" in results["k8s_job"]["log"] and site.statuses() == ["deployed"]
+
+    later = {
+        "k8s_apply": {**stored["k8s_apply"], "definition": config_map("kept")},
+        "helm_release": site.args(chart, values={"colour": "blue"}),
+        "k8s_export": stored["k8s_export"],
+        **as_they_are,
+    }
+    assert actions(run(later)["k8s_apply"])["ConfigMap/old"] == "pruned" and site.data() == {"colour": "blue"}
+    assert yaml.safe_load((tmp_path / "backup/configmap_shop.yaml").read_text())["data"] == {"colour": "blue"}
+    assert not (tmp_path / "backup/configmap_old.yaml").exists()
+    node.delete(site.crd)
 
 
 @pytest.mark.slow

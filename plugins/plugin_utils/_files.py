@@ -72,4 +72,5 @@ class ControllerFiles(LoaderFiles):
             rendered = render(templar, self.text(path), syntax)
         except AnsibleError as error:
             raise InputError(f"template: {path} cannot be rendered: {error.message.rstrip('.')}.") from None
-        return rendered if isinstance(rendered, str) else json.dumps(plain(rendered, "template"))
+        value = plain(rendered, "template")  # libyaml refuses Ansible's own kinds of string.
+        return value if isinstance(value, str) else json.dumps(value)

@@ -10,7 +10,7 @@ name: compat_kubectl
 short_description: Run tasks inside a pod, with the variables of kubernetes.core.kubectl
 version_added: 1.1.0
 description:
-  - Takes the variables of the connection C(kubernetes.core.kubectl) 6.2.0, and needs no kubectl.
+  - Takes the variables of the connection C(kubernetes.core.kubectl) 6.6.0, and needs no kubectl.
   - It works as P(kubeapi.ops.pod#connection) does, which new inventories should prefer.
 options:
   kubectl_pod:

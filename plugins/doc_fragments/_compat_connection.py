@@ -77,4 +77,5 @@ notes:
     C(K8S_AUTH_PROXY_HEADERS_USER_AGENT). The variable C(kubeapi_connection) is not read.
   - With a host and a token, a password or a client certificate, no kubeconfig is read. Otherwise the first source is the given
     kubeconfig or context, the next the pod's service account, and the last the default kubeconfig. Options override the source.
+  - The C(msg) of a failed task is that of C(kubernetes.core). Where there is more to say, the result has it in C(explanation).
 """

@@ -42,6 +42,7 @@ options:
     description:
       - Wait until each object is ready, or gone if it was deleted.
       - Deployments, DaemonSets, StatefulSets, Pods and ClusterOperators have rules. Any other object is ready once it exists.
+      - A Job must have completed or failed, unless the C(kubernetes.core) that Ansible finds has a version before 6.6.
     type: bool
     default: false
   wait_sleep:

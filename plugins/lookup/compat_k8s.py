@@ -10,7 +10,7 @@ name: compat_k8s
 short_description: Read objects, with the options of the lookup kubernetes.core.k8s
 version_added: 1.1.0
 description:
-  - Takes the options of the lookup C(kubernetes.core.k8s) 6.2.0. For new tasks, prefer P(kubeapi.ops.objects#lookup).
+  - Takes the options of the lookup C(kubernetes.core.k8s) 6.6.0. For new tasks, prefer P(kubeapi.ops.objects#lookup).
   - With C(query) the result is always a list. With C(lookup), one match is given by itself.
 options:
   kind:
@@ -117,7 +117,10 @@ class LookupModule(LookupBase):
 def _objects(client: Client, params: dict[str, Any], manifest: dict[str, Any]) -> list[Any]:
     kind = manifest.get("kind") or params["kind"]
     if not kind:
-        raise InputError("Error: no Kind specified. Give kind, or a manifest that has one.")
+        raise InputError(
+            "Error: no Kind specified. Use the 'kind' parameter, or provide an object YAML configuration "
+            "using the 'resource_definition' parameter."
+        )
     resource = find_resource(client, str(kind), str(manifest.get("apiVersion") or params["api_version"]))
     namespace = dig(manifest, "metadata", "namespace") or params["namespace"] or None
     selectors = {"labelSelector": params["label_selector"], "fieldSelector": params["field_selector"]}

@@ -90,6 +90,8 @@ class LookupModule(LookupBase):
                 raise InputError(f"kustomize command failed. {command[0]} cannot be run: {error}.") from None
             if done.returncode:
                 said = done.stderr.decode(errors="replace").strip()
+                if not said:
+                    raise InputError(f"kustomize command failed with unknown error. exit code: {done.returncode}")
                 raise InputError(f"kustomize command failed. exit code: {done.returncode}, error: {said}")
             return [decode(done.stdout, params["dir"])]
 
@@ -98,10 +100,10 @@ def _program(params: dict[str, Any]) -> list[str]:
     path = os.pathsep.join([*(params["opt_dirs"] or ()), *os.get_exec_path()])
     program = params["binary_path"] or shutil.which("kustomize", path=path) or shutil.which("kubectl", path=path)
     if program is None:
-        raise InputError("Failed to find required executable: install kustomize or kubectl, or set binary_path.")
+        raise InputError("Failed to find required executable 'kubectl' and 'kustomize' in paths")
     verb = _VERBS.get(os.path.basename(program))
     if verb is None:
-        raise InputError(f"unexpected tool provided as parameter {program}: it must be called kustomize or kubectl.")
+        raise InputError(f"unexpected tool provided as parameter {program}, expected one of kustomize, kubectl.")
     return [program, verb]
 
 
@@ -109,5 +111,7 @@ def _variables(given: Any) -> dict[str, str]:
     try:
         pairs = dict(pair.split("=", 1) for pair in shlex.split(given)) if isinstance(given, str) else dict(given)
     except (ValueError, TypeError):
-        raise InputError("environment must be a dict, or NAME=value pairs with spaces between them.") from None
+        raise InputError(
+            "environment should be dict or string in the format key=value, multiple pairs separated by space"
+        ) from None
     return {name: str(value) for name, value in pairs.items()}

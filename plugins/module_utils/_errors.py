@@ -18,6 +18,9 @@ compile_once()
 class KubeError(Exception):
     """A failure told in one sentence. `fields` join the task's result."""
 
+    # What kubernetes.core says in its place. Playbooks compare that, so a module that stands in for it says the same.
+    peer_message = ""
+
     def __init__(self, message: str, *, changed: bool = False, **fields: Any) -> None:
         super().__init__(message)
         self.message = message
@@ -27,6 +30,12 @@ class KubeError(Exception):
 
     def __str__(self) -> str:
         return self.message
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """By their keys in a result."""
+        said = self.peer_message or self.message
+        return {"msg": said} if self.message in said else {"msg": said, "explanation": self.message}
 
 
 class InputError(KubeError):

@@ -11,7 +11,7 @@ module: compat_k8s
 short_description: Stand in for kubernetes.core.k8s
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_apply).
+  - Takes the options of C(kubernetes.core.k8s) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_apply).
   - The objects are handled in the given order, and the first error ends the task. One that is missing is created, and one
     that exists is patched, which removes only the fields that are set to null.
 options:

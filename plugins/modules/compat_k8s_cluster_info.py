@@ -11,7 +11,7 @@ module: compat_k8s_cluster_info
 short_description: Stand in for kubernetes.core.k8s_cluster_info
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_cluster_info) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_cluster_info).
+  - Takes the options of C(kubernetes.core.k8s_cluster_info) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_cluster_info).
 options:
   invalidate_cache:
     description: Has no effect, since nothing is cached between tasks.
@@ -59,7 +59,7 @@ OPTIONS: Options = {"invalidate_cache": {"type": "bool", "default": True}}
 
 def run(task: Task) -> None:
     client = task.client
-    with failing("Could not create API client"):
+    with failing("Could not create API client", task):
         server = client.get("/version", doing="read the server's version").value
         apis = _apis(client)
     version = {"client": requests.__version__, "server": {"kubernetes": server}}

@@ -11,7 +11,7 @@ module: compat_k8s_cp
 short_description: Stand in for kubernetes.core.k8s_cp
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_cp) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_cp).
+  - Takes the options of C(kubernetes.core.k8s_cp) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_cp).
   - It always reports a change, though it sends only what differs.
   - If the destination is a directory that exists, the source goes inside it. A source that ends in a slash means its contents.
   - The container needs C(sh) and the usual file tools, and C(tar) for a copy to it.
@@ -48,6 +48,10 @@ options:
       - It has no effect with O(content) or O(state=from_pod).
     type: bool
     default: false
+  copy_timeout:
+    description: The most seconds that a copy to the pod may take. Without it there is no limit.
+    type: int
+    version_added: 1.2.0
 attributes:
   diff_mode:
     support: none
@@ -88,6 +92,7 @@ OPTIONS: Options = {
     "content": {"type": "str"},
     "remote_path": {"type": "path", "required": True},
     "no_preserve": {"type": "bool", "default": False},
+    "copy_timeout": {"type": "int"},
 }
 RULES = {
     "mutually_exclusive": [("local_path", "content")],

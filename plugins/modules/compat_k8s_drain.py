@@ -11,7 +11,7 @@ module: compat_k8s_drain
 short_description: Stand in for kubernetes.core.k8s_drain
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_drain) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_drain).
+  - Takes the options of C(kubernetes.core.k8s_drain) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_drain).
   - It fails at once if a disruption budget refuses an eviction, and the node stays cordoned.
 options:
   name:

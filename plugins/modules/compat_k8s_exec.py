@@ -11,7 +11,7 @@ module: compat_k8s_exec
 short_description: Stand in for kubernetes.core.k8s_exec
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_exec) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_exec).
+  - Takes the options of C(kubernetes.core.k8s_exec) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_exec).
   - It always reports a change, and fails if the exit code is not 0.
 options:
   namespace:
@@ -84,7 +84,7 @@ from ..module_utils._client.api.endpoint import Endpoint
 from ..module_utils._client.net.api_errors import Forbidden
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
-from ..module_utils._features.compat.task.failures import failing
+from ..module_utils._features.compat.task.failures import HANDSHAKE, failing
 from ..module_utils._features.pods.command import Command, Interrupted
 from ..module_utils._features.pods.container import command_run
 from ..module_utils._features.pods.task import need_pod
@@ -102,7 +102,7 @@ OPTIONS: Options = {
 
 
 def run(task: Task) -> None:
-    with failing(f"Failed to execute on pod {task.params['pod']} due to "):
+    with failing(f"Failed to execute on pod {task.params['pod']} due to ", task, HANDSHAKE):
         argv = _words(task.params["command"])
         if task.check_mode:
             need_pod(task, "exec")
@@ -125,7 +125,7 @@ def _words(command: str) -> list[str]:
     try:
         words = shlex.split(command)
     except ValueError as error:
-        raise InputError(f"command cannot be split into words ({str(error).lower()}).") from None
+        raise InputError(str(error)) from None
     if not words:
         raise InputError("command must name a program.")
     return words

@@ -11,7 +11,7 @@ module: compat_k8s_info
 short_description: Stand in for kubernetes.core.k8s_info
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_info) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_info).
+  - Takes the options of C(kubernetes.core.k8s_info) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_info).
   - With O(wait=true) it first waits for a match, and gives an empty list if none comes. Then it fails unless each gets ready.
 options:
   kind:
@@ -26,6 +26,11 @@ options:
     type: list
     elements: str
     default: []
+  metadata_only:
+    description: Give only each object's C(metadata). Its C(kind) is then V(PartialObjectMetadata).
+    type: bool
+    default: false
+    version_added: 1.2.0
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named
@@ -62,7 +67,7 @@ from ..module_utils._errors import KubeError
 from ..module_utils._features.compat.hidden_fields import hidden
 from ..module_utils._features.compat.task import common_options
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
-from ..module_utils._features.compat.task.failures import begin, failing
+from ..module_utils._features.compat.task.failures import finding, worded
 from ..module_utils._features.compat.task.found_objects import found_objects
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.compat.task.waits import await_match, await_ready
@@ -78,7 +83,9 @@ OPTIONS: Options = {
     "kind": {"type": "str", "required": True},
     "label_selectors": {"type": "list", "elements": "str", "default": []},
     "field_selectors": {"type": "list", "elements": "str", "default": []},
+    "metadata_only": {"type": "bool", "default": False},
 }
+_PARTIAL = {"apiVersion": "meta.k8s.io/v1", "kind": "PartialObjectMetadata"}
 
 
 def run(task: Task) -> None:
@@ -92,22 +99,22 @@ def run(task: Task) -> None:
         return
     given = {"labelSelector": params["label_selectors"], "fieldSelector": params["field_selectors"]}
     selectors = {key: ",".join(terms) for key, terms in given.items() if terms and not name}
-    with failing("Exception"):
-        found = found_objects(endpoint, name, selectors)
+    with finding(task):
+        found = found_objects(endpoint, name, selectors, params["metadata_only"] and not params["wait"])
         if params["wait"] and task.is_planning:  # No earlier task has made what it waits for.
             task.client.need("list watch", endpoint.resource, endpoint.namespace)
         elif params["wait"]:
             found = [ready(task, endpoint, obj) for obj in found or await_match(task, endpoint, name, selectors)]
+    if params["metadata_only"]:
+        found = [{**_PARTIAL, "metadata": obj["metadata"]} for obj in found]
     task.result.update(resources=[hidden(obj, params["hidden_fields"]) for obj in found], api_found=True)
 
 
 def ready(task: Task, endpoint: Endpoint, obj: Object) -> Object:
     waited = await_ready(task, endpoint, obj)
     if waited.failure:
-        beginning = (
-            f"Failed to gather information about {obj['kind']}(s) even after waiting for {waited.duration} seconds"
-        )
-        raise begin(KubeError(waited.failure.message), beginning)
+        said = f"Failed to gather information about {obj['kind']}(s) even after waiting for {waited.duration} seconds"
+        raise worded(KubeError(waited.failure.message), said)
     return waited.obj
 
 

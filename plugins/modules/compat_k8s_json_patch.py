@@ -11,7 +11,7 @@ module: compat_k8s_json_patch
 short_description: Stand in for kubernetes.core.k8s_json_patch
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_json_patch) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_request).
+  - Takes the options of C(kubernetes.core.k8s_json_patch) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_request).
   - The server judges the patch, so removing a field that is not there fails.
 options:
   kind:
@@ -69,17 +69,13 @@ reason:
   type: str
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from ..module_utils._client.api.endpoint import Endpoint
-from ..module_utils._client.net.api_errors import ApiError
 from ..module_utils._features.compat.changed_parts import is_changed
 from ..module_utils._features.compat.hidden_fields import hidden
 from ..module_utils._features.compat.task.changes import note_change, shown_diff, suppose_change
 from ..module_utils._features.compat.task.common_options import HIDDEN_FIELDS, NAMED, WAIT
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
-from ..module_utils._features.compat.task.failures import begin, failing
+from ..module_utils._features.compat.task.failures import failing, with_status, worded
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.compat.task.waits import await_ready
 from ..module_utils._task.options import Options
@@ -101,9 +97,9 @@ def run(task: Task) -> None:
     resource = find_resource(task.client, params["kind"], params["api_version"])
     endpoint = Endpoint(task.client, resource, params["namespace"] or None)
     task.client.need("patch", resource, endpoint.namespace, name)
-    with _refused(f"{params['kind']} {name}: Failed to retrieve requested object"):
+    with with_status("error"), failing(f"{params['kind']} {name}: Failed to retrieve requested object", task):
         before = endpoint.get(name)
-    with _refused("Failed to patch existing object"):
+    with with_status("error"), failing("Failed to patch existing object", task):
         after = endpoint.send(
             "PATCH", name, steps, dry_run=task.check_mode, content_type="application/json-patch+json"
         ).value
@@ -117,17 +113,7 @@ def run(task: Task) -> None:
         task.result.update(result=hidden(waited.obj, params["hidden_fields"]), duration=waited.duration)
         if waited.failure:
             waited.failure.fields = {}
-            raise begin(waited.failure, "Resource update timed out")
-
-
-@contextmanager
-def _refused(beginning: str) -> Iterator[None]:
-    try:
-        with failing(beginning):
-            yield
-    except ApiError as error:
-        error.fields.update(error=error.status_code, status=error.status_code)
-        raise
+            raise worded(waited.failure, "Resource update timed out")
 
 
 MODULE = Module(OPTIONS, run, if_missing=suppose_change, dialect=KUBERNETES_CORE)

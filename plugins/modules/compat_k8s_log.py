@@ -11,7 +11,7 @@ module: compat_k8s_log
 short_description: Stand in for kubernetes.core.k8s_log
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_log) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_log).
+  - Takes the options of C(kubernetes.core.k8s_log) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_log).
   - For a workload or for labels, it reads the first pod by name.
 options:
   kind:
@@ -71,7 +71,7 @@ from ..module_utils._client.net.api_errors import NotFound
 from ..module_utils._errors import InputError, NotThere
 from ..module_utils._features.compat.task.common_options import NAMED
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
-from ..module_utils._features.compat.task.failures import failing
+from ..module_utils._features.compat.task.failures import MESSAGE, failing, worded
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.pods.logs import read_log
 from ..module_utils._features.pods.task import need_pod
@@ -106,10 +106,10 @@ def run(task: Task) -> None:
     }
     names = [params["container"] or ""]
     if params["all_containers"]:
-        with failing(_READING):
+        with failing(_READING, task, MESSAGE):
             names = [one["name"] for one in Endpoint(task.client, PODS, namespace).get(name)["spec"]["containers"]]
     try:
-        with failing(_READING):
+        with failing(_READING, task, MESSAGE):
             log = "".join(read_log(Container(task.client, namespace, name, one), query) for one in names)
     except NotFound:
         raise NotThere(f"Pod {namespace}/{name} not found.") from None
@@ -125,16 +125,17 @@ def _pod(task: Task) -> tuple[str, str]:
     if not selector:
         resource = find_resource(task.client, params["kind"], params["api_version"])
         if not name:
-            raise InputError("name must be provided for resources that do not support namespaced base url")
+            lacking = "namespaced base url" if resource == PODS else "the log subresource"
+            raise InputError(f"name must be provided for resources that do not support {lacking}")
         if not namespace:
-            raise InputError(f"{resource.kind} None/{name} not found. Set namespace.")
+            raise worded(InputError("namespace is required."), f"{resource.kind} None/{name} not found.")
         if resource == PODS:
             return namespace, name
-        with failing(_READING):
+        with failing(_READING, task, MESSAGE):
             selector = pod_selector(Endpoint(task.client, resource, namespace).get(name)) or ""
         if not selector:
             raise InputError(f"{resource.describe(namespace, name)} selects no pods, and so has no log.")
-    with failing(_READING):
+    with failing(_READING, task, MESSAGE):
         pods = Endpoint(task.client, PODS, namespace).list({"labelSelector": selector})[1]
     if not pods:
         raise NotThere(f"No pods in namespace {namespace} matched selector {selector}")

@@ -11,7 +11,7 @@ module: compat_k8s_rollback
 short_description: Stand in for kubernetes.core.k8s_rollback
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_rollback) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_rollout).
+  - Takes the options of C(kubernetes.core.k8s_rollback) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_rollout).
   - Each run goes back to the revision before the current one, so a second run undoes the undo.
   - Without a name it takes every object of the kind that the selectors match.
 options:
@@ -59,7 +59,7 @@ from ..module_utils._errors import InputError
 from ..module_utils._features.compat.task.changes import note_change
 from ..module_utils._features.compat.task.common_options import NAMED
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE, WRITE_QUERY
-from ..module_utils._features.compat.task.failures import failing
+from ..module_utils._features.compat.task.failures import failing, finding
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._features.workloads.revisions import Revision, revisions
 from ..module_utils._features.workloads.rollout import restored_annotations
@@ -84,14 +84,14 @@ def run(task: Task) -> None:
     except UnknownKind as error:
         task.warn(error.message)
         return
-    with failing("Failed to retrieve requested object"):
+    with finding(task):
         workloads = _chosen(task, Endpoint(task.client, resource, params["namespace"] or None))
     for workload in workloads:
         if resource.kind not in ("Deployment", "DaemonSet"):
             del task.result["rollback_info"]
             raise InputError(f"Cannot perform rollback on resource of kind {resource.kind}")
         request = Request(resource, workload["metadata"]["namespace"], workload["metadata"]["name"], query=WRITE_QUERY)
-        with failing("Failed to patch object"):
+        with failing("Failed to patch object", task):
             info = _roll_back(task, request, workload)
         task.result["rollback_info"].append(info)
 
@@ -108,6 +108,7 @@ def _roll_back(task: Task, request: Request, workload: Object) -> Object:
     earlier = [revision for revision in revisions(task.client, workload) if not revision.is_current(workload)]
     if not earlier:
         warning = f"No rollout history found for resource {workload['kind']}/{request.name}"
+        task.warn(warning)
         return {"changed": False, "warnings": [warning]}
     body = _patch(workload, earlier[-1])
     is_sent = task.is_planning or not task.check_mode

@@ -11,7 +11,7 @@ module: compat_k8s_scale
 short_description: Stand in for kubernetes.core.k8s_scale
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_scale) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_scale).
+  - Takes the options of C(kubernetes.core.k8s_scale) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_scale).
   - For a Job it sets the parallelism, and does not wait.
   - Without a name it scales every object of the kind that O(label_selectors) matches.
 options:
@@ -20,10 +20,10 @@ options:
     type: int
     required: true
   current_replicas:
-    description: Leave an object alone, with RV(warning), unless it has this many replicas now.
+    description: Leave an object alone, with a warning, unless it has this many replicas now.
     type: int
   resource_version:
-    description: Leave an object alone, with RV(warning), unless it has this resource version.
+    description: Leave an object alone, with a warning, unless it has this resource version.
     type: str
   label_selectors:
     description: Only the objects whose labels match all of these. A name beats them.
@@ -73,6 +73,11 @@ results:
   description: For each object, its C(changed) and the other keys that one object gives.
   returned: for several objects
   type: list
+errors:
+  description: For each object that could not be scaled, the message as C(error).
+  returned: after such a failure, with O(continue_on_error=true)
+  type: list
+  version_added: 1.2.0
 duration:
   description: The seconds that the wait took.
   returned: with O(wait=true)

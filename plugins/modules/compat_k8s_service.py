@@ -11,7 +11,7 @@ module: compat_k8s_service
 short_description: Stand in for kubernetes.core.k8s_service
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_service) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_apply).
+  - Takes the options of C(kubernetes.core.k8s_service) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_apply).
   - The options beat the definition. A type, selector or list of ports that neither gives is removed from the Service.
 options:
   name:

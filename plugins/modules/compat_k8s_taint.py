@@ -11,7 +11,7 @@ module: compat_k8s_taint
 short_description: Stand in for kubernetes.core.k8s_taint
 version_added: 1.1.0
 description:
-  - Takes the options of C(kubernetes.core.k8s_taint) 6.2.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_taint).
+  - Takes the options of C(kubernetes.core.k8s_taint) 6.6.0 and gives its results. For new tasks, prefer M(kubeapi.ops.k8s_taint).
   - A taint is known by its key and effect. What another writer changes at the same time is kept.
 options:
   name:
@@ -60,10 +60,10 @@ result:
 
 from functools import partial
 
-from ..module_utils._client.net.api_errors import NotFound
 from ..module_utils._errors import InputError, KubeError
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE, WRITE_QUERY
-from ..module_utils._features.compat.task.failures import failing
+from ..module_utils._features.compat.task.failures import NODE_EXCEPTION, failing
+from ..module_utils._features.compat.task.found_objects import find_node
 from ..module_utils._features.compat.task.node_model import as_model
 from ..module_utils._features.nodes.taints import edit_taints
 from ..module_utils._objects.fields import Object, dig
@@ -91,11 +91,10 @@ def run(task: Task) -> None:
         raise InputError("Each of taints must have a key.")
     edit = partial(_with, taints, params["replace"]) if present else partial(_without, taints)
     request = Request(NODES, None, params["name"], query=WRITE_QUERY, dry_run=task.check_mode)
-    try:
-        with failing("Failed to patch node due to"):
-            change = edit_taints(task.client, request, edit)
-    except NotFound:
-        raise KubeError(f"Node '{params['name']}' has not been found.") from None
+    if find_node(task) is None:
+        raise KubeError(f"Node '{params['name']}' has not been found.")
+    with failing("Failed to patch node due to", task, NODE_EXCEPTION):
+        change = edit_taints(task.client, request, edit)
     is_shown = not (change.changed and task.check_mode) if present else not dig(change.before, "spec", "taints")
     task.changes.add(change)
     task.result["result"] = as_model(change.reply) if is_shown else {}

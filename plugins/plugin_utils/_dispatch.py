@@ -94,7 +94,7 @@ class Dispatch(ActionBase):
         try:
             arguments = self._arguments(module, task_vars, files)
             # Checked here for both ways: Ansible's own complaints on a host would quote the values.
-            params = validate(module, arguments)
+            params = self._validate(module, arguments)
             level = progress_level(task_vars, self._templar)
             inputs = None if params.get("remote_src") else module.read(params, files)
         except KubeError as error:
@@ -170,6 +170,9 @@ class Dispatch(ActionBase):
             variable = connection_variable(task_vars, self._templar)
             arguments = over_variable(canonical(spec, given), variable)
         return with_files(arguments, files, is_local=self._connection.transport == "local")
+
+    def _validate(self, module: Runnable[Any], arguments: dict[str, Any]) -> dict[str, Any]:
+        return validate(module, arguments)
 
     def _runs_here(self, task_vars: dict[str, Any]) -> bool:
         if self._connection.transport != "local" or self._connection.become or self._task.async_val:

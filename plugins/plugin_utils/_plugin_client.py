@@ -67,5 +67,6 @@ def ansible_errors(client: Client | None = None, kind: type[AnsibleError] = Ansi
         yield
     except KubeError as error:
         # Ansible may print the chain of errors, so the cause is masked too.
-        error.message = client.secrets.mask(error.message) if client else error.message
+        said = "\n".join(error.texts.values())
+        error.message = client.secrets.mask(said) if client else said
         raise kind(error.message) from None

@@ -12,7 +12,7 @@
 
 Each asserts that the sides agree, and returns a Pair of what they gave, with `.peer` and `.ours`. `ignore` holds keys
 to leave out, at any depth ("duration") or by the end of their path ("result.status"). See `comparable` for what is
-always left out. `msg` of a failure is compared only by `prefix`.
+always left out. `msg` of a failure is compared only by `prefix`, or whole if `msg` is given.
 
     both.attempt(...)                   a Pair that is not compared, for where we differ on purpose
     both.post(path, body), .patch, .delete      the same request for each side; `{ns}` in the path is its namespace
@@ -60,7 +60,7 @@ VARYING = {
     "containerID",
 }
 # Ansible's own, or worded by each side for itself.
-UNCOMPARED = {"invocation", "exception", "warnings", "deprecations", "ansible_facts", "_ansible_no_log"}
+UNCOMPARED = {"invocation", "exception", "warnings", "deprecations", "ansible_facts", "_ansible_no_log", "explanation"}
 TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|\+00:00)")
 
 
@@ -112,12 +112,13 @@ class Both:
     def run(self, module, args=None, *, ignore=(), **keywords):
         return self.same(self.each(lambda side: side.run(module, args, **keywords)), ignore)
 
-    def fail(self, module, args=None, *, prefix="", ignore=(), **keywords):
+    def fail(self, module, args=None, *, prefix="", msg=None, ignore=(), **keywords):
         """The peer may fail by a crash, and we may not."""
         pair = self.each(lambda side: (side.fail if side is self.ours else side.attempt)(module, args, **keywords))
         for side, result in zip(self.sides, pair, strict=False):
             assert result["failed"], f"{side.name} did not fail: {result}"
             assert result["msg"].startswith(side.path(prefix)), f"{side.name}: {result['msg']}"
+            assert msg is None or result["msg"] == side.path(msg), f"{side.name}: {result['msg']}"
         return self.same(pair, ignore)
 
     def tasks(self, tasks, *, ignore=()):

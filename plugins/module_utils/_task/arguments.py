@@ -24,6 +24,11 @@ _MAX_MANAGER_BYTES = 128
 _TEMPLATE = re.compile(r"\{[{%]")
 
 
+class UnsupportedOptions(InputError):
+    # Those that were given and those that there are, in the words of Ansible's validator.
+    listing = ""
+
+
 def argument_spec(module: Runnable[Any]) -> Options:
     return {**(module.dialect.connection if module.dialect else CONNECTION), **module.options}
 
@@ -67,8 +72,12 @@ def validate_options(spec: Options, arguments: Mapping[str, Any], **rules: Any) 
 
 def validate_as_ansible(spec: Options, arguments: Mapping[str, Any], **rules: Any) -> dict[str, Any]:
     outcome = ArgumentSpecValidator(spec, **rules).validate(dict(arguments))
-    if outcome.unsupported_parameters:
-        raise InputError(_unsupported(sorted(outcome.unsupported_parameters), spec))
+    if unknown := outcome.unsupported_parameters:
+        names = sorted(name for name in unknown if isinstance(name, str))  # The others are paths of suboptions.
+        said = outcome.error_messages[-1]
+        error = UnsupportedOptions(_unsupported(names, spec) if names else f"Unsupported parameters: {said}")
+        error.listing = said
+        raise error
     if outcome.error_messages:
         raise InputError(outcome.error_messages[0])
     params: dict[str, Any] = outcome.validated_parameters

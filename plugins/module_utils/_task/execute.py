@@ -101,7 +101,7 @@ def _run(module: Runnable[Inputs], task: Task, inputs: Inputs) -> None:
 
 def _mask_messages(task: Task) -> None:
     holders = [task.result, *task.result.get("objects", ())]
-    places = [(holder, key) for holder in holders for key in ("msg", "causes") if key in holder]
+    places = [(holder, key) for holder in holders for key in ("msg", "explanation", "causes") if key in holder]
     if isinstance(live := task.result.get("result"), dict) and "status" in live:  # A pod's has its last words.
         places.append((live, "status"))
     for (holder, key), masked in zip(places, task.mask([holder[key] for holder, key in places])):
@@ -114,4 +114,4 @@ def require_libraries() -> None:
 
 
 def failure(error: KubeError) -> dict[str, Any]:
-    return {"changed": error.changed, **error.fields, "failed": True, "msg": error.message}
+    return {"changed": error.changed, **error.fields, "failed": True, **error.texts}

@@ -1,14 +1,14 @@
 # Copyright (c) the kubeapi.ops contributors
 # GNU General Public License v3.0+ (see COPYING or https://www.gnu.org/licenses/gpl-3.0.txt)
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""Where a task stands in its playbook, and the alarm behind its keyword `timeout`."""
+"""Where a task stands in its playbook, its groups of defaults, and the alarm behind its keyword `timeout`."""
 
 from __future__ import annotations
 
 import hashlib
 import json
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ansible.playbook.task import Task
@@ -52,6 +52,14 @@ def go_on_after_failure(task: Task) -> bool:
         return False
     task.ignore_errors = True
     return True
+
+
+def defaults_of_groups(task: Task, members: Iterable[str], outsider: str) -> list[Any]:
+    """The task's `module_defaults` for the groups that have all these modules but not that one, the weakest first."""
+    defaults = {key: value for layer in task.module_defaults or () for key, value in layer.items()}
+    groups = task.get_play()._action_groups
+    names = set.intersection(*(set(groups.get(member, ())) for member in members)) - set(groups.get(outsider, ()))
+    return [value for key, value in defaults.items() if key.removeprefix("group/") in names]
 
 
 def _with_parents(task: Task) -> Iterator[Any]:

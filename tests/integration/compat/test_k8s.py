@@ -160,7 +160,7 @@ def test_a_kind_that_two_groups_have_is_not_guessed(quiet):
     quiet.post(paths[0], {"apiVersion": "left.example.org/v1", "kind": "Twin", "metadata": {"name": "a"}})
     args = {**HERE, "kind": "Twin", "name": "a", "state": "absent"}
     refused = quiet.fail("k8s", args, prefix="Failed to find exact match for v1.Twin").ours
-    assert "left.example.org/v1" in refused["msg"] and "right.example.org/v1" in refused["msg"]
+    assert "left.example.org/v1" in refused["explanation"] and "right.example.org/v1" in refused["explanation"]
     assert quiet.ours.get(f"{paths[0]}/a")
 
 
@@ -393,7 +393,9 @@ def test_hidden_fields_leave_the_result_and_the_diff(both):
 @slow
 def test_an_error_ends_the_task_unless_it_is_to_continue(both):
     objects = [{"kind": "Nope", "metadata": {"name": "a"}}, config_map("Not_Valid"), config_map("a")]
-    pair = both.run("k8s", {**HERE, "definition": objects, "continue_on_error": True}, ignore=["error.msg"])
+    pair = both.run(
+        "k8s", {**HERE, "definition": objects, "continue_on_error": True}, ignore=["error.msg", "error.explanation"]
+    )
     assert pair.ours["result"]["results"][1]["error"]["msg"].startswith("Failed to create object: ")
     stopped = both.ours.fail("k8s", {**HERE, "definition": [config_map("b"), objects[1], config_map("c")]})
     assert stopped["changed"] and both.ours.get(f"{MAPS}/b") and not both.ours.get(f"{MAPS}/c")

@@ -71,7 +71,7 @@ def test_a_directory_is_fetched(both_on, node, pods, tmp_path):
 
 @slow
 @pytest.mark.parametrize(
-    ("args", "prefix"),
+    ("args", "msg"),
     [
         ({"content": "x"}, "When content is specified, remote path should not be an existing directory"),
         ({"local_path": "/no/such"}, "/no/such does not exist in local filesystem"),
@@ -79,12 +79,25 @@ def test_a_directory_is_fetched(both_on, node, pods, tmp_path):
         ({"content": "x", "pod": "two"}, "Pod contains more than 1 container, option 'container' should be set"),
         ({"content": "x", "container": "none"}, "Pod has no container none"),
         ({"content": "x", "pod": "two", "container": "init"}, "Pod container init is not started"),
-        ({"content": "x", "pod": "none"}, "Namespace=test-"),
+        ({"content": "x", "pod": "pending", "container": "main"}, "Pod has no container main"),
     ],
     ids=str,
 )
-def test_failures(both_on_node, pods, args, prefix):
-    both_on_node.fail("k8s_cp", {**pods["gnu"].args, "remote_path": "/tmp", **args}, prefix=prefix)
+def test_failures(both_on_node, pods, args, msg):
+    both_on_node.fail("k8s_cp", {**pods["gnu"].args, "remote_path": "/tmp", **args}, msg=msg)
+
+
+def test_a_missing_pod(both):
+    args = {"namespace": "{{ ns }}", "pod": "none", "remote_path": "/tmp", "content": "x"}
+    both.fail("k8s_cp", args, prefix='Namespace={ns} Kind=Pod Name=none: Failed requested object: {"kind":"Status"')
+
+
+def test_copy_timeout_limits_a_copy(both_on_node, pod):
+    ours, args = both_on_node.ours, {**pod.args, "remote_path": "/tmp/{{ ns }}/file", "content": "x"}
+    late = f"timed out after 0s sending the archive to Pod {pod.args['namespace']}/gnu"
+    assert ours.fail("k8s_cp", {**args, "copy_timeout": 0})["msg"].endswith(f"into Pod: {late}")
+    ours.run("k8s_cp", {**args, "copy_timeout": 300})
+    assert pod.sh('cat "$1"', f"/tmp/{ours.namespace}/file") == "x"
 
 
 def test_a_write_that_fails_fails_the_task(both_on_node, pods):

@@ -25,7 +25,9 @@ def test_a_command_that_cannot_start(both_on_node, pods, args):
     both_on_node.fail("k8s_exec", {**pods["two"].args, "command": "true", **args}, prefix=prefix, ignore=["reason"])
 
 
-@pytest.mark.parametrize(("command", "said"), [("nope", "no executable 'nope'"), ("a 'b", "split"), ("", "a program")])
+@pytest.mark.parametrize(
+    ("command", "said"), [("nope", "no executable 'nope'"), ("a 'b", "No closing quotation"), ("", "a program")]
+)
 def test_a_bad_command_is_explained(both_on_node, pods, command, said):
     assert said in both_on_node.ours.fail("k8s_exec", {**pods["two"].args, "command": command})["msg"]
 

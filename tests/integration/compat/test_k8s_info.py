@@ -34,6 +34,13 @@ def test_a_read_costs_one_request(both, args):
     assert len([request for request in log.requests if request.user_agent.startswith("OpenAPI")]) == 1
 
 
+@pytest.mark.parametrize("args", [{"name": "a"}, {"label_selectors": ["tier=web"]}, {"name": "a", "wait": True}])
+def test_metadata_only(both, args):
+    (found,) = both.ours.run("k8s_info", {**HERE, **args, "metadata_only": True})["resources"]
+    metadata = both.ours.get(f"{MAPS}/a")["metadata"]
+    assert found == {"apiVersion": "meta.k8s.io/v1", "kind": "PartialObjectMetadata", "metadata": metadata}
+
+
 @pytest.mark.slow
 def test_what_narrows_the_list(both):
     cases = (

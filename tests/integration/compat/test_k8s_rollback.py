@@ -59,6 +59,7 @@ def test_selectors_in_check_mode(both):
 def test_nothing_to_go_back_to(both):
     assert both.run("k8s_rollback", ARGS).ours["rollback_info"] == []
     rolled(both, "deployments", "one")
-    assert both.run("k8s_rollback", ARGS).ours["rollback_info"][0]["warnings"]
+    result, warning = both.run("k8s_rollback", ARGS).ours, "No rollout history found for resource Deployment/web"
+    assert result["warnings"] == result["rollback_info"][0]["warnings"] == [warning]
     args = {**ARGS, "api_version": "v1", "kind": "ConfigMap", "name": "kube-root-ca.crt"}
     both.fail("k8s_rollback", args, prefix="Cannot perform rollback on resource of kind ConfigMap")

@@ -52,7 +52,7 @@ def test_scaling(made, args, check, after):
 def test_a_resource_version_must_match(made):
     pair = made.run("k8s_scale", {**ARGS, "resource_version": "1"}, ignore=["warning"])
     assert all(result["warning"].startswith("expected resource version 1 does not match") for result in pair)
-    assert counts(made) == [1, 2]
+    assert pair.ours["warnings"] == [pair.ours["warning"]] and counts(made) == [1, 2]
 
 
 @slow
@@ -75,7 +75,15 @@ def test_failures(made):
     made.post("/apis/apps/v1/namespaces/{ns}/daemonsets", {"metadata": {"name": "a"}, "spec": SPEC})
     made.fail("k8s_scale", {**ARGS, "kind": "DaemonSet"}, prefix="Failed to retrieve the available count for object")
     pair = made.attempt("k8s_scale", {**ARGS, "wait_timeout": 1, "wait_sleep": 1})
-    assert all(result["msg"].startswith("Resource scaling timed out") for result in pair) and pair.ours["changed"]
+    assert all(result["msg"] == "Resource scaling timed out" for result in pair) and pair.ours["changed"]
+
+
+def test_errors_are_listed_where_the_task_goes_on(made):
+    for name in "ab":
+        made.post("/apis/apps/v1/namespaces/{ns}/daemonsets", {"metadata": {"name": name}, "spec": SPEC})
+    args = {**ARGS, "kind": "DaemonSet", "name": None, "continue_on_error": True}
+    errors = made.run("k8s_scale", args, ignore=["results"]).ours["errors"]
+    assert [one["error"].split()[9] for one in errors] == ["name=a", "name=b"]
 
 
 def test_every_definition_of_a_file_is_scaled(made, tmp_path):

@@ -152,6 +152,64 @@ def test_defaults_reach_roles_handlers_loops_and_the_other_modules_but_never_lea
     assert asked >= {"deployments", "services", "pods", "nodes"}
 
 
+def use_stored_overlay(site):
+    shutil.copytree(CASES / "overlays/format-1", site.folder / "collections/ansible_collections")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("release", "make"),
+    [("usual", Site.switch), *((release, use_stored_overlay) for release in RELEASES)],
+)
+def test_the_modules_that_joined_the_group_later_act_on_its_cluster(site, make):
+    make(site)
+    site.cluster.post(core(site.namespace, "configmaps"), config_map("a"))
+    patch = {"kind": "ConfigMap", "name": "a", "patch": [{"op": "add", "path": "/data", "value": {"by": "group"}}]}
+    taint = {"name": site.namespace, "taints": [{"key": "a", "effect": "NoSchedule"}]}
+    tasks = [
+        {"k8s_json_patch": patch, "collections": ["kubernetes.core"]},
+        {"kubernetes.core.k8s_rollback": {"kind": "Deployment", "name": "none"}},
+        {"community.kubernetes.k8s_cluster_info": {}},  # It takes no `namespace`, which the group sets.
+        {"kubernetes.core.k8s_taint": taint, "ignore_errors": True},
+        {"kubernetes.core.k8s_cluster_info": {"kubeconfig": "/its/own"}, "ignore_errors": True},
+    ]
+    defaults = {**site.defaults, "kubeconfig": "{{ chosen }}", "context": "{{ omit }}"}
+    variables = {"chosen": site.defaults["kubeconfig"]}
+    run = site.play(*({"vars": variables, "module_defaults": {key: defaults}, "tasks": tasks} for key in GROUPS))
+    assert site.cluster.get(core(site.namespace, "configmaps"))["items"][0]["data"] == {"by": "group"}
+    assert [result["connection"]["host"] for result in run.results[2::5]] == [site.cluster.url] * 3
+    assert all(result["msg"].endswith("has not been found.") for result in run.results[3::5])
+    assert all("'/its/own'" in result["msg"] for result in run.results[4::5])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["usual"])
+def test_a_group_whose_cluster_cannot_be_had_does_not_leave_the_default_one(site):
+    use_stored_overlay(site)
+    default = {"K8S_AUTH_KUBECONFIG": site.defaults["kubeconfig"]}
+    task = {"kubernetes.core.k8s_cluster_info": {}, "environment": default}
+    tasks = [
+        {**task, "module_defaults": {"group/k8s": {"kubeconfig": path}}, "ignore_errors": True}
+        for path in ("/no/such", "{{ undefined_path }}")
+    ]
+    missing, undefined = site.play({"tasks": tasks}).results
+    assert "/no/such" in missing["msg"] and "undefined_path" in undefined["msg"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["usual"])
+@pytest.mark.parametrize(("make", "waits"), [(Site.switch, True), (use_stored_overlay, False)], ids=["6.6", "6.2"])
+def test_a_job_is_waited_for_if_the_overlay_claims_a_version_that_does(site, make, waits):
+    make(site)
+    pod = {"spec": {"restartPolicy": "Never", "containers": [{"name": "main", "image": "none"}]}}
+    job = {"kind": "Job", "name": "a", "definition": {"spec": {"template": pod}}, "wait": True, "wait_timeout": 0}
+    empty = {**job, "name": "b", "definition": {"spec": {"template": pod, "completions": 0}}, "wait_timeout": 60}
+    tasks = [{"k8s": {**site.defaults, **job}, "ignore_errors": True}, {"k8s": {**site.defaults, **empty}}]
+    running, ended = site.play({"tasks": tasks}).results
+    assert running.get("msg") == ('"Job" "a": Timed out waiting on resource' if waits else None)
+    assert not waits or "completionTime" in ended["result"]["status"]
+
+
 @pytest.mark.slow
 @every_release
 def test_lookups_the_filter_and_the_connection_have_all_their_names(site):

@@ -19,14 +19,17 @@ CORE, COMMUNITY = "kubernetes.core", "community.kubernetes"
 Runtime = dict[str, Any]
 
 # What the overlay tells ansible-galaxy. From its version 2 on, community.kubernetes holds only redirects.
-VERSION, COMMUNITY_VERSION = "6.2.0", "2.0.1"
-# As in the real collection. More members would get defaults that they never had.
-_GROUPS = {
+VERSION, COMMUNITY_VERSION = "6.6.0", "2.0.1"
+# What every release of the real collection has in them.
+GROUPS = {
     "k8s": ("k8s", "k8s_cp", "k8s_drain", "k8s_exec", "k8s_info", "k8s_log", "k8s_scale", "k8s_service"),
     "helm": ("helm", "helm_info", "helm_repository"),
 }
-_MODULES = (*_GROUPS["k8s"], "k8s_cluster_info", "k8s_json_patch", "k8s_rollback", "k8s_taint")
-_HELM = (*_GROUPS["helm"], "helm_plugin", "helm_plugin_info", "helm_pull", "helm_registry_auth", "helm_template")
+# These joined the group `k8s` in 6.3 and 6.6. Our action gives them those of its defaults that they take. That works
+# under every overlay, and for a playbook whose group sets an option that one of them lacks.
+LATE_MEMBERS = ("k8s_cluster_info", "k8s_json_patch", "k8s_rollback", "k8s_taint")
+_MODULES = (*GROUPS["k8s"], *LATE_MEMBERS)
+_HELM = (*GROUPS["helm"], "helm_plugin", "helm_plugin_info", "helm_pull", "helm_registry_auth", "helm_template")
 _MODULE_TARGETS = {**{name: name for name in _MODULES}, "k8s_facts": "k8s_info"}
 # Overlays outlive a release, so every target here must stay.
 _TARGETS = {
@@ -53,7 +56,7 @@ class Overlay:
                 "choose another dest, or move it to another folder of Ansible's collections path."
             )
         self._refuse_foreign_files()
-        runtime, version = _described(real) if real else ({}, VERSION)
+        runtime, version = (_mapping(real / RUNTIME), claimed_version(real)) if real else ({}, VERSION)
         link = {PLUGINS: real / PLUGINS} if real else {}
         wanted: dict[OverlayFolder, Content] = {
             self._core: {**_files(self._core, version, core_runtime(runtime)), **link}
@@ -100,9 +103,9 @@ def real_collection(roots: Iterable[Path]) -> Path | None:
     return next((path for path in folders if (path / PLUGINS).is_dir() and not (path / MARKER).exists()), None)
 
 
-def _described(real: Path) -> tuple[Runtime, str]:
-    """Its runtime.yml, and its version. A checkout has no manifest."""
-    return _mapping(real / RUNTIME), _mapping(real / MANIFEST).get("collection_info", {}).get("version") or VERSION
+def claimed_version(collection: Path) -> str:
+    """Of an overlay or a real kubernetes.core. A checkout has no manifest."""
+    return str(_mapping(collection / MANIFEST).get("collection_info", {}).get("version") or VERSION)
 
 
 def _mapping(path: Path) -> dict[str, Any]:
@@ -132,7 +135,7 @@ def core_runtime(real: Mapping[str, Any]) -> Runtime:
     for kind, targets in _TARGETS.items():
         ours = {name: {"redirect": f"kubeapi.ops.compat_{target}"} for name, target in targets.items()}
         routing[kind] = {**(routing.get(kind) or {}), **ours}
-    for group, members in _GROUPS.items():
+    for group, members in GROUPS.items():
         theirs = groups.get(group) or []
         groups[group] = [*theirs, *(name for name in members if name not in theirs)]
     return {**real, "action_groups": groups, "plugin_routing": routing}
@@ -147,5 +150,5 @@ def community_runtime() -> Runtime:
     routing = {kind: redirects(targets) for kind, targets in _TARGETS.items()}
     for kind in ("modules", "action"):
         routing[kind].update(redirects(_HELM))
-    groups = {group: [{"metadata": {"extend_group": [f"kubernetes.core.{group}"]}}] for group in _GROUPS}
+    groups = {group: [{"metadata": {"extend_group": [f"kubernetes.core.{group}"]}}] for group in GROUPS}
     return {"action_groups": groups, "plugin_routing": routing}

@@ -5,15 +5,17 @@
 
 from __future__ import annotations
 
+import math
 import os
 import posixpath
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from ...._client.api.container import Container
 from ...._client.api.endpoint import Endpoint
-from ...._client.net.api_errors import ApiError
+from ...._deadline import Deadline
 from ...._errors import InputError, KubeError
 from ...._objects.kinds import PODS
 from ...._objects.readiness.pods import container_names, state_of
@@ -28,7 +30,7 @@ from ...pods.copying.local import Local, local_errors
 from ...pods.copying.remote import Remote, pod_path, succeed
 from ...pods.copying.trees import ROOT, Entry, raw
 from ...pods.task import CopyInputs, need_pod, read_copy
-from .failures import begin, failing
+from .failures import HANDSHAKE, failing, with_status, worded
 
 _SET_ID, _OTHERS_WRITE = 0o6000, 0o022
 
@@ -46,16 +48,20 @@ def copy(task: Task, inputs: CopyInputs) -> None:
     need_pod(task, "exec")
     job = Copy(_container(task), remote_path, dry_run=task.check_mode)
     remote = Remote(job.container, pod_path(remote_path), f"copy with {remote_path!r} in {job.container}")
-    with failing(f"Error while running/parsing from pod {params['namespace']}/{params['pod']}"):
+    where = f"{params['namespace']}/{params['pod']} command='{['test', '-e', remote_path]}' "
+    with failing(f"Error while running/parsing from pod {where}", task, HANDSHAKE):
         top = remote.top()
     if params["content"] is not None:
         if _is_directory(top):
             raise InputError("When content is specified, remote path should not be an existing directory")
-        _put_content(replace(job, mode=0o600), params["content"])
+        with _sending(task):
+            replace(job, mode=0o600).content_to_pod(raw(params["content"]))
         said = f"Content successfully copied into {remote_path} on remote Pod"
     elif params["state"] == "to_pod":
         if not os.path.exists(local_path):
             raise InputError(f"{params['local_path']} does not exist in local filesystem")
+        if not os.access(local_path, os.R_OK):
+            raise InputError(f"{params['local_path']} not readable")
         _put(task, job, local_path, _is_directory(top))
         said = f"{params['local_path']} successfully copied into remote Pod into {remote_path}"
     else:
@@ -76,12 +82,8 @@ def report_copy(task: Task, inputs: CopyInputs, said: str = "") -> None:
 
 def _container(task: Task) -> Container:
     namespace, pod_name, name = (task.params[option] for option in ("namespace", "pod", "container"))
-    try:
+    with with_status(), failing(f"Namespace={namespace} Kind=Pod Name={pod_name}: Failed requested object", task):
         pod = Endpoint(task.client, PODS, namespace).get(pod_name)
-    except ApiError as error:
-        begin(error, f"Namespace={namespace} Kind=Pod Name={pod_name}: Failed requested object")
-        error.fields["status"] = error.status_code
-        raise
     if not name and len(pod["spec"]["containers"]) > 1:
         raise InputError("Pod contains more than 1 container, option 'container' should be set")
     name = name or pod["spec"]["containers"][0]["name"]
@@ -89,7 +91,10 @@ def _container(task: Task) -> Container:
         raise InputError(f"Pod has no container {name}")
     if "running" not in state_of(pod, name):
         PodSecrets(task.client, [pod]).note_quotes([pod])
-        raise KubeError(f"Pod container {name} is not started: {why_not_running(pod, name)}.")
+        # kubernetes.core knows a pod's containers by their statuses, which it lacks until it has a node.
+        is_unknown = task.params["container"] and not state_of(pod, name)
+        said = f"Pod has no container {name}" if is_unknown else f"Pod container {name} is not started"
+        raise worded(KubeError(f"The container {name} does not run: {why_not_running(pod, name)}."), said)
     return Container(task.client, namespace, pod_name, name)
 
 
@@ -104,14 +109,23 @@ def _target(destination: str, source: str, is_there_as_directory: bool, is_direc
     return posixpath.join(destination, name if goes_inside and name not in (".", "..") else "").rstrip("/") or "/."
 
 
-def _put_content(job: Copy, content: str) -> None:
-    with failing("Failed to copy local file/directory into Pod due to"):
-        job.content_to_pod(raw(content))
+@contextmanager
+def _sending(task: Task) -> Iterator[None]:
+    seconds, beginning = task.params["copy_timeout"], "Failed to copy local file/directory into Pod"
+    is_limited = seconds is not None and not task.check_mode
+    with failing(beginning), Deadline(seconds if is_limited else math.inf, "copy_timeout") as deadline:
+        try:
+            yield
+        except KubeError as error:
+            if is_limited and deadline.is_over:
+                pod = f"{task.params['namespace']}/{task.params['pod']}"
+                worded(error, f"{beginning}: timed out after {seconds}s sending the archive to Pod {pod}")
+            raise
 
 
 def _put(task: Task, job: Copy, local_path: str, is_there_as_directory: bool) -> None:
     target = _target(job.remote_path, local_path, is_there_as_directory, os.path.isdir(local_path))
-    with failing("Failed to copy local file/directory into Pod due to"):
+    with _sending(task):
         replace(job, remote_path=target).to_pod(local_path, None)
         if task.check_mode:
             return

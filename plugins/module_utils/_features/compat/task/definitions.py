@@ -20,7 +20,7 @@ from ...._task.files import Files
 from ...._task.options import TEMPLATE_SYNTAX
 from ...._task.shipped import for_shipping
 from ...._task.task import Task
-from .failures import failing
+from .failures import failing, missing_file, worded
 
 _URLS = ("http://", "https://")
 _DOWNLOAD_SECONDS = 30
@@ -138,15 +138,14 @@ def _fetched(task: Task, src: str) -> str:
 def _located(path: str, folder: str, files: Files) -> str:
     found = files.locate(path, folder)
     if found is None:
-        raise InputError(f"Could not find or access '{path}' on the Ansible Controller.")
+        raise missing_file(path, folder, files)
     return found
 
 
 def _rendered(entry: Any, files: Files) -> str:
     if not isinstance(entry, (str, dict)):
-        raise InputError(
-            "Error while reading template file - it must be a path, a dict with a path, or a list of those."
-        )
+        said = f"a string or dict for template expected, but got {type(entry)} instead"
+        raise InputError(f"Error while reading template file - {said}")
     spec = {"path": {"type": "str"}, "newline_sequence": {"type": "str"}, **TEMPLATE_SYNTAX}
     given = {"path": entry} if isinstance(entry, str) else {key: entry[key] for key in spec if key in entry}
     syntax = {name: value for name, value in validate_as_ansible(spec, given).items() if value is not None}
@@ -155,5 +154,6 @@ def _rendered(entry: Any, files: Files) -> str:
         raise InputError("Please specify path for template.")
     syntax["newline_sequence"] = _NEWLINES.get(newline, newline)
     if syntax["newline_sequence"] not in _NEWLINES.values():
-        raise InputError("newline_sequence needs to be one of: \\n, \\r or \\r\\n.")
+        error = InputError("newline_sequence must be \\n, \\r or \\r\\n.")
+        raise worded(error, "newline_sequence needs to be one of: \n, \r or")
     return files.render(_located(path, "templates", files), syntax)

@@ -12,7 +12,7 @@ from ...._client.net.client import Client
 from ...._objects.groups import can_be_installed
 from ...._objects.kinds import OLDEST, WELL_KNOWN
 from ...._objects.resource import Resource
-from .failures import begin, failing
+from .failures import failing, worded
 
 # What needs no request on any server, by API version and each name that fits.
 _WELL_KNOWN = {
@@ -43,13 +43,13 @@ def find_resource(client: Client, kind: str, api_version: str) -> Resource:
     # A wider guess would write to or delete objects that kubernetes.core leaves alone.
     if len(found) == 1 and (found[0].kind == kind or not api_version):
         return found[0]
-    why = "the server has no such kind; check its spelling, and that its CRD is installed."
+    why = f"No matches found for the kind {kind} in {api_version}: check its spelling, and that its CRD is installed."
     if found:
-        why = f"set api_version to {' or '.join(resource.api_version for resource in found)}."
-    beginning = f"Failed to find exact match for {api_version}.{kind} by [kind, name, singularName, shortNames]"
+        why = f"For the kind {kind}, set api_version to {' or '.join(resource.api_version for resource in found)}."
+    said = f"Failed to find exact match for {api_version}.{kind} by [kind, name, singularName, shortNames]"
     error = discovery.UnknownKind(why)
     error.may_come = not found and "/" in api_version and can_be_installed(api_version.partition("/")[0])
-    raise begin(error, beginning)
+    raise worded(error, said)
 
 
 def supposed_resource(client: Client, kind: str, api_version: str) -> Resource:

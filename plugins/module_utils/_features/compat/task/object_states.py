@@ -25,7 +25,7 @@ from ..hashed_names import HASHED_KINDS, hashed_name
 from ..hidden_fields import hidden
 from ..plain_writes import Writer
 from .changes import note_change, shown_diff
-from .failures import begin, failing
+from .failures import failing, worded
 from .kinds import find_resource, supposed_resource
 from .waits import Waited, await_gone, await_ready
 
@@ -74,7 +74,7 @@ def everything(task: Task) -> list[Object]:
     if resource.namespaced and not params["namespace"]:
         task.warn(f"delete_all deletes no {resource.plural} without a namespace.")
         return []
-    with failing(_RETRIEVING):
+    with failing(_RETRIEVING, task):
         found = _selected(Endpoint(task.client, resource, params["namespace"] or None), params["label_selectors"])
     fields = ("name", "namespace")
     return [{**resource.type_fields, "metadata": {key: obj["metadata"].get(key) for key in fields}} for obj in found]
@@ -88,12 +88,12 @@ def _attempt(task: Task, definition: Object) -> Result | None:
         if writer is None:
             return None
         _validate(task, writer)
-        (_remove if task.params["state"] == "absent" else _write)(task, writer, definition["kind"], result)
+        (_remove if task.params["state"] == "absent" else _write)(task, writer, definition, result)
     except KubeError as error:
         error.changed = error.changed or result["changed"]
         if not task.params.get("continue_on_error") or isinstance(error, _Invalid):
             raise
-        result = {"changed": error.changed, "result": {}, "error": {**error.fields, "msg": task.mask(error.message)}}
+        result = {"changed": error.changed, "result": {}, "error": {**error.fields, **task.mask(error.texts)}}
     task.result["changed"] |= result["changed"]
     return result
 
@@ -122,17 +122,17 @@ class _Invalid(KubeError):
 def _validate(task: Task, writer: Writer) -> None:
     wanted = task.params.get("validate")
     if wanted and writer.endpoint.resource.plural and (problem := writer.schema_problem(wanted["strict"])):
-        message = f"resource definition validation error: {problem}."
+        message = f"{writer.definition['kind']} {writer.name}: resource definition validation error: {problem}."
         if wanted["fail_on_error"]:
             raise _Invalid(message)
         task.warn(message)
 
 
-def _live(writer: Writer) -> Object | None:
+def _live(task: Task, writer: Writer) -> Object | None:
     endpoint = writer.endpoint
     if writer.name is None or not endpoint.resource.plural or (endpoint.resource.namespaced and not endpoint.namespace):
         return None
-    with failing(_RETRIEVING):
+    with failing(_RETRIEVING, task):
         try:
             return endpoint.find(writer.name)
         except ApiError as error:
@@ -148,18 +148,18 @@ def _selected(endpoint: Endpoint, selectors: Sequence[str] | None) -> list[Objec
     return endpoint.list({"labelSelector": text or None})[1] if endpoint.resource.plural else []
 
 
-def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
-    params, metadata = task.params, writer.definition["metadata"]
-    subject = f"kind={given_kind},name={metadata.get('name')}"
+def _write(task: Task, writer: Writer, given: Object, result: Result) -> None:
+    params, metadata = task.params, given["metadata"]
     if params.get("label_selectors") and not matches(writer.definition, params["label_selectors"]):
-        result["msg"] = f"resource '{subject},namespace={metadata.get('namespace')}' filtered by label_selectors."
+        subject = f"kind={given['kind']},name={metadata.get('name')},namespace={metadata.get('namespace')}"
+        result["msg"] = f"resource '{subject}' filtered by label_selectors."
         return
     try:
-        before = _live(writer)
+        before = _live(task, writer)
     except Forbidden:  # OpenShift answers so for a Project that does not exist.
         if not writer.endpoint.resource.is_project or params["state"] != "present":
             raise
-        with failing("Failed to create object"):
+        with failing("Failed to create object", task):
             result.update(result=writer.request_project(), changed=True, method="create")
         note_change(task, writer.endpoint.resource, None, result["result"], True)
         return
@@ -170,7 +170,10 @@ def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
         if task.is_planning and writer.name:
             request = Request(resource, namespace if resource.namespaced else None, writer.name, writer.definition)
             report_predicted(task, request)
-        task.warn(f"resource '{subject}' was not found but will not be created, because state is 'patched'.")
+        task.warn(
+            f"resource 'kind={given['kind']},name={writer.name}' was not found but will not be created "
+            "as 'state' parameter has been set to 'patched'"
+        )
         return
     result["method"], after = (_planned if task.is_planning else _written)(task, writer, before)
     result["changed"] = before is None or is_changed(before, after, "status" in writer.definition)
@@ -180,7 +183,7 @@ def _write(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
     if task.diff_mode and result["method"] != "create":
         result["diff"] = shown_diff(change, params.get("hidden_fields"))
     if waited:
-        _report_wait(writer, [waited], result)
+        _report_wait(writer, given, [waited], result)
 
 
 def _planned(task: Task, writer: Writer, live: Object | None) -> tuple[str, Object]:
@@ -203,27 +206,27 @@ def _planned(task: Task, writer: Writer, live: Object | None) -> tuple[str, Obje
 def _written(task: Task, writer: Writer, live: Object | None) -> tuple[str, Object]:
     params = task.params
     if params["apply"]:
-        with failing("Failed to apply object"):
+        with failing("Failed to apply object", task):
             if writer.name is None:
                 raise InputError("name is required to apply {apiVersion}.{kind}".format_map(writer.definition))
             if on_server := params.get("server_side_apply"):
                 return "apply", writer.apply_on_server(on_server["field_manager"], on_server["force_conflicts"])
             return "apply", writer.apply(live)
     if live is None:
-        with failing("Failed to create object"):
+        with failing("Failed to create object", task):
             return "create", writer.create()
     if params["force"]:
-        with failing("Failed to replace object"):
+        with failing("Failed to replace object", task):
             return "replace", writer.overwrite()
-    with failing("Failed to patch object"):
+    with failing("Failed to patch object", task):
         return "update", writer.update(live, params["merge_type"])
 
 
-def _remove(task: Task, writer: Writer, given_kind: str, result: Result) -> None:
+def _remove(task: Task, writer: Writer, given: Object, result: Result) -> None:
     params = task.params
     by_labels = writer.name is None and params.get("label_selectors")
-    with failing(_RETRIEVING):
-        found = _selected(writer.endpoint, by_labels) if by_labels else list(filter(None, [_live(writer)]))
+    with failing(_RETRIEVING, task):
+        found = _selected(writer.endpoint, by_labels) if by_labels else list(filter(None, [_live(task, writer)]))
     resource, namespace = writer.endpoint.resource, writer.endpoint.namespace
     task.client.need("get delete", resource, namespace, writer.name)
     if by_labels:
@@ -233,7 +236,7 @@ def _remove(task: Task, writer: Writer, given_kind: str, result: Result) -> None
         task.changes.add(Change(request, Action.UNCHANGED, None, None, {}))
     options = _without_nulls(params.get("delete_options") or {})
     answers = []
-    with failing("Failed to delete object"):
+    with failing("Failed to delete object", task):
         for obj in found:
             answers.append(hidden(writer.delete(obj, options), params.get("hidden_fields")))
             result["changed"] = note_change(task, writer.endpoint.resource, obj, None, True).changed
@@ -244,7 +247,7 @@ def _remove(task: Task, writer: Writer, given_kind: str, result: Result) -> None
             waits.append(await_gone(task, writer.endpoint, obj))
             if waits[-1].failure:
                 break
-        _report_wait(writer, waits, result)
+        _report_wait(writer, given, waits, result)
 
 
 def _without_nulls(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -252,13 +255,13 @@ def _without_nulls(options: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in pruned.items() if value not in (None, {})}
 
 
-def _report_wait(writer: Writer, waits: Sequence[Waited], result: Result) -> None:
+def _report_wait(writer: Writer, given: Object, waits: Sequence[Waited], result: Result) -> None:
     result["duration"] = sum(waited.duration for waited in waits)
     if waits and (failure := waits[-1].failure):
         error = KubeError(failure.message, changed=result["changed"])
         error.fields = dict(result)
-        name = waits[-1].obj["metadata"]["name"]
-        raise begin(error, f'"{writer.endpoint.resource.kind}" "{name}": Timed out waiting on resource')
+        name = given["metadata"].get("name")
+        raise worded(error, f'"{writer.endpoint.resource.kind}" "{name}": Timed out waiting on resource')
 
 
 def matches(definition: Object, selectors: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from typing import Any
 
 from ...._client.api import discovery
 from ...._client.api.endpoint import Endpoint
-from ...._errors import KubeError
+from ...._errors import InputError, KubeError
 from ...._objects.fields import Object, dig, version_of
 from ...._task.task import Task
 from ...._verbs.change import Action
@@ -21,7 +21,7 @@ from ...workloads.scale import scale
 from .changes import note_change, shown_diff, suppose_change
 from .definitions import DefinitionSources, definitions
 from .dialect import WRITE_QUERY
-from .failures import begin, failing
+from .failures import failing, worded
 from .kinds import find_resource
 from .waits import await_ready
 
@@ -42,7 +42,8 @@ def scale_all(task: Task, sources: DefinitionSources) -> None:
         except KubeError as error:
             if not task.params["continue_on_error"]:
                 raise
-            result["error"] = task.mask(error.message)
+            result["error"] = task.mask(error.texts["msg"])
+            task.result.setdefault("errors", []).append({"error": result["error"], "failed": True})
             task.warn(error.message)
         finally:
             task.result["changed"] |= result["changed"]
@@ -73,7 +74,7 @@ def _chosen(task: Task, definition: Object) -> Iterator[tuple[Endpoint, Object]]
     task.client.need("get patch", scaled, endpoint.namespace)
     if not metadata.get("name"):
         task.changes.selections.append((Action.CONFIGURED, CollectionRequest(resource, endpoint.namespace)))
-    with failing("Failed to retrieve requested object"):
+    with failing("Failed to retrieve requested object", task):
         objects = [endpoint.get(metadata["name"])] if metadata.get("name") else endpoint.list(query)[1]
     return ((replace(endpoint, namespace=obj["metadata"].get("namespace")), obj) for obj in objects)
 
@@ -87,6 +88,7 @@ def _scale(task: Task, endpoint: Endpoint, before: Object, result: Object) -> No
         raise KubeError(f"Failed to retrieve the available count for {subject}")
     if mismatch := _mismatch(params, before, count):
         result["warning"] = f"{mismatch} for {subject}"
+        task.warn(result["warning"])
         return
     result.update(_blank(task), result=before)
     if count == params["replicas"]:
@@ -95,7 +97,7 @@ def _scale(task: Task, endpoint: Endpoint, before: Object, result: Object) -> No
     if task.check_mode:
         after = {**before, "spec": {**before["spec"], field: params["replicas"]}}
     else:
-        with failing("Scale request failed"):
+        with failing("Scale request failed", task):
             after = _write(task, Request(endpoint.resource, endpoint.namespace, metadata["name"], query=WRITE_QUERY))
     change = note_change(task, endpoint.resource, before, after, True)
     result.update(changed=True, result=after)
@@ -108,7 +110,7 @@ def _scale(task: Task, endpoint: Endpoint, before: Object, result: Object) -> No
         result.update(result=waited.obj, duration=waited.duration)
         if waited.failure:
             waited.failure.fields = {}
-            raise begin(waited.failure, "Resource scaling timed out")
+            raise worded(waited.failure, "Resource scaling timed out")
 
 
 def _mismatch(params: Mapping[str, Any], obj: Object, count: int) -> str | None:
@@ -123,5 +125,9 @@ def _write(task: Task, request: Request) -> Object:
     client, replicas = task.client, task.params["replicas"]
     if request.resource.kind == "Job":
         return patch(client, replace(request, body={"spec": {"parallelism": replicas}})).reply
-    scale(client, replace(request, resource=discovery.subresource_of(client, request.resource, "scale")), replicas)
+    try:
+        resource = discovery.subresource_of(client, request.resource, "scale")
+    except InputError as error:
+        raise worded(error, f"Cannot perform scale on resource of kind {request.resource.kind}") from None
+    scale(client, replace(request, resource=resource), replicas)
     return request.endpoint(client).get(request.name)

@@ -14,7 +14,7 @@ from typing import Any
 from ...._client.api.endpoint import Endpoint
 from ...._objects.fields import Object, dig
 from ...._objects.readiness.built_in import count, surplus, too_few
-from ...._objects.readiness.conditions import describe, dicts, stale
+from ...._objects.readiness.conditions import describe, dicts, has, stale
 from ...._objects.readiness.not_ready import NotReady, Rule
 from ...._task.task import Task
 from ...._waiting.targets import WaitTarget, gone
@@ -33,7 +33,7 @@ class Waited:
 
 def await_ready(task: Task, endpoint: Endpoint, obj: Object, rule: Rule | None = None) -> Waited:
     """An object that is ready as it was given costs no request."""
-    rule = rule or ready_rule(endpoint.resource.kind, task.params.get("wait_condition"))
+    rule = rule or _ready_rule(task, endpoint.resource.kind)
     return _await(task, endpoint, obj, rule, absent=False) if rule(obj) else Waited(obj, 0)
 
 
@@ -69,13 +69,13 @@ def _await(task: Task, endpoint: Endpoint, obj: Object, rule: Rule, absent: bool
     return Waited({} if absent else last, int(time.monotonic() - start))
 
 
-def ready_rule(kind: str, condition: Mapping[str, Any] | None = None) -> Rule:
-    """When kubernetes.core takes an object for ready. Only its time limit ends a wait, so no verdict is final.
-
-    `condition` has a type, a status and maybe a reason. Without a type, the kind's rule applies.
-    """
+def _ready_rule(task: Task, kind: str) -> Rule:
+    """When kubernetes.core takes an object for ready. Only its time limit ends a wait, so no verdict is final."""
+    condition = task.params.get("wait_condition")
     if condition and condition.get("type"):
         return partial(_has_condition, condition)
+    if kind == "Job" and task.from_hook.get("waits_for_jobs"):
+        return _job
     return _RULES.get(kind, lambda obj: None)
 
 
@@ -113,6 +113,10 @@ def _pod(obj: Object) -> NotReady | None:
         return NotReady("its containers have not started")
     late = [container["name"] for container in containers if not container.get("ready")]
     return NotReady(f"the containers {', '.join(late)} are not ready") if late else None
+
+
+def _job(obj: Object) -> NotReady | None:
+    return None if has(obj, "Complete") or has(obj, "Failed") else NotReady("it has neither completed nor failed")
 
 
 def _cluster_operator(obj: Object) -> NotReady | None:

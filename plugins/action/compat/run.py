@@ -36,6 +36,9 @@ class ActionModule(Dispatch):
         is_local_path = kubeconfig and isinstance(kubeconfig, str) and self._connection.transport == "local"
         if is_local_path and said.endswith(NO_KUBECONFIG):
             result["msg"] = missing_file(kubeconfig, "files", ControllerFiles(self, task_vars, os.environ)).message
+        elif result.get("failed") and kubeconfig and isinstance(kubeconfig, (int, float)):
+            expected = f"a string or dict expected, but got {type(kubeconfig)} instead"
+            result.update(msg=f"Error while reading kubeconfig parameter - {expected}", explanation=said)
         elif said == "parameters are mutually exclusive: template|src":
             result.update(msg=said.replace("template", "resource_definition"), explanation=said)
         return result

@@ -490,3 +490,12 @@ def test_a_project_that_may_not_be_read_is_asked_for(both_on, own_cluster):
     args = {"kind": "Project", "name": "shop", "api_key": user["token"]}
     assert both_on(cluster).ours.run("k8s", args)["changed"]
     assert cluster.get(f"/apis/{group}/v1/projectrequests/shop")
+
+
+@slow
+def test_a_custom_kind_without_the_subresource_cannot_be_scaled(quiet):
+    define_kind(quiet.cluster, "Herd")
+    herd = {"kind": "Herd", "name": "a", **HERE}
+    quiet.run("k8s", {**herd, "definition": {"spec": {"replicas": 1}}})
+    said = "Cannot perform scale on resource of kind Herd"
+    quiet.fail("k8s_scale", {**herd, "replicas": 2}, msg=said, ignore=["result", "duration"])

@@ -109,6 +109,7 @@ def test_an_unknown_option_is_refused_in_the_words_of_ansible(both):
 def test_a_kubeconfig_or_context_that_is_missing(both):
     invalid = "Could not create API client: Invalid kube-config file."
     both.fail("k8s_info", MAP, environment={"KUBECONFIG": "/no/such"}, msg=f"{invalid} No configuration found.")
+    both.fail("k8s_info", {**MAP, "kubeconfig": 5}, prefix="Error while reading kubeconfig parameter")
     unknown = f"{invalid} Expected object with name none in {both.cluster.kubeconfig}/contexts list"
     both.fail("k8s_info", {**MAP, "context": "none"}, msg=unknown)
 

@@ -12,6 +12,7 @@ from functools import partial
 from typing import Any
 
 from ansible import constants
+from ansible.utils.display import Display
 
 from ..module_utils._errors import InputError
 from ..module_utils._system import terminal
@@ -20,7 +21,8 @@ from ._internals.hidden_diffs import tell
 
 _VARIABLE = "kubeapi_progress"
 
-terminal.attach(partial(tell, color=constants.COLOR_HIGHLIGHT))
+# Standard output may be a file, or the JSON of ansible-inventory.
+terminal.attach(partial(Display().display, stderr=True))
 
 
 def progress_level(variables: Mapping[str, Any], templar: Any) -> str:

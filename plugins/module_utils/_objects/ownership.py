@@ -111,6 +111,10 @@ class Ownership:
         ours = tree(path for path in members(self.owners[self._applier]) if tuple(map(canonical, path)) not in lists)
         return as_entries({**self.owners, self._applier: ours}, self.live)
 
+    def without_adopted(self) -> list[Object]:
+        """managedFields in which nobody owns what would be adopted, unless it is applied."""
+        return as_entries({**self.owners, self._applier: self.applied}, self.live)
+
     def merged(self, dry_run_result: Object | None = None) -> Object:
         """What the apply should make of the object, before the server's defaults."""
         result: Object = merged(self.live, self.wanted, self.owners, [self._applier], dry_run_result)

@@ -8,14 +8,17 @@ from __future__ import annotations
 import contextvars
 import os
 import resource
+import select
 import signal
 from contextlib import suppress
 from typing import Callable
 
+from .._deadline import polling
+
 _MOST_FILES = 10240  # macOS allows no more, whatever its hard limit says.
 
 
-def detach(work: Callable[[], None], *kept: int) -> None:
+def detach(work: Callable[[], object], *kept: int) -> None:
     """Do the work in a copy of this process that nobody waits for, and that has only the `kept` files open."""
     child = os.fork()
     if child:
@@ -29,6 +32,18 @@ def detach(work: Callable[[], None], *kept: int) -> None:
             contextvars.Context().run(work)  # Without the task's deadline.
     finally:
         os._exit(0)
+
+
+def undisturbed(work: Callable[[], bytes]) -> bytes | None:
+    """For work that must not stop halfway, however this task ends. None if the deadline comes first."""
+    reader, writer = os.pipe()
+    with open(reader, "rb") as answer:
+        with open(writer, "wb", buffering=0) as pipe:
+            detach(lambda: pipe.write(work()), writer)
+        for _look in polling(0):
+            if select.select([answer], [], [], 0.05)[0]:
+                return answer.read()
+    return None
 
 
 def is_running(pid: int) -> bool:

@@ -81,8 +81,9 @@ class _Apply:
         has_written = not request.dry_run and change.reply is not change.before
         if not has_written or not (self._has_patched or self._ownership(change.reply).adopted):
             return change
+        is_posted = change.before is None and self._client.connection.in_operator
         try:
-            settled = self._update(self._plan_adoption, LiveState(change.reply))
+            settled = self._update(self._plan_handover if is_posted else self._plan_adoption, LiveState(change.reply))
         except KubeError as error:
             error.changed |= change.changed
             raise
@@ -117,6 +118,19 @@ class _Apply:
 
     def _plan_adoption(self, live: Object | None) -> PlannedWrite | None:
         return PlannedWrite(partial(self._settle, self._ownership(live)), certain=True) if live else None
+
+    def _plan_handover(self, live: Object | None) -> PlannedWrite | None:
+        return PlannedWrite(partial(self._hand_over, self._ownership(live)), certain=True) if live else None
+
+    def _hand_over(self, ownership: Ownership, dry_run: bool) -> Reply:
+        """From the POST that has just made it, so that it is as if this apply had. Nobody owns the defaults then."""
+        try:
+            applied = self._ownership(self._send(ownership, dry_run).value)
+        except ApiError as error:
+            if not may_be_apply_only(error):
+                raise
+            return self._settle(ownership, dry_run)
+        return self._set_owners(applied.live, applied.without_adopted())
 
     def _settle(self, ownership: Ownership, dry_run: bool) -> Reply:
         """The apply gives up the defaults that came with the adopted fields."""
@@ -175,8 +189,11 @@ class _Apply:
         return None
 
     def _adopt(self, ownership: Ownership) -> Ownership:
-        patch = with_metadata({}, resourceVersion=version_of(ownership.live), managedFields=ownership.managed_fields())
-        return self._ownership(self._endpoint.send("PATCH", self._request.name, patch, content_type=MERGE_PATCH).value)
+        return self._ownership(self._set_owners(ownership.live, ownership.managed_fields()).value)
+
+    def _set_owners(self, live: Object, managed_fields: list[Object]) -> Reply:
+        patch = with_metadata({}, resourceVersion=version_of(live), managedFields=managed_fields)
+        return self._endpoint.send("PATCH", self._request.name, patch, content_type=MERGE_PATCH)
 
     def _send(self, ownership: Ownership, dry_run: bool) -> Reply:
         wanted, live = ownership.wanted, ownership.live

@@ -4,8 +4,10 @@ import base64
 import json
 import os
 import secrets
+import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -47,6 +49,9 @@ class Provider:
 
     def __init__(self):
         self._key, self.unspent, self.refreshes, self.approved = rsa.generate_private_key(65537, 2048), set(), 0, set()
+
+        self.may_answer = threading.Event()
+        self.may_answer.set()
 
     def token(self, seconds=600):
         claims = {
@@ -92,6 +97,7 @@ class Provider:
         except KeyError:
             return 400, {"error": "invalid_grant"}
         self.refreshes += 1
+        self.may_answer.wait()
         return 200, {"access_token": "none", "id_token": self.token(), "refresh_token": self.refresh_token()}
 
 
@@ -114,6 +120,12 @@ def provider(tmp_path_factory):
             bearer = {"Authorization": f"Bearer {provider.token()}"}
             eventually(lambda: provider.cluster.request("GET", "/api", headers=bearer).ok)
             yield provider
+
+
+def refresh_tokens_in(file):
+    return [
+        one["user"]["auth-provider"]["config"]["refresh-token"] for one in yaml.safe_load(file.read_text())["users"]
+    ]
 
 
 def on_three_hosts(tmp_path, options):
@@ -146,6 +158,31 @@ class TestWithAProvider:
         assert run.rc == 0 and provider.refreshes == before + 1, run.output
         assert ("lasts only for this run" in run.output) != is_file
 
+    def test_a_login_that_users_share_by_an_anchor_is_stored_for_all(self, ansible, provider, tmp_path):
+        config = kubeconfig(provider.cluster, provider.user())
+        config["users"].append({**config["users"][0], "name": "twin"})
+        file = Path(write(tmp_path / "config", yaml.dump(config)))
+        assert "*id001" in file.read_text() and whoami(ansible, {"kubeconfig": str(file)}) == "alice"
+        assert set(refresh_tokens_in(file)) <= provider.unspent
+
+    def test_a_run_that_is_killed_during_a_refresh_keeps_the_new_token(self, provider, tmp_path):
+        file, before = (
+            Path(write(tmp_path / "config", kubeconfig(provider.cluster, provider.user()))),
+            provider.refreshes,
+        )
+        command = [ANSIBLE_BIN / "ansible", "localhost", "-m", qualified(WHOAMI), "-a", f"kubeconfig={file}"]
+        provider.may_answer.clear()
+        try:
+            with subprocess.Popen(
+                command, env=Workspace(tmp_path).environment(), stdin=subprocess.DEVNULL, start_new_session=True
+            ) as run:
+                eventually(lambda: provider.refreshes > before)
+                os.killpg(run.pid, signal.SIGKILL)
+            time.sleep(1)  # Its worker ends by itself.
+        finally:
+            provider.may_answer.set()
+        eventually(lambda: set(refresh_tokens_in(file)) <= provider.unspent)
+
     def test_a_rejected_token_is_refreshed_and_a_spent_one_named(self, ansible, provider, tmp_path):
         user = provider.user(**{"id-token": "revoked"})
         assert whoami(ansible, {"kubeconfig": write(tmp_path / "a", kubeconfig(provider.cluster, user))}) == "alice"
@@ -175,12 +212,12 @@ class TestWithAProvider:
         workspace = Workspace(tmp_path)
         command = [ANSIBLE_BIN / "ansible-playbook", workspace.write("site.yml", play), *inventory]
         with subprocess.Popen(
-            command, env=workspace.environment(), stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+            command, env=workspace.environment(), stdin=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
         ) as run:
-            prompt = next(line for line in run.stdout if "enter the code" in line)
+            prompt = next(line for line in run.stderr if "enter the code" in line)
             time.sleep(3)  # A person takes longer than a request may.
             provider.approved.add(prompt.split()[-1])
-            rest = run.stdout.read()
+            rest = run.stderr.read()
         assert run.returncode == 0 and "enter the code" not in rest and "hunter2" not in prompt + rest, rest
 
 

@@ -12,7 +12,7 @@ from sandbox.versions import HELM_3, HELM_4
 from tests.support import eventually, faults
 from tests.support.connecting import write
 from tests.support.helm import Site
-from tests.support.objects import apps, config_map, core, deployment, manifest, pod_spec, workload_spec
+from tests.support.objects import apps, config_map, core, definition, deployment, manifest, pod_spec, workload_spec
 
 MARKS = ("operator-sdk/primary-resource", "operator-sdk/primary-resource-type")
 
@@ -236,3 +236,22 @@ def test_kubernetes_core_stores_the_same_objects_and_owners(both, operator_on, c
         both.stored("/apis/rbac.authorization.k8s.io/v1/clusterroles/{ns}").ours["metadata"]["annotations"]
     )
     both.delete("/apis/rbac.authorization.k8s.io/v1/clusterroles/{ns}")
+
+
+def test_a_posted_object_is_what_an_apply_makes_elsewhere(ansible, operator, cluster):
+    spec = workload_spec(replicas=0, updateStrategy={"type": "RollingUpdate", "rollingUpdate": {}})
+    spec["template"]["spec"]["containers"][0]["resources"] = {"limits": {"cpu": "1000m"}}
+    group, elsewhere = f"{operator.namespace}.example.org", cluster.new_namespace()
+    database, frozen = (
+        manifest("apps/v1", "StatefulSet", "db", spec=spec),
+        {**config_map("frozen", a="1"), "immutable": True},
+    )
+    objects = [database, definition(group), manifest(f"{group}/v1", "Till", "one")]
+    ansible.run("k8s_apply", {"namespace": elsewhere, "definition": database})
+    for last, is_changed in [(frozen, True), (frozen, False), ({**frozen, "data": {"a": "2"}}, True)]:
+        result = operator.run(ansible, "k8s_apply", definition=[*objects, last], prune="all", recreate=True)
+        assert result["changed"] == is_changed and not result["warnings"]
+    posted, applied = (cluster.get(apps(one, "statefulsets", "db")) for one in (operator.namespace, elsewhere))
+    assert posted["spec"] == applied["spec"] and posted["metadata"]["generation"] == 1
+    assert operator.owners(operator.path("frozen")) == ["owner"]
+    cluster.delete(f"/apis/apiextensions.k8s.io/v1/customresourcedefinitions/tills.{group}")

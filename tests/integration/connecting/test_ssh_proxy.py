@@ -70,7 +70,10 @@ def test_one_login_serves_the_hosts_and_tasks_of_a_run_and_ends_with_it(sshd, cl
     eventually(lambda: not masters(sshd) and not any(one.exists() for one in folders))
 
 
-def test_a_module_that_is_shipped_has_a_tunnel_of_its_own(shipped, sshd, cluster):
+@pytest.mark.parametrize("option", ["", "ForkAfterAuthentication yes"])
+def test_a_module_that_is_shipped_has_a_tunnel_of_its_own(shipped, sshd, cluster, option):
+    with Path(sshd.path.partition(":")[0]).with_name("ssh_config").open("a") as config:
+        config.write(option)
     assert whoami(shipped, {**cluster.connection, "proxy": PROXY}, environment={"PATH": sshd.path}) == "admin"
     assert sshd.logins == 1
     eventually(lambda: not masters(sshd))

@@ -20,9 +20,12 @@ from .sockets import ProxyRefusal
 from .unreachable import network_errors, root_cause
 
 _LONGEST_ANSWER = 200
+# To give up early would lose the new refresh token.
+_SECONDS_TO_ANSWER = 60
 
 
 def refresh(provider: AuthProvider, timeout: float, token: str) -> Tokens:
+    timeout = max(timeout, _SECONDS_TO_ANSWER)
     issuer = str(provider.issuer).rstrip("/")
     endpoint = str(_ask(provider, timeout, f"{issuer}/.well-known/openid-configuration").get("token_endpoint"))
     form = {"grant_type": "refresh_token", "refresh_token": token, "client_id": provider.client_id}

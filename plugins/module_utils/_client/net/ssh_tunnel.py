@@ -107,9 +107,14 @@ def _log_of(folder: Path) -> str:
 
 
 def _keep(command: list[str], environ: dict[str, str], folder: Path) -> None:
+    control = folder / _CONTROL
     with open(folder / _LOG, "wb") as log, suppress(OSError), subprocess.Popen(command, env=environ, stderr=log) as ssh:
-        while ssh.poll() is None and is_running(OWNER) and not (folder / _ENDED).exists():
+        # With ForkAfterAuthentication, which older releases cannot be told to leave, it goes on in the background.
+        while ssh.poll() is None or (not ssh.returncode and control.exists()):
+            if not is_running(OWNER) or (folder / _ENDED).exists():
+                break
             current().sleep(_SECONDS_BETWEEN_LOOKS)
+        run_program([command[0], "-F", os.devnull, "-S", str(control), "-O", "exit", "any"], environ)
         ssh.terminate()
     (folder / _ENDED).touch()
     while is_running(OWNER):  # A task may yet read the log.

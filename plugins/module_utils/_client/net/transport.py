@@ -10,7 +10,7 @@ import socket
 import threading
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Callable, TypeVar, cast
+from typing import TYPE_CHECKING, Callable, TypeVar
 
 from ..settings.connection import RestConfig
 from ..settings.credentials import Credential, Credentials, Identity, basic
@@ -23,7 +23,7 @@ from .libraries import requests
 from .sockets import DialTarget
 
 if TYPE_CHECKING:
-    from ..settings.auth_provider import AuthProvider, Tokens
+    from ..settings.auth_provider import Tokens
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Transport:
     def __init__(self, connection: RestConfig, broker: BrokerClient | None = None) -> None:
         self.connection, self._broker = connection, broker
         self._credentials = Credentials(
-            connection.identity, connection.server, connection.request_timeout, self._refresh
+            connection.identity, connection.server, connection.request_timeout, _refresh(connection)
         )
         self._lock = threading.Lock()
         self._adapters: dict[Certificate | None, requests.adapters.HTTPAdapter] = {}
@@ -116,11 +116,6 @@ class Transport:
         # Our TLS context verifies the server, so requests is to look for no CA bundle.
         return self._adapter(credential.certificate).send(request, stream=True, timeout=timeout, verify=False)
 
-    def _refresh(self, token: str) -> Tokens:
-        from .oidc import refresh
-
-        return refresh(cast("AuthProvider", self.connection.identity.provider), self.connection.request_timeout, token)
-
     def _identifying(self, credential: Credential) -> dict[str, str]:
         authorization = {"Authorization": credential.authorization} if credential.authorization else {}
         return {"User-Agent": self.connection.user_agent, **authorization}
@@ -139,6 +134,14 @@ class Transport:
 
     def _target(self, certificate: Certificate | None) -> DialTarget:
         return DialTarget(self.connection.address, self.connection.proxy, self.connection.trust, certificate)
+
+
+def _refresh(connection: RestConfig) -> Callable[[str], Tokens] | None:
+    if not connection.identity.provider:
+        return None
+    from .oidc import refresh
+
+    return functools.partial(refresh, connection.identity.provider, connection.request_timeout)
 
 
 @functools.lru_cache(maxsize=32)

@@ -3,7 +3,8 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
 """The OIDC tokens of a kubeconfig's `auth-provider`, and where new ones are kept.
 
-A provider may take each refresh token only once. So they are renewed under a lock, and stored before they are used.
+A provider may take each refresh token only once. So they are renewed under a lock, and stored also if the task is
+cancelled meanwhile.
 """
 
 from __future__ import annotations
@@ -21,8 +22,11 @@ from typing import Any, Callable, NamedTuple
 
 from ..._errors import InputError, KubeError
 from ..._formats.text import read_text
+from ..._formats.yaml_editor import edited
+from ..._formats.yaml_writer import write_yaml
 from ..._objects.fields import dig
 from ..._system.files import FileWriter, locked
+from ..._system.processes import undisturbed
 from ..._system.shared_memory import recall, remember, turn
 from .credentials import clean_token
 from .kubeconfig import Profile, Section, checked_config
@@ -64,23 +68,41 @@ class AuthProvider:
         if is_good(self.tokens) or not (self.issuer and self.tokens.refresh):
             return self.tokens
         key = json.dumps(self.tokens).encode()
-        with turn(key, _SECONDS_FOR_A_TURN), ExitStack() as held:
-            path = self.origin and Path(os.path.realpath(self.origin[0]))
+
+        def renew() -> bytes:
+            try:
+                return json.dumps(self._renewed(key, is_good, refresh)).encode()
+            except KubeError as error:
+                return json.dumps(error.message).encode()
+
+        with turn(key, _SECONDS_FOR_A_TURN):
+            answer = json.loads(undisturbed(renew) or "null")
+        if not isinstance(answer, list):
+            raise KubeError(answer or f"Cannot refresh the id-token at {self.issuer} in time.", reason="Unauthorized")
+        tokens, is_unsaved = answer
+        if is_unsaved:
+            warn(
+                "The OIDC provider has replaced the refresh token, and the kubeconfig is no plain file that can be "
+                "written. So the new one lasts only for this run: log in again before the next."
+            )
+        return Tokens(*tokens)
+
+    def _renewed(
+        self, key: bytes, is_good: Callable[[Tokens], bool], refresh: Callable[[str], Tokens]
+    ) -> tuple[Tokens, bool]:
+        """And whether a new refresh token is in memory only."""
+        path = self.origin and Path(os.path.realpath(self.origin[0]))
+        with ExitStack() as held:
             with suppress(PermissionError):
                 held.enter_context(locked(path.parent) if path else ExitStack())
             # Another task may have renewed them meanwhile.
             old = Tokens(*json.loads(unsaved)) if (unsaved := recall(key)) else self._stored() or self.tokens
             if is_good(old):
-                return old
+                return old, False
             new = refresh(old.refresh)
-            is_saved = bool(path and self._store(path, new))
+            is_saved = bool(path and self._store(path, old, new))
             remember(key, b"" if is_saved else json.dumps(new).encode())
-        if not is_saved and new.refresh != old.refresh:
-            warn(
-                "The OIDC provider has replaced the refresh token, and the kubeconfig is no plain file that can be "
-                "written. So the new one lasts only for this run: log in again before the next."
-            )
-        return new
+        return new, not is_saved and new.refresh != old.refresh
 
     def _stored(self) -> Tokens | None:
         with suppress(KubeError, LookupError):
@@ -89,14 +111,22 @@ class AuthProvider:
             return Tokens(str(config.get("id-token") or ""), str(config["refresh-token"]))
         return None
 
-    def _store(self, path: Path, tokens: Tokens) -> bool:
-        from ..._formats.yaml_editor import edited
-
+    def _store(self, path: Path, old: Tokens, new: Tokens) -> bool:
         with suppress(KubeError, LookupError, OSError), FileWriter(path.parent) as writer:
             text = read_text(str(path))
             document = checked_config(text, str(path))
-            self._config_in(document).update({"id-token": tokens.id, "refresh-token": tokens.refresh})
-            writer.write(path.name, edited(text, str(path), document).encode(), keep_owner=True)
+            # Several users may share one login.
+            others = (dig(one, "user", "auth-provider", "config") for one in document["users"])
+            for config in [
+                self._config_in(document),
+                *(one for one in others if dig(one, "refresh-token") == old.refresh),
+            ]:
+                config.update({"id-token": new.id, "refresh-token": new.refresh})
+            try:
+                text = edited(text, str(path), document)
+            except InputError:  # The login matters more than the comments, which kubectl drops too.
+                text = write_yaml(document)
+            writer.write(path.name, text.encode(), keep_owner=True)
             return True
         return False
 

@@ -81,7 +81,9 @@ def basic(user: str, password: str) -> str:
 class Credentials:
     """The current credential of one identity, shared by threads."""
 
-    def __init__(self, identity: Identity, server: str, timeout: float, refresh: Callable[[str], Tokens]) -> None:
+    def __init__(
+        self, identity: Identity, server: str, timeout: float, refresh: Callable[[str], Tokens] | None
+    ) -> None:
         """`refresh` gives new tokens for the refresh token of the identity's provider."""
         self._identity, self._refresh = identity, refresh
         self.warnings: list[str] = []
@@ -105,7 +107,7 @@ class Credentials:
 
     def id_token(self, seconds: float, rejected: str | None = None) -> Tokens | None:
         """The provider's, which is to last so long."""
-        if not (provider := self._identity.provider):
+        if not ((provider := self._identity.provider) and self._refresh):
             return None
         tokens = provider.lasting(seconds, rejected, self._refresh, self.warnings.append)
         self._secrets = self._secrets.union(filter(None, (*tokens, provider.client_secret)))

@@ -17,7 +17,7 @@ from ..._objects.annotations import LAST_APPLIED
 from ..._objects.compare import TEXT_MAPS, equal
 from ..._objects.fields import Object, with_metadata
 from ..._objects.managed_fields import KeyPath, Owners, applied_fields, as_stored, members, owners_of, show_field
-from ..._objects.managers import MANAGER, UNDO_MANAGER, UNTRACKED, TakeOver, is_installer
+from ..._objects.managers import MANAGER, OPERATOR_MANAGER, UNDO_MANAGER, UNTRACKED, TakeOver, is_installer
 from ..._objects.merge import FieldDiff, extras
 from ..._objects.ownership import PART_OF, PROTECTIONS, Ownership, OwnershipPolicy, has_content
 from ..._objects.pairing import is_repeat
@@ -58,10 +58,11 @@ def warn_about_fields(client: Client, change: Change, policy: OwnershipPolicy) -
 def warn_about_losses(client: Client, request: Request, live: Object, manifest: Object) -> None:
     """For an object that is made anew, and so loses all that others have added."""
     manager = request.write_query()["fieldManager"]
+    returning = {manager, *[OPERATOR_MANAGER] * client.connection.in_operator}
     lost = [
         extra
         for extra in _telling_extras(live, manifest, as_stored(live, owners_of(live)))
-        if set(extra.managers) - {manager} and (_is_no_default(extra) or not any(map(_installs, extra.managers)))
+        if set(extra.managers) - returning and (_is_no_default(extra) or not any(map(_installs, extra.managers)))
     ]
     if lost:
         others = sorted({name for extra in lost for name in extra.managers} - {manager})

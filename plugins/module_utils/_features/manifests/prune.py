@@ -121,7 +121,8 @@ class Pruner:
             for member in members
             if not (member.definition or member.problem)
         }
-        resources = [resource for name in sorted(scope.kinds) if (resource := self._resource(name, known))]
+        coming = Scope.of(member for member in members if member.definition).kinds
+        resources = [one for name in sorted(scope.kinds) if (one := self._resource(name, known, name in coming))]
         found = [
             (
                 ManifestObject(
@@ -167,12 +168,13 @@ class Pruner:
         lists += zip((at.resource for at in rest), parallel_map(listed, rest))
         return [(resource, item) for resource, items in lists for item in items or ()]
 
-    def _resource(self, name: str, known: dict[tuple[str, str], Resource]) -> Resource | None:
+    def _resource(self, name: str, known: dict[tuple[str, str], Resource], is_coming: bool) -> Resource | None:
+        """`is_coming` means that the task itself brings the kind's CRD."""
         kind, dummy, group = name.partition(".")
         if (group, kind) in known:
             return known[group, kind]
         resource = discovery.kind_in_group(self._client, group, kind)
-        if resource is None and self._is_defined(group, kind):
+        if resource is None and not is_coming and self._is_defined(group, kind):
             self._client.warn(f"No {kind} was pruned, because its CRD serves no version. They stay in the set.")
             self.hidden |= Scope(frozenset({name}), self._set.recorded.namespaces)
         return resource

@@ -56,6 +56,8 @@ requirements:
 notes:
   - Commands run as the container's user, so C(remote_user) has no effect. C(become) works where it needs no password.
   - Temporary files go to C(/tmp) if the user cannot write to C(~/.ansible/tmp), unless C(remote_tmp) names another folder.
+  - An C(async) task without a writable home also needs C(ansible_async_dir).
+  - A pod that cannot be entered is an unreachable host.
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

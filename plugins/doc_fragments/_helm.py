@@ -24,16 +24,25 @@ options:
       - A chart's folder or archive, the URL of an archive, an C(oci://) reference, or a name in O(repo_url).
       - A folder or archive is found as M(ansible.builtin.copy) finds files, and its files may be vaulted.
       - C(REPOSITORY/NAME) names a chart in a repository that C(helm repo add) has recorded on the host.
+      - A folder's C(.helmignore) is read as Helm reads it. A chart and all its subcharts may unpack to 100 MiB.
     type: str
     aliases: [chart_ref]
   version:
     description:
       - The chart's version in a repository or registry, or a range such as V(~1.4). A range is resolved on every run.
       - Defaults to the newest that is no prerelease.
+      - A run fetches a repository's index once on each machine, so its tasks agree on what a range means. A task with
+        O(remote_src) or C(async) fetches its own.
     type: str
     aliases: [chart_version]
   values:
-    description: The chart's values. They override those of O(values_files) and O(values_templates), and a null removes a default of the chart.
+    description:
+      - The chart's values. They override those of O(values_files) and O(values_templates), and a null removes a default
+        of the chart.
+      - A string stays that string, even V(y) or V(010). Helm reads every number as a float and prints 1000000 as
+        C(1e+06), so give such a number as a string. An integer that Helm would round is refused.
+      - Values that SOPS has encrypted are refused, since the ciphertext would become the password. Decrypt them with
+        the lookup C(community.sops.sops).
     type: dict
     aliases: [release_values]
   values_files:
@@ -62,7 +71,9 @@ options:
     type: str
     aliases: [chart_repo_url]
   repo_username:
-    description: The user for the repository, the registry or the URL. The login is not stored.
+    description:
+      - The user for the repository, the registry or the URL. The login is not stored.
+      - A login for a URL follows a redirect only to the same server.
     type: str
   repo_password:
     description: The password of O(repo_username).
@@ -95,6 +106,8 @@ options:
       - Fetch the dependencies of a chart's folder, as C(helm dependency build) does.
       - If its lock file does not match its dependencies, the task warns and does as C(helm dependency update) does.
       - The folder is not changed.
+      - The C(repo_) options count only for dependencies at or below O(repo_url). The others use the logins that C(helm)
+        has recorded on the host. Keep the path of a C(file://) dependency relative.
     type: bool
     default: false
   post_renderer:
@@ -135,7 +148,9 @@ options:
     type: int
     default: 300
   ready_when:
-    description: What O(wait) waits for, by kind, in place of the rules, as in M(kubeapi.ops.k8s_apply).
+    description:
+      - What O(wait) waits for, by kind, in place of the rules, as in M(kubeapi.ops.k8s_apply).
+      - If the chart has a hook that runs afterwards, Helm first waits by its own rules, which this cannot loosen.
     type: dict
   log_lines:
     description: How many lines of each container's log a failed hook or wait returns. V(0) reads no logs.

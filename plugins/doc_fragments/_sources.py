@@ -14,6 +14,9 @@ options:
       - Files, folders and URLs that hold YAML or JSON. A folder gives its C(.yaml), C(.yml) and C(.json) files.
       - Files are found as M(ansible.builtin.copy) finds them, and may be vaulted. They are not templated.
       - A path that names no file may be a glob, with C(*), C(?), C([abc]) and C(**). One that matches nothing is an error.
+      - Hidden files in a folder are skipped, and no credential goes to a URL.
+      - A C(.j2) file with Jinja in it is refused, and so is a manifest that SOPS has encrypted. Decrypt that with the
+        lookup C(community.sops.sops), and give the result in O(definition).
     type: list
     elements: raw
   recursive:

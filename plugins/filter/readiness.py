@@ -18,6 +18,30 @@ options:
     description: An object as the server returned it, with C(apiVersion) and C(kind).
     type: dict
     required: true
+notes:
+  - Where C(Ready), C(Available), C(Succeeded), C(Complete) or C(Completed) is reported, it sums up the lesser
+    conditions and fields. They then count only if they name a failure or work under way. A paused or suspended object
+    that reports no failure is unknown.
+  - The kinds of the projects below have exact rules. They are not ready while they have no status, unless the rule says
+    otherwise.
+  - In Gateway API, a class must be accepted, and a Gateway programmed with no fault in a listener. Every parent must
+    accept a route and resolve its references.
+  - In Argo CD, an Application must be healthy, have no error, and not be syncing or due for an automated sync. An
+    ApplicationSet must be up to date.
+  - An Argo Rollout must be healthy, and not paused at a step. A run, experiment or Workflow must have succeeded, and
+    any other end is final.
+  - In Flux, C(Ready) must be true, and C(Stalled) is final. Alerts, providers and OCI Helm repositories need no status.
+  - In Crossplane, a package must be installed and healthy, a definition established, and a managed resource ready and
+    synced. Compositions and provider configs need no status.
+  - In cert-manager, C(Ready) must be true, and an order or challenge valid. A request, order or challenge that is
+    denied or has failed is final.
+  - The workloads of prometheus-operator must be available and reconciled. Monitors and rules need no status.
+  - In CloudNativePG, a Cluster must be healthy with all its instances, a Database applied, and a Backup completed. A
+    failed Backup is final.
+  - A volume snapshot must be ready to use.
+  - In OpenShift, every router that reports on a Route must admit it. A DeploymentConfig must have rolled out, or have
+    no replicas.
+  - In Tekton and Velero, a run, backup or restore must have succeeded, and a failure is final.
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

@@ -50,6 +50,10 @@ options:
   host_prefix:
     description: Text to put before each host's name, so that the hosts of several clusters stay apart.
     type: str
+notes:
+  - A node is reached at its external address, or else at its internal one.
+  - If the file has a token or an inline key beside a kubeconfig, hosts get only that kubeconfig's server and CA.
+  - The cache holds no credentials and no pod's environment. Each server and each choice of selectors has its own entry.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - ansible.builtin.constructed

@@ -11,7 +11,7 @@ short_description: Read the values of a Secret
 version_added: 1.0.0
 description:
   - Gives a value decoded, exactly as it is stored. A missing Secret or key is an error, unless there is a O(default).
-  - Ansible does not know that the result is secret, so set C(no_log) on the task that uses it.
+  - Before ansible-core 2.22, Ansible cannot mask the result, so set C(no_log) on the task that uses it.
 options: {}
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._value_lookup]
 author: The kubeapi.ops contributors (!UNKNOWN)

@@ -35,6 +35,7 @@ options:
     description:
       - What to do about objects that no longer match the release.
       - V(mend) puts them back without a new revision. V(report) warns, and names them in RV(drift). V(ignore) does not compare.
+      - A mend is made under Helm's own field manager, so a later C(helm upgrade) meets no conflict.
     type: str
     choices: [mend, report, ignore]
     default: mend
@@ -51,7 +52,9 @@ options:
     default: false
     aliases: [atomic]
   take_ownership:
-    description: Adopt objects that are already there and are no part of this release. Otherwise they fail the task.
+    description:
+      - Adopt objects that are already there and are no part of this release. Otherwise they fail the task.
+      - An adopted object keeps the fields that the chart does not name.
     type: bool
     default: false
   labels:
@@ -64,6 +67,22 @@ options:
     description: With O(state=absent), keep the release's revisions, so that it can be rolled back.
     type: bool
     default: false
+notes:
+  - Most repeats are decided by a digest of the chart, and do not start C(helm). A chart that uses C(lookup), a task
+    with O(post_renderer), and a release that another tool made are rendered on every run. Where that differs from the
+    stored manifest, a second render shows which parts are random.
+  - A hash of something random can hide a change. The task then takes the release as current, and warns. On a release
+    that another tool made, an edit to a subchart that changes only how a random value is drawn goes unseen.
+  - Whether a chart's CRD is newer goes first by a version label or annotation on both. Otherwise, beside a release of a
+    later version of the chart, it may add only what that one's CRD has too. Otherwise it is newer if it only adds
+    fields, choices or API versions, or if the cluster has a release of an earlier version and it would not just undo
+    what came from elsewhere.
+  - The task cannot evaluate CEL or a string's C(format). A new rule of that sort keeps the CRD as it is while an object
+    has the field that it concerns.
+  - Check mode runs no hook, and cannot try objects whose CRD the task would write first.
+  - A hook that fails early gets an C(activeDeadlineSeconds) of 1, so that it cannot start later.
+  - A release can be upgraded, rolled back and removed after the server has lost a kind or an API version that it names.
+    The stored manifest is converted first.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes

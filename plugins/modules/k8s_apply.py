@@ -23,12 +23,14 @@ options:
     description:
       - The namespace for objects that name none, and for the record of O(prune).
       - Defaults to the kubeconfig context's, then to V(default).
+      - An object's own namespace wins, and the task warns if that leaves this option without an object.
     type: str
   override_namespace:
     description:
       - Put every namespaced object into O(namespace), whichever it names itself.
       - The subjects of role bindings that name one of the old namespaces move too, and so does a Namespace of that name.
       - A ClusterRoleBinding whose subjects move is named C(NAME:NAMESPACE), so that the old namespace keeps its rights.
+      - Nothing else is rewritten, such as a host name in a ConfigMap.
     type: bool
     default: false
     version_added: 1.1.0
@@ -38,7 +40,9 @@ options:
     choices: [present, absent]
     default: present
   field_manager:
-    description: The name under which the server records the fields applied. Keep it the same from run to run.
+    description:
+      - The name under which the server records the fields applied. Keep it the same from run to run.
+      - A manager of another name owns only what it applies, so it can look after a part of an object.
     type: str
     default: kubeapi.ops
   force_conflicts:
@@ -51,6 +55,13 @@ options:
       - V(true) stands for kubectl in all its forms, Helm, and the Python client behind C(kubernetes.core). It never takes
         from a controller. A list names the managers, and may hold V(true) too.
       - Without it such fields stay, and a warning names them.
+      - The fields of C(kubectl apply) on the client, and of this collection's create and replace modules, are taken
+        without it.
+      - Where the server kept no record, the manager is C(before-first-apply). Only a list can name it, since its fields
+        may include a controller's.
+      - A manifest of metadata alone takes over only metadata. To empty an object, write the field with an empty value.
+      - Unless the manifest has them, it never takes a count set by C(kubectl scale), the mark of a rollout restart, the
+        label of a prune set, the annotations that protect from pruning, or a C(caBundle).
     type: raw
     default: false
     version_added: 1.1.0
@@ -58,11 +69,13 @@ options:
     description:
       - Fields that are set when the object is created, and left to others from then on. They are neither reset nor removed.
       - An entry is a path such as V(spec.replicas), or a dictionary of C(path) or C(paths) and, to narrow it, C(kind) and C(name).
+      - The rules of an aggregated ClusterRole need no entry. Nor does an injected C(caBundle), if the manifest has a
+        placeholder or asks cert-manager or OpenShift for it.
     type: list
     elements: raw
     version_added: 1.1.0
   create_namespace:
-    description: Create the namespaces that the objects need and the input lacks. They are never pruned or deleted.
+    description: Create the namespaces that the objects need and the input lacks. They belong to no prune set, so no later task deletes them.
     type: bool
     default: false
     version_added: 1.1.0
@@ -80,6 +93,8 @@ options:
     description:
       - Delete an object and create it again when a field that cannot change differs.
       - Never done to a Namespace, a CRD, a claim, a volume or a volume snapshot, nor to an object that would take one along.
+      - What others had added to the object is lost, with a warning. If the server refuses the new object, the old one
+        is made again, unless it is a Job or a finished Pod.
     type: bool
     default: false
   prune:
@@ -89,6 +104,9 @@ options:
       - With O(state=absent), the whole set and its record are deleted.
       - 'The annotation C(kubeapi.ops/prune: "false") or C(helm.sh/resource-policy: keep) protects an object from both.'
       - A task that runs several times, for hosts or in a loop, fails if it gives one set different objects.
+      - Any value of C(kubeapi.ops/prune) protects, except V(true), V(yes), V(y), V(on), V(1) and V(enabled).
+      - To prune a custom resource, the task must be allowed to list the claims of its namespace and to read their
+        owners. Otherwise it keeps the object.
     type: str
   allow_data_loss:
     description:
@@ -102,6 +120,7 @@ options:
       - If the task has several writes to make, and one changes or deletes what exists, try them all as dry runs first.
         It then reports every refusal at once, and has written nothing.
       - What cannot be tried before an earlier object has been written is not refused.
+      - Nor is an object whose webhook is down or takes no dry runs.
     type: bool
     default: true
     version_added: 1.2.0
@@ -110,6 +129,8 @@ options:
       - After a refused write or a failed wait, take back what the task has written, and wait for that. The task still fails.
       - It leaves an object that someone else has changed since, and one whose data O(allow_data_loss) protects.
       - Implies O(wait). It does nothing with O(state=absent).
+      - It does not bring back a Job that was recreated or pruned, since that would run again. The wait after a rollback
+        has O(wait_timeout) anew.
     type: bool
     default: false
     version_added: 1.2.0
@@ -118,7 +139,10 @@ options:
     type: bool
     default: false
   wait_timeout:
-    description: How many seconds O(wait) and the waits between waves may take, all together. It also takes a time such as V(10m).
+    description:
+      - How many seconds O(wait) and the waits between waves may take, all together. It also takes a time such as
+        V(10m).
+      - A CRD or a deletion that the next step depends on gets at least 30 seconds.
     type: int
     default: 120
   ready_when:
@@ -141,6 +165,22 @@ options:
     description: V(All) puts this one task in check mode.
     type: str
     choices: [All]
+notes:
+  - A deletion waits for the finalizers of custom resources even without O(wait), since their operator may be the next
+    to go. Each wave is gone, with its pods, before the next is deleted.
+  - Whatever C(kubectl apply) can change, this module can. Where server-side apply refuses an edit, as when a default is
+    in the way or a volume changes its type, the task merges the object itself and sends a patch.
+  - The server records no owner for an empty list of keyed items, so in a custom resource such a list stays when it
+    leaves the manifest.
+  - Where admission replaces a value, other than an image's registry or digest, a repeat sends a write that stores
+    nothing, and is ok.
+  - Objects that are only Helm hooks for a delete, a rollback or a test are skipped with a warning. Other hooks are
+    applied as ordinary objects.
+  - An OpenShift Project that the user may not create is asked for with a ProjectRequest. It then gets none of its
+    labels, and is never pruned.
+  - Only this module reads waves. The Helm and C(kubernetes.core) modules ignore the annotation.
+  - A Service that you rename cannot keep its node port or cluster IP, because the old one is pruned only after the new
+    one is written. Delete the old one in an earlier task.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes

@@ -53,7 +53,9 @@ options:
     type: list
     elements: str
   literals:
-    description: Values by key. They must be strings, or in a ConfigMap whole numbers.
+    description:
+      - Values by key. They must be strings, or in a ConfigMap whole numbers.
+      - Sources that give no key at all are an error. For an empty object, give an empty dictionary here.
     type: dict
   type:
     description: The type of a Secret. Defaults to the one that O(tls_cert) or O(registry_server) implies, else V(Opaque).
@@ -95,6 +97,7 @@ options:
     description:
       - With O(append_hash), delete the earlier objects, except this many of the newest.
       - Those that something names stay too, as for O(state=absent), also where only an undo would bring that back.
+      - So do those that the annotation C(kubeapi.ops/prune) or C(helm.sh/resource-policy) protects.
     type: int
     version_added: 1.1.0
   field_manager:
@@ -109,6 +112,16 @@ options:
     description: Read the files on the host that runs the module, not on the controller. They cannot be vaulted then.
     type: bool
     default: false
+notes:
+  - Keys that another manager has set stay in the object.
+  - Before it deletes, the task lists the pods, workloads, ReplicaSets, ControllerRevisions, PodTemplates and custom
+    resources of the namespace, and the custom resources that have none. For a Secret it also lists ServiceAccounts,
+    Ingresses, PersistentVolumes and StorageClasses.
+  - It needs the right to list those in its namespace, and warns if it may not list the others. Without that right,
+    delete the object with M(kubeapi.ops.k8s_request), which does not search.
+  - A name with a hash counts as a use wherever it stands. Any other counts in a field or annotation that is named after
+    the kind, such as C(secretName), and in a custom resource also as a C(name) beside the C(kind) or a C(key). A pod
+    that is shutting down still counts.
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

@@ -59,6 +59,8 @@ notes:
   - The container needs C(sh) and the usual file tools, with C(tar) to copy to it and C(find) to copy a directory
     from it. Busybox has them all.
   - From a pod, setuid and setgid bits are dropped, and links that lead out of the directory are skipped with a warning.
+  - A file that is replaced keeps its owner, where the user who copies may set it. A file that is itself a mount cannot
+    be replaced.
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._pod, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

@@ -46,6 +46,10 @@ options:
     description: If the server no longer has O(api_version), use the version that succeeded it.
     type: bool
     default: true
+notes:
+  - Readiness follows the rules of a wait, with two more. A Service with a selector needs a ready pod. A CronJob is not
+    ready if the run that ended last has failed, or if a run cannot start.
+  - The task fails only if the object or the namespace is not there, or if it may read nothing.
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.reads]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

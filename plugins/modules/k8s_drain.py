@@ -61,6 +61,7 @@ options:
     description:
       - How many seconds to give the evictions and the pods' shutdown together before the task fails.
       - It also takes a time such as V(10m).
+      - The checks and the cordon before them have this long too.
     type: int
     default: 300
 attributes:

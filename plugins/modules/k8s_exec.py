@@ -28,7 +28,10 @@ options:
     type: bool
     default: false
   stdin:
-    description: The command's input. It is sent as it is, with no newline added.
+    description:
+      - The command's input. It is sent as it is, with no newline added.
+      - Where the server or a gateway lacks the stream protocol C(v5.channel.k8s.io), this needs C(sh) and C(head) in
+        the container.
     type: str
   timeout:
     description:

@@ -44,12 +44,18 @@ options:
     description:
       - A folder for this namespace alone, on the host that runs the task. It is created if need be.
       - For a local task, a relative path starts at the playbook's folder.
+      - A file that you encrypt, or whose first line you change, is yours from then on. The task fails before it writes
+        if such a file has a name that it needs, or if the folder holds another namespace's export.
+      - It may be a link, but no link inside it is followed. Each file is replaced whole, and exports from one machine
+        take turns.
     type: str
   remove_stale:
     description:
       - Move the file that an earlier export wrote for an object that has since been deleted to C(.removed/) in O(dest),
         which no restore reads.
       - A file stays if its kind was not read, or if only a selector leaves its object out.
+      - No export empties C(.removed/), and you may do so at any time. A C(.gitignore) keeps the Secrets' files there
+        out of git.
     type: bool
     default: true
   allow_mass_removal:
@@ -59,6 +65,13 @@ options:
     type: bool
     default: false
     version_added: 1.2.0
+notes:
+  - Also left out are Events, Leases that have been held, C(kube-root-ca.crt), the Service C(kubernetes), an unchanged
+    ServiceAccount C(default), the Endpoints of a Service with a selector, the claims of a StatefulSet, and objects that
+    are being deleted.
+  - A Service's addresses and node ports, a claim's volume and class, an Ingress's class, and a pod's node, account and
+    priority stay only if someone chose them. Defaults such as C(imagePullPolicy) stay.
+  - An operator's object that names no owner cannot be told from yours. Leave it out with O(label_selector).
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

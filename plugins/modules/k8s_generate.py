@@ -31,6 +31,9 @@ options:
     description:
       - The API groups to take all operations of, such as V(gateway.networking.k8s.io). The core group is V(core).
       - By default, every operation is taken that C(kubeapi.ops) has no module for.
+      - Built-in groups work too, and their modules then document the deeper fields with the cluster's own descriptions.
+      - A group that the server lacks fails the task, unless the collection was made for it before. So does an API that
+        does not answer, if it is named here or has modules already.
     type: list
     elements: str
   src:
@@ -46,6 +49,15 @@ options:
 notes:
   - Ansible reads a collection's routing once a run, so use the new modules in a later run.
   - Reading the cluster needs no rights beyond those that every user has.
+  - The cluster must publish OpenAPI v3. Watches and streams get no module, and a warning names any other operation that
+    is left out.
+  - A module's name is C(swagger_k8s_) and the server's id of the operation. It ends in eight hexadecimal digits if
+    several operations have one id, or if it would be longer than 140 characters.
+  - The documentation shows six levels and 3,000 fields of a kind. Its examples keep to the types and bounds of the
+    required fields, but not to patterns or CEL rules.
+  - Each API group is also an action group. With thousands of modules, prefer those to C(all), which Ansible is slow to
+    load.
+  - The task fails before it writes if a file of yours, or a link, is where a generated file belongs.
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

@@ -37,6 +37,8 @@ options:
     description:
       - The name of a CronJob, whose template is run now.
       - Unless its C(concurrencyPolicy) is C(Allow), the task first waits for the end of its scheduled runs.
+      - The schedule does not wait for this run. The Job is deleted with its CronJob, and does not count towards its
+        history.
     type: str
   name:
     description: The Job's name, in place of that in its manifest. With O(from_cronjob) it defaults to C(CRONJOB-manual).
@@ -68,6 +70,14 @@ options:
 attributes:
   check_mode:
     details: The server validates the Job, which does not run. Unless an earlier run stands, RV(rc) is 0 and RV(log) is empty.
+notes:
+  - A Job could not begin if none of its main containers has ever run, and its pods are refused, cannot be scheduled, or
+    lack their image, a Secret or a ConfigMap.
+  - With the same definition, the task waits for someone to resume a paused Job, and never resumes one itself. A Job
+    that a Kueue queue has suspended halfway is not replaced, since the queue will resume it.
+  - A Job that another tool made has the same definition if it has every value that the spec asks for.
+  - The task needs the rights to get, create and delete Jobs. It warns without those to list pods, to read their logs
+    and, for a short time to live, to patch Jobs. It also lists events and gets the pods' Secrets, if it may.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes
@@ -108,6 +118,7 @@ rc:
   description:
     - 0 if the Job has completed, and else the exit code of the container that failed. It is -1 if there is none.
     - In an Indexed Job it is that of an index that failed for good.
+    - If a C(podFailurePolicy) failed the Job, it is that of the container which matched.
   returned: always
   type: int
 log:
@@ -115,6 +126,7 @@ log:
     - The log of RV(container) in RV(pod), also after a failure or a timeout.
     - The values of the Secrets that the pod uses are masked, if the caller may read them. M(kubeapi.ops.k8s_log) gives the
       text as it was printed.
+    - It holds at most the last 10 MiB, which is what a kubelet keeps by default.
   returned: always
   type: str
 log_lines:

@@ -44,6 +44,15 @@ options:
   server:
     description: The URL at which the kubeconfig's user reaches the API server. Defaults to the one that this task uses.
     type: str
+notes:
+  - The caller needs C(get) on the service account, and C(create) on C(serviceaccounts/token).
+  - Another O(duration), or a service account that was made again, gets a new token at once.
+  - O(dest) is replaced in one step, under the lock that kubectl uses. It keeps its owner, and a link is followed.
+  - The kubeconfig gets the task's CA, or none if the task trusts the system's roots. It never gets the task's proxy, or
+    C(insecure-skip-tls-verify).
+  - With E(SSL_CERT_FILE), E(SSL_CERT_DIR) or O(validate_certs=false), it gets the CA of the ConfigMap
+    C(kube-root-ca.crt), if that signed the server's certificate. Otherwise the task warns, or with
+    O(validate_certs=false) fails.
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]
 author: The kubeapi.ops contributors (!UNKNOWN)
 """

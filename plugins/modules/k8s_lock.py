@@ -52,6 +52,9 @@ options:
 attributes:
   check_mode:
     details: It takes no lock and does not wait. Where a real run would wait, it warns and reports a change.
+notes:
+  - A task that does not get the lock fails with the C(reason) V(Locked), and a renewal of a lock that it has lost with
+    V(LockLost). Waiters are not served in order.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes

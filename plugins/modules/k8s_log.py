@@ -28,6 +28,7 @@ options:
     description:
       - Read the log of every pod that O(workload) or O(label_selector) chooses, and not of one.
       - Pods that have no such log yet are left out. With O(follow) or O(until) they join when they start, and so do new pods.
+      - Up to 100 containers are followed at a time.
     type: bool
     default: false
     version_added: 1.1.0

@@ -31,6 +31,8 @@ options:
     description:
       - Choose one pod of a workload, such as V(deployment/web), in the same way.
       - Of a Service, such as V(service/db), only the pods count that it would send the traffic of O(port) to.
+      - A Service without a selector takes the right to list its EndpointSlices. A forward can only end in a pod, so it
+        cannot reach an C(ExternalName) or an address outside the cluster.
     type: str
   port:
     description:
@@ -60,6 +62,12 @@ attributes:
     support: none
 notes:
   - Every user of the task's host can connect to the port.
+  - New connections wait for a pod for up to O(request_timeout). One that breaks or cannot be made is reset, and the
+    next repeat or stop gives the cause as a warning.
+  - The protocol cannot close one direction alone. After a client has done so, the pod has O(request_timeout) to begin
+    its answer, and the connection ends when that answer pauses for a second.
+  - On a remote host, the controller signals the forward every ten seconds. So it also ends when the host cannot be
+    reached for a minute.
 requirements:
   - websocket-client
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]

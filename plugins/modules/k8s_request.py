@@ -172,6 +172,13 @@ options:
     type: int
     default: 20
     version_added: 1.1.0
+notes:
+  - A file in O(body) is found as M(ansible.builtin.copy) finds it, may be vaulted, and is not templated. It may be
+    UTF-8, or UTF-16 with a byte order mark. Other options are merged over it, dictionaries key by key and anything else
+    as a whole.
+  - A JSON patch skips the removal of a path that is gone. An eviction or a binding is ok if the pod is gone or going,
+    or already bound to that node.
+  - A replace of a missing object fails, except for kinds that the server creates on a PUT, such as a Lease.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes

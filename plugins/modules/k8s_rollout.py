@@ -33,7 +33,10 @@ options:
     description: The name of the workload. This or O(label_selector) is required.
     type: str
   label_selector:
-    description: For O(action=restart), every workload of that kind in the namespace whose labels match.
+    description:
+      - For O(action=restart), every workload of that kind in the namespace whose labels match.
+      - It needs the right to list them. They are changed side by side, and O(wait_timeout) is for all together. If one
+        fails, the task fails without waiting.
     type: str
     version_added: 1.1.0
   namespace:

@@ -59,6 +59,11 @@ options:
     description: How many seconds to wait for another run that is changing the stack. It also takes a time such as V(10m).
     type: int
     default: 900
+notes:
+  - Beyond the rights of its entries, a stack needs those to ConfigMaps and Leases in its namespace.
+  - An unchanged run takes no lock. If a killed run could not free the lock, the next one waits for half a minute.
+  - An entry that uses another's CRD without needing that entry fails in check mode even where the CRD exists, because
+    on a new cluster the stack would work only by luck.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.writes

@@ -54,6 +54,8 @@ options:
       - Wait for a field, such as V(status.phase), V(spec.ports[0].nodePort) or V(data["ca.crt"]).
       - JSONPath works too, with or without its braces, such as C({.status.containerStatuses[?(@.name=="web"\)].ready}).
         If it leads to several fields, all must have the O(value).
+      - An index may be negative, and C([*]) and C(..) lead to every item and to any depth. A filter takes C(==), C(!=),
+        C(<), C(<=), C(>), C(>=), or a path alone.
     type: str
   value:
     description: The value that O(field) is to have. Without it, any value but an empty one will do.
@@ -71,6 +73,12 @@ options:
 attributes:
   check_mode:
     details: It looks once and warns if it would have to wait, since the earlier tasks have changed nothing.
+notes:
+  - Every wait opens one watch for each kind and namespace, and up to 24 more for progress and early failures. Beyond 32
+    it watches a kind across all namespaces, except for Secrets, without that right, or where the cluster has over 100
+    objects for each awaited one. The rest is polled, with about 150 lists a second at most.
+  - A wait for a condition or a field also fails at once on what is final, as when a Job or pod has ended without it.
+  - To know that a claim waits for a pod, the caller needs the right to list pods, and storage classes or events.
 extends_documentation_fragment:
   - kubeapi.ops._connection
   - kubeapi.ops._attributes.reads
@@ -107,6 +115,10 @@ pods:
     - Up to ten containers of the objects that were not ready, the failing ones first.
     - Each has C(namespace), C(name), C(container), C(ready), C(state), C(reason), C(exit_code), C(restarts) and C(log).
     - The values of the Secrets that the pods use are masked in C(log), if the caller may read them.
+    - C(log) has up to 16,384 characters. After a crash it is from the run that crashed. It is null if there is none, or
+      the caller may not read it.
+    - The containers are those of the first five objects that were not ready. Finding them takes at most ten seconds,
+      and ends four seconds after the timeout.
   returned: when a wait fails
   type: list
   elements: dict

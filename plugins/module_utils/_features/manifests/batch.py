@@ -191,7 +191,7 @@ class Batch:
         self._applier.note(self._manager.stage(members, self._applier.apply))
 
     def _create_namespaces(self, members: Sequence[ManifestObject]) -> None:
-        """They join no set, so they are never deleted."""
+        """They join no set, so no later task deletes them."""
         needed = {member.key.namespace for member in members} | {self._settings.set_namespace if self._set else None}
         there = {key.namespace for key, seen in self._changes.seen.items() if seen.live}
         given = {member.key.name for member in members if member.request.resource.is_namespace}

@@ -11,7 +11,9 @@ from sandbox import SandboxError
 
 from .checkout import link_collection
 from .clusters import up
+from .guide import GuideError
 from .matrix import LEGS, run_matrix
+from .pictures import pictures
 from .promises import promise, upgrade_steps
 from .suite import PARTS, run_suite
 from .surface import surface
@@ -70,6 +72,9 @@ def command_line() -> argparse.ArgumentParser:
     command = commands.add_parser("up", help="keep the test clusters running, for test runs to reuse")
     command.set_defaults(run=lambda args: up())
 
+    command = commands.add_parser("pictures", help="make the README's plan and picture, from a run of the guide")
+    command.set_defaults(run=lambda args: pictures())
+
     command = commands.add_parser("generate", help="write the generated modules from the catalog")
     command.add_argument("--check", action="store_true", help="write nothing, and fail if a file is out of date")
     command.set_defaults(run=lambda args: python_module("generator", "render", *(["--check"] if args.check else [])))
@@ -94,7 +99,7 @@ def main(argv: list[str]) -> int:
     args.for_pytest = others
     try:
         return int(args.run(args))
-    except SandboxError as error:
+    except (SandboxError, GuideError) as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         return 130

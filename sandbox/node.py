@@ -21,6 +21,8 @@ from .versions import CURRENT
 # the kubelet could change the machine's sysctls and cgroups.
 NODE_UID = 200000
 PAUSE_IMAGE = "sandbox.invalid/pause:1"
+# docs/guide.md names images that a reader's cluster can pull. Here they are more names for the only image.
+GUIDE_IMAGES = ("busybox:1.36", "busybox:1.37")
 DEBIAN_PACKAGES = ("containerd", "runc", "busybox-static", "containernetworking-plugins")
 DEBIAN_PROGRAMS = (
     "containerd",
@@ -149,7 +151,8 @@ class Node(ControlPlane):
         shutil.copy(Path(__file__).with_name("node_init.sh"), folder)
         for name in ("ca.crt", "server.crt", "server.key", "components.kubeconfig"):
             shutil.copy(self.folder / name, folder)
-        write_image(folder / "image.tar", folder / "bin" / "busybox", [PAUSE_IMAGE, self.image, self.image2])
+        tags = [PAUSE_IMAGE, self.image, self.image2, *GUIDE_IMAGES]
+        write_image(folder / "image.tar", folder / "bin" / "busybox", tags)
         (folder / "cni" / "sandbox.conflist").write_text(json.dumps(NETWORK))
         settings = {"pause_image": PAUSE_IMAGE, "folder": folder, "stream_idle_timeout": self._stream_idle_timeout}
         (folder / "containerd.toml").write_text(CONTAINERD.format(**settings))

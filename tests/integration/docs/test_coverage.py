@@ -4,6 +4,7 @@ from tests.integration.docs import (  # noqa: F401 (importing them fills RUN)
     test_access_examples,
     test_examples,
     test_generate_examples,
+    test_guide,
     test_helm_examples,
     test_jobs_and_backups,
 )

@@ -27,7 +27,7 @@ class Command:
     output: str
 
 
-def follow(folder: Path, kubeconfig: Path) -> Iterator[Command]:
+def follow(folder: Path, kubeconfig: str) -> Iterator[Command]:
     """Do each block in turn, and give each command once it has run.
 
     A `yaml` block is a file and a `diff` block an edit, of the path in its first line. A `sh` block holds commands,
@@ -61,13 +61,13 @@ def _edit(path: Path, diff: list[str]) -> None:
     path.write_text(text.replace(old, new))
 
 
-def _run(line: str, folder: Path, kubeconfig: Path) -> str:
+def _run(line: str, folder: Path, kubeconfig: str) -> str:
     # Built from nothing, so that no setting of the user's leads to another cluster.
     environment = {
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), str(program("helm", HELM_4).parent), os.defpath]),
         "HOME": str(folder),
         "LC_ALL": "C.UTF-8",
-        "KUBECONFIG": str(kubeconfig),
+        "KUBECONFIG": kubeconfig,
         "ANSIBLE_COLLECTIONS_PATH": str(COLLECTIONS),
     }
     done = subprocess.run(

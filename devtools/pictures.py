@@ -12,7 +12,6 @@ from .guide import Command, follow
 
 _PLAN = re.compile(r"(?<=<!-- plan: written by \./dev pictures -->\n).*(?=<!-- end of plan -->)", re.S)
 _COLUMNS, _CHARACTER, _LINE, _MARGIN = 132, 7.25, 18, 16
-_COLOURS = {"$ ": "#ffffff", "Waiting": "#8ecbff", "Warning": "#f0c674", "[": "#ff9d94"}
 
 
 def pictures() -> int:
@@ -43,17 +42,13 @@ def during_the_wait(command: Command) -> list[str]:
 
 
 def terminal(lines: list[str]) -> str:
-    rows = [
-        (line[at : at + _COLUMNS], next((_COLOURS[start] for start in _COLOURS if line.startswith(start)), "#c9d1d9"))
-        for line in lines
-        for at in range(0, len(line) or 1, _COLUMNS)
-    ]
+    rows = [line[at : at + _COLUMNS] for line in lines for at in range(0, len(line) or 1, _COLUMNS)]
     size = f'width="{round(_COLUMNS * _CHARACTER) + 2 * _MARGIN}" height="{len(rows) * _LINE + 2 * _MARGIN}"'
     texts = "".join(
-        f'<text x="{_MARGIN}" y="{_MARGIN + 13 + number * _LINE}" fill="{colour}">{escape(text, quote=False)}</text>\n'
-        for number, (text, colour) in enumerate(rows)
-        if text
+        f'<text x="{_MARGIN}" y="{_MARGIN + 13 + number * _LINE}">{escape(row, quote=False)}</text>\n'
+        for number, row in enumerate(rows)
+        if row
     )
     font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="12" xml:space="preserve"'
     background = f'<rect {size} rx="8" fill="#161b22"/>'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font}>\n{background}\n{texts}</svg>\n'
+    return f'<svg xmlns="http://www.w3.org/2000/svg" {size} {font} fill="#e6edf3">\n{background}\n{texts}</svg>\n'

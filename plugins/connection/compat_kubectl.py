@@ -152,6 +152,9 @@ options:
         key: pipelining
     vars:
       - name: ansible_pipelining
+notes:
+  - Of the flags in C(ansible_kubectl_extra_args), it takes those that choose the cluster, user, namespace and
+    container, and C(--as), C(--as-group), C(--request-timeout), C(-v) and C(--cache-dir). It refuses others.
 author: The kubeapi.ops contributors (!UNKNOWN)
 """
 

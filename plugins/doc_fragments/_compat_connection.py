@@ -63,7 +63,7 @@ options:
         description: The header C(User-Agent).
         type: str
   persist_config:
-    description: Has no effect, since a kubeconfig is never written.
+    description: With V(false), the renewed OIDC tokens of an C(auth-provider) are not written into the kubeconfig.
     type: bool
   impersonate_user:
     description: The user to act as.

@@ -106,6 +106,17 @@ options:
     description: Put an object's error in its result, go on with the next, and let the task succeed.
     type: bool
     default: false
+notes:
+  - Unlike C(kubernetes.core), it sends no patch that surely changes nothing, so such a task needs no right to patch and
+    reaches no webhook. Its diff ends at the write, not after the wait.
+  - With O(apply), it merges the lists of a CronJob's pod by key, and keeps a port number that is given for both TCP and
+    UDP.
+  - It patches an object that appears just before it is created, and writes a custom kind whose name ends in C(List). A
+    Project that the user may not read is requested, and not patched afterwards.
+  - Deleting by a name that is not valid, such as V(a/b), is an error.
+  - O(validate) needs no library. The server checks a dry run against its own schema, so the version has no effect.
+  - A wait for a condition with the status V(Unknown) and no reason matches. C(async) works, and a bare C(k8s) reads
+    O(template) and finds O(src) as the full name does.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named

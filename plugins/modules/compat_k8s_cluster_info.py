@@ -17,6 +17,9 @@ options:
     description: Has no effect, since nothing is cached between tasks.
     type: bool
     default: true
+notes:
+  - Unlike C(kubernetes.core), it gives the version of C(requests) as the client's, and lists only real kinds.
+    C(ssl_ca_cert) and C(cert_file) are null unless the task names those files.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._attributes.reads

@@ -55,6 +55,12 @@ options:
 attributes:
   diff_mode:
     support: none
+notes:
+  - Unlike C(kubernetes.core), it has no time limit without O(copy_timeout), and copies what a link in O(local_path)
+    points to.
+  - A relative O(local_path) is always looked for in C(files/) first, and the result names it as it was given.
+  - From a pod, a file can be copied into a directory, and a directory keeps its modes and links. A link that leads out
+    of it is skipped with a warning.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._attributes.writes

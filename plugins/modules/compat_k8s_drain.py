@@ -62,6 +62,9 @@ options:
 attributes:
   diff_mode:
     support: none
+notes:
+  - Unlike C(kubernetes.core), it tries the drain as a dry run in check mode, and warns of a disruption budget that is
+    in the way. It looks at the pods every two seconds or sooner.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._attributes.writes

@@ -35,6 +35,9 @@ attributes:
     details: The command is not run. The result has a change, no output and the exit code 0.
   diff_mode:
     support: none
+notes:
+  - Unlike C(kubernetes.core), it runs nothing in check mode, and gives an exit code of 0 and no output. A failure names
+    a program that is missing.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._attributes.writes

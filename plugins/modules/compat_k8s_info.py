@@ -31,6 +31,10 @@ options:
     type: bool
     default: false
     version_added: 1.2.0
+notes:
+  - Unlike C(kubernetes.core), it fails on a request that the server calls bad, such as an unknown field selector, and
+    gives no empty list.
+  - The overlay also serves the removed name C(k8s_facts) with this module.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named

@@ -25,6 +25,8 @@ options:
     required: true
   hidden_fields:
     default: []
+notes:
+  - Unlike C(kubernetes.core), it hides O(hidden_fields) in the result after a wait too.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named

@@ -38,6 +38,8 @@ options:
   tail_lines:
     description: Only this many last lines.
     type: int
+notes:
+  - Unlike C(kubernetes.core), it gives no lines with O(tail_lines=0), and not the whole log.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named

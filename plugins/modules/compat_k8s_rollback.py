@@ -28,6 +28,9 @@ options:
 attributes:
   diff_mode:
     support: none
+notes:
+  - Unlike C(kubernetes.core), it needs no O(api_version), and restores a Deployment's annotations from the revision. A
+    DaemonSet without an earlier revision is unchanged, with a warning.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named

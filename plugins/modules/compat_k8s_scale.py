@@ -46,6 +46,8 @@ options:
     description: Has no effect, since a watch tells of each change at once.
     type: int
     default: 5
+notes:
+  - Unlike C(kubernetes.core), it reports the change when its wait times out.
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._compat_options.named

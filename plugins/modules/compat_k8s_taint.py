@@ -35,6 +35,9 @@ options:
 attributes:
   diff_mode:
     support: none
+notes:
+  - In the result, C(kubernetes.core) has a null for every field that the node lacks. This module has them only for the
+    long-standing fields of C(metadata), C(spec) and C(status).
 extends_documentation_fragment:
   - kubeapi.ops._compat_connection
   - kubeapi.ops._attributes.writes

@@ -67,7 +67,7 @@ notes:
   - The protocol cannot close one direction alone. After a client has done so, the pod has O(request_timeout) to begin
     its answer, and the connection ends when that answer pauses for a second.
   - On a remote host, the controller signals the forward every ten seconds. So it also ends when the host cannot be
-    reached for a minute.
+    reached for a minute. Under Mitogen, it ends with the connection to the host.
 requirements:
   - websocket-client
 extends_documentation_fragment: [kubeapi.ops._connection, kubeapi.ops._attributes.writes]

@@ -30,6 +30,8 @@ from .index import index
 from .modules import BuiltIn
 from .nested_docs import choices, fragments, fragments_of
 
+# Our first release with the modules that came with a release of Kubernetes.
+_ADDED_IN = dict.fromkeys(("1.36.0", "1.37.0"), "1.2.0")
 ANSIBLE_RELEASES = [f"2.{minor}" for minor in range(16, 23)]
 
 _IGNORES = """\
@@ -154,6 +156,7 @@ def _module(module: BuiltIn) -> str:
         field_texts(module),
         fragments_of(module),
         availability(module),
+        _ADDED_IN.get(module.served_by[0], "1.0.0"),
     )
     return module_source(page, _GENERATED)
 

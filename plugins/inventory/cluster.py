@@ -27,6 +27,9 @@ options:
     type: str
     required: true
     choices: [kubeapi.ops.cluster]
+  request_timeout:
+    description: How long to wait for the server to answer one request, in seconds or as a time such as V(2m). Defaults to 30.
+    type: raw
   include:
     description: What to make hosts of.
     type: list

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_create_admissionregistration_v1_mutating_admission_policy
 short_description: Create a MutatingAdmissionPolicy (admissionregistration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(POST /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies).
   - An object that is already there with every value asked for is left alone. One that differs fails the task, which

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_create_resource_v1_device_taint_rule
 short_description: Create a DeviceTaintRule (resource.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(POST /apis/resource.k8s.io/v1/devicetaintrules).
   - An object that is already there with every value asked for is left alone. One that differs fails the task, which

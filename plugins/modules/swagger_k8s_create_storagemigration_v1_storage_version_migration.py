@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_create_storagemigration_v1_storage_version_migration
 short_description: Create a StorageVersionMigration (storagemigration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(POST /apis/storagemigration.k8s.io/v1/storageversionmigrations).
   - An object that is already there with every value asked for is left alone. One that differs fails the task, which

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_admissionregistration_v1_mutating_admission_policy
 short_description: Delete a MutatingAdmissionPolicy (admissionregistration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies/{name}).
   - An object that is already gone is not a change. Dependents are deleted in the background by default.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_certificates_v1_cluster_trust_bundle
 short_description: Delete a ClusterTrustBundle (certificates.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/certificates.k8s.io/v1/clustertrustbundles/{name}).
   - An object that is already gone is not a change. Dependents are deleted in the background by default.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_certificates_v1_collection_namespaced_pod_certificate_request
 short_description: Delete PodCertificateRequest objects in bulk (certificates.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/certificates.k8s.io/v1/namespaces/{namespace}/podcertificaterequests).
   - Deletes every object that the selectors match, and B(all of them) if there is no selector. It is not a change when

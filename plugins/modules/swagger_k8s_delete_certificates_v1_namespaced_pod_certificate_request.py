@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_certificates_v1_namespaced_pod_certificate_request
 short_description: Delete a PodCertificateRequest (certificates.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/certificates.k8s.io/v1/namespaces/{namespace}/podcertificaterequests/{name}).
   - An object that is already gone is not a change. Dependents are deleted in the background by default.

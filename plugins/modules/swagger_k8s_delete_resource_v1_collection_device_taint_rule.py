@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_resource_v1_collection_device_taint_rule
 short_description: Delete DeviceTaintRule objects in bulk (resource.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/resource.k8s.io/v1/devicetaintrules).
   - Deletes every object that the selectors match, and B(all of them) if there is no selector. It is not a change when

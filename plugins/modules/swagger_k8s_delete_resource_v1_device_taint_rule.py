@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_resource_v1_device_taint_rule
 short_description: Delete a DeviceTaintRule (resource.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/resource.k8s.io/v1/devicetaintrules/{name}).
   - An object that is already gone is not a change. Dependents are deleted in the background by default.

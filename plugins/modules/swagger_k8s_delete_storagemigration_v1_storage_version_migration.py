@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_delete_storagemigration_v1_storage_version_migration
 short_description: Delete a StorageVersionMigration (storagemigration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(DELETE /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}).
   - An object that is already gone is not a change. Dependents are deleted in the background by default.

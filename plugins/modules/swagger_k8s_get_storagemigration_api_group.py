@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_get_storagemigration_api_group
 short_description: Get the versions of the API group storagemigration.k8s.io
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/storagemigration.k8s.io/).
   - Takes only the connection options, and changes nothing.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_get_storagemigration_v1_api_resources
 short_description: Get the resources of the API version storagemigration.k8s.io/v1
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/storagemigration.k8s.io/v1/).
   - Takes only the connection options, and changes nothing.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_list_admissionregistration_v1_mutating_admission_policy
 short_description: List MutatingAdmissionPolicy objects (admissionregistration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies).
   - Returns all pages, unless O(limit) asks for one or O(watch) for events.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_list_resource_v1_device_taint_rule
 short_description: List DeviceTaintRule objects (resource.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/resource.k8s.io/v1/devicetaintrules).
   - Returns all pages, unless O(limit) asks for one or O(watch) for events.

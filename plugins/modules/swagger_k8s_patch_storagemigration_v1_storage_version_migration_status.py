@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_patch_storagemigration_v1_storage_version_migration_status
 short_description: Patch the status of a StorageVersionMigration (storagemigration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(PATCH /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status).
   - Changes the fields that the task gives and keeps the others. Reports a change only if the content moved.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_read_admissionregistration_v1_mutating_admission_policy_binding
 short_description: Read a MutatingAdmissionPolicyBinding (admissionregistration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicybindings/{name}).
   - Fails with the reason C(NotFound) if the object does not exist.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_read_certificates_v1_cluster_trust_bundle
 short_description: Read a ClusterTrustBundle (certificates.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/certificates.k8s.io/v1/clustertrustbundles/{name}).
   - Fails with the reason C(NotFound) if the object does not exist.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_read_certificates_v1_namespaced_pod_certificate_request_status
 short_description: Read the status of a PodCertificateRequest (certificates.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/certificates.k8s.io/v1/namespaces/{namespace}/podcertificaterequests/{name}/status).
   - Fails with the reason C(NotFound) if the object does not exist.

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_read_storagemigration_v1_storage_version_migration
 short_description: Read a StorageVersionMigration (storagemigration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(GET /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}).
   - Fails with the reason C(NotFound) if the object does not exist.

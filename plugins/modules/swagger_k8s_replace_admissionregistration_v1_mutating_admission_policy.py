@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_replace_admissionregistration_v1_mutating_admission_policy
 short_description: Replace a MutatingAdmissionPolicy (admissionregistration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(PUT /apis/admissionregistration.k8s.io/v1/mutatingadmissionpolicies/{name}).
   - "The task gives the whole object: a field that it leaves out is removed or reset, except for what the server and its

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_replace_resource_v1_device_taint_rule
 short_description: Replace a DeviceTaintRule (resource.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(PUT /apis/resource.k8s.io/v1/devicetaintrules/{name}).
   - "The task gives the whole object: a field that it leaves out is removed or reset, except for what the server and its

@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_replace_resource_v1_device_taint_rule_status
 short_description: Replace the status of a DeviceTaintRule (resource.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(PUT /apis/resource.k8s.io/v1/devicetaintrules/{name}/status).
   - "Changes this part alone: labels, annotations and the rest stay as they are. A repeat is not a change."

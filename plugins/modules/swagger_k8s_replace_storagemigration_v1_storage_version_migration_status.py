@@ -9,7 +9,7 @@ from __future__ import annotations
 DOCUMENTATION = r"""
 module: swagger_k8s_replace_storagemigration_v1_storage_version_migration_status
 short_description: Replace the status of a StorageVersionMigration (storagemigration.k8s.io/v1)
-version_added: 1.0.0
+version_added: 1.2.0
 description:
   - Calls C(PUT /apis/storagemigration.k8s.io/v1/storageversionmigrations/{name}/status).
   - "Changes this part alone: labels, annotations and the rest stay as they are. A repeat is not a change."

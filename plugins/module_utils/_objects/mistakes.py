@@ -68,7 +68,7 @@ def wrong_type(path: Path, value: Any, types: Collection[str]) -> Mistake:
     if value is None:
         advice = "give it a value, or remove it"
     elif isinstance(value, (dict, list)) or {"object", "array"} & set(types):
-        advice = "begin each item with a dash" if "array" in types else f"make it {wanted}, and check its indentation"
+        advice = "begin each item with a dash" if "array" in types else "check its indentation"
     elif "string" in types:
         advice = "put it in quotes, since YAML does not keep how it was written"
     else:

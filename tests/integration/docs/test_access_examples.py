@@ -71,7 +71,7 @@ def test_a_tenant_can_work_in_its_namespace_and_nowhere_else(example, project, s
 
 
 def shown(results):
-    return [result["msg"] for result in results if result.task.startswith("Show")]
+    return [result["msg"] for result in results if result.task.startswith("Show") and "msg" in result]
 
 
 @runs("docs/playbooks/debug-crashing-pod.yml")

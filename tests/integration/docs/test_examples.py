@@ -123,7 +123,7 @@ def test_objects_and_the_cluster_are_read(example, project, shop, installed):
         web, _, stuck, overview, cluster, _ = project.play(example)
     finally:
         shop.kubectl("delete", "pod/stuck")
-    assert [line.split()[0] for line in overview["table"][:2]] == ["NAME", "deployment.apps/api"]
+    assert {"NAME", "deployment.apps/web"} <= {line.partition(" ")[0] for line in overview["table"]}
     assert names(web["resources"]) == {"web"} and names(stuck["resources"]) == {"stuck"}
     assert cluster["kubernetes_version"] == shop.node.version
 

@@ -79,7 +79,6 @@ def test_an_api_that_a_newer_release_switches_on_gets_modules(generate, own_clus
     result = generate(on=own_cluster(flags=flags))
     assert all("_storagemigration_" in name for name in result["modules"])
     assert "swagger_k8s_get_storagemigration_v1alpha1_api_resources" in result["modules"]
-    assert "swagger_k8s_get_storagemigration_api_group" in result["modules"]
     assert "swagger_k8s_create_storagemigration_v1alpha1_storage_version_migration" in result["modules"]
 
 

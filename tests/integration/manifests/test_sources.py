@@ -205,11 +205,11 @@ def test_a_manifest_may_be_named_like_a_kustomization(ansible, namespace, tmp_pa
 
 
 def test_kustomize_takes_its_flags_for_charts_and_for_files_outside(ansible, cluster, namespace, tmp_path):
-    write(tmp_path / "outside.yaml", config_map("outside"))
+    write(tmp_path / "beyond.yaml", config_map("outside"))
     write(tmp_path / "app/charts/web/Chart.yaml", {"apiVersion": "v2", "name": "web", "version": "1.0.0"})
     write(tmp_path / "app/charts/web/templates/all.yaml", config_map("{{ .Release.Name }}"))
     write(tmp_path / "app/charts/web/values.yaml", {})
-    parts = {"resources": ["../outside.yaml"], "helmCharts": [{"name": "web", "releaseName": "charted"}]}
+    parts = {"resources": ["../beyond.yaml"], "helmCharts": [{"name": "web", "releaseName": "charted"}]}
     write(tmp_path / "app/kustomization.yaml", parts)
     for tool in (program("kustomize"), program("helm", HELM_3)):
         os.symlink(tool, tmp_path / tool.name)

@@ -1,6 +1,7 @@
 """The working tree carries on with what earlier releases have stored, and dates what it adds."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -141,6 +142,7 @@ def test_what_came_after_the_first_release_says_so(first_release, command, kind)
 
     names = [f"kubeapi.ops.{path.stem}" for path in plugin_files("modules" if kind == "module" else kind, False)]
     then, now = dates(first_release), dates({})
-    new = now.keys() - then.keys()
+    # The nested fields of a body are Kubernetes' own, and were always taken.
+    new = {name for name in now.keys() - then.keys() if not re.search(r"swagger_k8s_\w+\.options\.\w+\.", name)}
     outermost = [name for name in new if not any(name.startswith(f"{other}.") for other in new)]
     assert then and not [name for name in outermost if now[name] in (None, "1.0.0")]

@@ -52,7 +52,7 @@ def test_the_example_does_what_it_says(module, way, scene):
     creates = module.operation.resource.parent
     (creator,) = (one for one in MODULES if one.method == "POST" and one.operation.resource == creates)
     module = written(module)
-    case = SimpleNamespace(module=module, twin=module, creator=written(creator))
+    case = SimpleNamespace(module=module, twin=module, creator=written(creator), release=scene.cluster.version)
     trial = Trial(case, scene.cluster, scene.ways[way].on(None))
     try:
         if module.built_in_kind == "Scale" and module.method != "GET":

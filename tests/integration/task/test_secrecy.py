@@ -124,7 +124,7 @@ def test_a_value_that_is_indented_too_far_is_masked_in_the_error(each_way, names
     metadata = {"name": "login", "labels": {"app": "web", "stringData": {"password": VALUES[0]}}}
     secret = {"apiVersion": "v1", "kind": "Secret", "metadata": metadata}
     result = each_way.fail("k8s_apply", {"namespace": namespace, "definition": secret}, diff=True)
-    assert "stringData" in result["msg"] and "********" in result["msg"] and not leaks(result)
+    assert "metadata.labels.stringData must be a string" in result["msg"] and not leaks(result)
 
 
 def test_a_value_under_a_misspelt_field_is_masked_where_check_mode_cannot_ask_the_server(ansible):

@@ -52,6 +52,7 @@ class Page:
     field_texts: Mapping[str, str]
     fields_fragments: Sequence[str] = ()
     notes: Sequence[str] = ()
+    version_added: str = "1.0.0"
 
 
 @cache
@@ -82,7 +83,7 @@ def documentation(page: Page) -> Doc:
     return {
         "module": module.name,
         "short_description": summary(module) + (f" ({resource.api_version})" if resource else ""),
-        "version_added": "1.0.0",
+        "version_added": page.version_added,
         "description": [f"Calls C({module.method} {module.path}).", behaviour(module)],
         **({"options": options} if options else {}),
         "notes": [*page.notes, f"In the action groups C({collection}.{page.action_group}) and C({collection}.all)."],

@@ -32,7 +32,9 @@ _ENDS = {"required": ["restartPolicy"], "properties": {"restartPolicy": {"enum":
 # What holds for a structure only within another.
 ALSO = {
     "batch.v1.JobSpec": {"properties": {"template": {"properties": {"spec": _ENDS}}}},
-    "core.v1.PersistentVolume": {"properties": {"spec": {"required": ["capacity"]}}},
+    "core.v1.PersistentVolume": {
+        "properties": {"spec": {"required": ["capacity"], "properties": {"capacity": {"type": "object"}}}}
+    },
 }
 # A schema calls these required, and the server fills them in or does without.
 OPTIONAL = _table(f"""

@@ -154,7 +154,9 @@ class ControlPlane(Access):
 
     def _start_controllers(self) -> None:
         name = "kube-controller-manager"
-        self._run(name, [*COMPONENT_FLAGS, "--service-account-private-key-file=sa.key", "--root-ca-file=ca.crt"])
+        keys = "--service-account-private-key-file=sa.key", "--root-ca-file=ca.crt"
+        # A node that a test has made up has no kubelet to keep it ready.
+        self._run(name, [*COMPONENT_FLAGS, *keys, "--node-monitor-grace-period=2h"])
         self.processes.wait_until(lambda: self.peek("/api/v1/namespaces/default/serviceaccounts/default"), name)
 
     def _run(self, name: str, flags: Sequence[str]) -> None:

@@ -3,6 +3,7 @@
 import collections
 import gc
 import os
+import signal
 import sys
 
 import pytest
@@ -12,6 +13,8 @@ from devtools.checkout import COLLECTIONS, ROOT, link_collection
 
 sys.dont_write_bytecode = False  # Or every worker of every run would rewrite the same asserts.
 link_collection()
+# A shell's background job ignores Ctrl-C, and so would the runs that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.path.insert(0, str(COLLECTIONS))
 (COLLECTIONS / "bytecode").mkdir(exist_ok=True)
 os.environ.setdefault("KUBEAPI_TEST_BYTECODE", str(COLLECTIONS / "bytecode"))

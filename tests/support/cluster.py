@@ -43,7 +43,14 @@ class Cluster:
 
     def request(self, method, path, **options):
         """The raw response, whatever its status."""
-        return self._session.request(method, self.url + path, timeout=60, **options)
+
+        def answer():
+            response = self._session.request(method, self.url + path, timeout=60, **options)
+            # So says the handler of a CRD that has just been changed, before it does anything.
+            assert response.status_code != 503 or "apiserver is shutting down" not in response.text
+            return [response]
+
+        return eventually(answer)[0]
 
     def get(self, path, **query):
         return _content(self.request("GET", path, params=query), may_be_absent=True)

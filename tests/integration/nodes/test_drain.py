@@ -36,6 +36,7 @@ def budget(web, **spec):
         path, {"metadata": {"name": "keep-web"}, "spec": {"selector": {"matchLabels": {"app": "web"}}, **spec}}
     )
     eventually(lambda: web.node.get(f"{path}/keep-web")["status"]["currentHealthy"] == web.get()["spec"]["replicas"])
+    return f"{path}/keep-web"
 
 
 def names(web):
@@ -81,12 +82,13 @@ def test_each_guard_names_its_pods_and_nothing_is_changed(shipped, here, node, n
     assert node.get(lone.path) is None and node.get(done.path) is None
 
 
-def test_a_budget_lets_the_pods_go_one_at_a_time(here, node, workload, labels, args):
+def test_a_budget_lets_the_pods_go_one_at_a_time(ansible, node, faulty_for, workload, labels, args):
     web = workload(replicas=2, labels=labels, pod=COMES_BACK).rolled_out()
-    budget(web, minAvailable=1)
-    before = names(web)
+    # Only a budget that allows nothing is sure to refuse: a new pod can be ready before the second eviction is judged.
+    path, before, proxy = budget(web, minAvailable=2), names(web), faulty_for(node)
+    proxy.inject(faults.before(lambda: node.patch(path, {"spec": {"minAvailable": 1}})), "POST", "/eviction", skip=2)
     with node.audit() as log:
-        assert here.run("k8s_drain", args)["evicted"] == before
+        assert ansible.on(proxy).run("k8s_drain", args)["evicted"] == before
     codes = [write.code for write in log.writes if write.subresource == "eviction"]
     assert codes.count(201) == 2 and 429 in codes
     assert not set(before) & set(names(web))

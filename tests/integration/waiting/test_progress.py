@@ -76,7 +76,8 @@ def test_lines_name_the_new_pods_obstacle_as_it_changes(live, node, node_namespa
         node.kubectl("exec", "-n", node_namespace, pod["metadata"]["name"], "--", "touch", "/tmp/ready")
     assert run.end() == 0
     output = "".join(run.lines)
-    assert PASSWORD not in output and "] old" not in output and "old pods" not in output
+    assert PASSWORD not in output and "] old" not in output
+    assert "old pod" not in output.rpartition("running, but not ready")[0]  # After that they are the obstacle.
     assert output.count("Unhealthy: Readiness probe failed") <= 2 + output.count("Waiting for")
 
 

@@ -75,6 +75,7 @@ from ..module_utils._features.compat.task.found_objects import found_objects
 from ..module_utils._features.compat.task.kinds import find_resource
 from ..module_utils._formats.values import plain
 from ..module_utils._objects.fields import dig
+from ..module_utils._objects.groups import api_group
 from ..module_utils._task.arguments import aliases_first, validate_as_ansible
 from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import Options
@@ -109,7 +110,7 @@ class LookupModule(LookupBase):
             if params["cluster_info"] == "version":
                 return [{"kubernetes": client.get("/version", doing="read the version").value}]
             if params["cluster_info"] == "api_groups":
-                return [list(dict.fromkeys(version.rpartition("/")[0] for version in api_versions(client)))]
+                return [list(dict.fromkeys(api_group(version) for version in api_versions(client)))]
             manifests = files.text(files.find("src", params["src"])) if params["src"] else params["resource_definition"]
             return _objects(client, params, next(documents(manifests), {}))
 

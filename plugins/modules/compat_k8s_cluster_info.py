@@ -53,6 +53,7 @@ from ..module_utils._client.net.libraries import requests
 from ..module_utils._features.compat.task.dialect import KUBERNETES_CORE
 from ..module_utils._features.compat.task.failures import failing
 from ..module_utils._objects.fields import Object
+from ..module_utils._objects.groups import api_group
 from ..module_utils._task.options import Options
 from ..module_utils._task.shipped import run_module
 from ..module_utils._task.task import Module, Task
@@ -74,7 +75,7 @@ def _apis(client: Client) -> Object:
     if broken:
         client.warn(f"{', '.join(broken)} did not answer, so apis leaves that out.")
     # The server lists a group's preferred version first.
-    preferred = {version.rpartition("/")[0]: version for version in reversed(discovery.api_versions(client))}
+    preferred = {api_group(version): version for version in reversed(discovery.api_versions(client))}
     apis: Object = {}
     for offer in offers:
         resource = offer.resource

@@ -10,6 +10,7 @@ import re
 from typing import Any
 
 from .._objects.fields import Object, Path, clone, dig
+from .._objects.groups import api_group
 from . import crd
 from .rules import Conversion, ConversionRule, CustomRule, Default, Gone, Move, as_list, merged
 
@@ -267,7 +268,7 @@ def _core_version(subject: Object) -> None:
 
 
 def _group_of(api_version: Any) -> Any:
-    return (api_version.rpartition("/")[0] or None) if isinstance(api_version, str) else api_version
+    return (api_group(api_version) or None) if isinstance(api_version, str) else api_version
 
 
 _BINDING = (

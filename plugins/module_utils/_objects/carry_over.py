@@ -9,6 +9,7 @@ from typing import Any, Callable
 
 from . import server_owned
 from .fields import Object, clone, dig
+from .groups import api_group
 
 
 def carried_over(asked: Object, live: Object) -> Object:
@@ -17,7 +18,7 @@ def carried_over(asked: Object, live: Object) -> Object:
     _keep(body, live, ("metadata",), *server_owned.KEPT_METADATA)
     _keep_entries(body, live, ("metadata", "annotations"), server_owned.ANNOTATIONS)
     _keep_entries(body, live, ("metadata", "labels"), server_owned.LABELS)
-    group = live["apiVersion"].rpartition("/")[0]
+    group = api_group(live["apiVersion"])
     if live["kind"] in _BY_KIND and ("." not in group or group == "rbac.authorization.k8s.io"):
         _BY_KIND[live["kind"]](body, live)
     return body

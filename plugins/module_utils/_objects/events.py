@@ -6,10 +6,11 @@
 from __future__ import annotations
 
 from .fields import Object, dig
+from .groups import api_group
 
 
 def is_event(obj: Object) -> bool:
-    return obj.get("kind") == "Event" and str(obj.get("apiVersion")).rpartition("/")[0] in ("", "events.k8s.io")
+    return obj.get("kind") == "Event" and api_group(str(obj.get("apiVersion"))) in ("", "events.k8s.io")
 
 
 def last_seen(event: Object) -> str:

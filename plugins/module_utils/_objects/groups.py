@@ -37,6 +37,11 @@ _DOTTED_GROUPS = tuple(
 _LONG_NAME = 10
 
 
+def api_group(api_version: str) -> str:
+    """That of the core kinds is empty."""
+    return api_version.rpartition("/")[0]
+
+
 def is_built_in_group(group: str) -> bool:
     """A CRD's group must hold a dot."""
     return "." not in group or group in _DOTTED_GROUPS

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from .._errors import InputError
+from .groups import api_group
 
 
 class ObjectKey(NamedTuple):
@@ -35,7 +36,7 @@ class Resource:
 
     @property
     def group(self) -> str:
-        return self.api_version.rpartition("/")[0]
+        return api_group(self.api_version)
 
     @property
     def parent(self) -> Resource:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from .fields import Object, controller_of, dig, with_metadata
-from .groups import is_built_in_group
+from .groups import api_group, is_built_in_group
 from .readiness.conditions import stale
 
 WORKLOADS = ("DaemonSet", "Deployment", "Job", "ReplicaSet", "ReplicationController", "StatefulSet")
@@ -17,7 +17,7 @@ _HASH = "pod-template-hash"
 
 def built_in_kind(obj: Object) -> str:
     """Empty for a custom resource, whose kind may be named like any. It also takes a reference to an owner."""
-    return str(obj["kind"]) if is_built_in_group(obj["apiVersion"].rpartition("/")[0]) else ""
+    return str(obj["kind"]) if is_built_in_group(api_group(obj["apiVersion"])) else ""
 
 
 def belongs(pod: Object, workload: Object) -> bool:

@@ -9,6 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from .._objects.groups import api_group
 from .._objects.leaves import LeafPath
 from .._objects.resource import ObjectKey, Resource
 
@@ -75,7 +76,7 @@ class PlanEntry:
 
     @property
     def key(self) -> ObjectKey:
-        return ObjectKey(self.api_version.rpartition("/")[0], self.kind, self.namespace, self.name)
+        return ObjectKey(api_group(self.api_version), self.kind, self.namespace, self.name)
 
     @property
     def subject(self) -> str:

@@ -22,6 +22,7 @@ from ...module_utils._errors import KubeError
 from ...module_utils._features.manifests.task.sources import FOLDERS, SOURCES, Sources, documents_of, read_sources
 from ...module_utils._formats.values import plain
 from ...module_utils._objects.fields import Object, dig
+from ...module_utils._objects.groups import api_group
 from ...module_utils._task.arguments import canonical, validate_options
 from ...module_utils._task.options import CONNECTION, NAMESPACE, Options
 from .._connection_options import VARIABLE, over_variable, with_files
@@ -142,7 +143,7 @@ def _objects_of(params: Mapping[str, Any], sources: Sources | None, default: str
 
     def key(body: Object) -> tuple[str, ...]:
         namespace = None if params["override_namespace"] else dig(body, "metadata", "namespace")
-        group = str(body.get("apiVersion")).rpartition("/")[0]
+        group = api_group(str(body.get("apiVersion")))
         return group, str(body.get("kind")), str(namespace or default), str(dig(body, "metadata", "name"))
 
     paths = json.dumps([params[name] for name in ("src", *FOLDERS)]) if sources is None else None

@@ -18,7 +18,7 @@ from functools import partial
 from typing import Any, Callable, TypeVar
 
 from ..._errors import InputError, KubeError
-from ..._objects.groups import can_be_installed, is_built_in_group, is_misspelling
+from ..._objects.groups import api_group, can_be_installed, is_built_in_group, is_misspelling
 from ..._objects.kinds import OLDEST, WELL_KNOWN, WellKnown
 from ..._objects.resource import Resource, version_path
 from ..._system.shared_memory import recall, remember
@@ -98,7 +98,7 @@ def kind_in_group(client: Client, group: str, kind: str) -> Resource | None:
     """In the version that the server prefers."""
 
     def among(versions: Iterable[str]) -> Resource | None:
-        own = (version for version in versions if version.rpartition("/")[0] == group)
+        own = (version for version in versions if api_group(version) == group)
         return next(filter(None, (lookup(client, version, kind) for version in own)), None)
 
     if not group:
@@ -281,7 +281,7 @@ def _qualified(resource: Resource) -> str:
 
 def _unknown(client: Client, name: str, api_version: str | None) -> UnknownKind:
     word, dummy, suffix = name.lower().partition(".")
-    group = api_version.rpartition("/")[0] if api_version else _VERSION.sub("", suffix) if suffix else None
+    group = api_group(api_version) if api_version else _VERSION.sub("", suffix) if suffix else None
     offers, broken = served(client)
     if group is not None:
         broken = [version for version in broken if not api_version and version.startswith(f"{group}/")]
@@ -395,7 +395,7 @@ def _whole(client: Client, *, afresh: bool = False) -> Groups:
 def _version_document(client: Client, api_version: str) -> dict[str, Any]:
     """A server tells all of a version or nothing, and has the built-in ones from its first moment."""
     ask = partial(_get, client, version_path(api_version))
-    if is_built_in_group(api_version.rpartition("/")[0]):
+    if is_built_in_group(api_group(api_version)):
         return ask()
     return _despite_404(client, api_version, ask, lambda: api_version in api_versions(client))
 

@@ -20,6 +20,7 @@ from ..._formats.documents import load_all
 from ..._formats.text import decode, read_bytes
 from ..._formats.yaml_writer import write_yaml
 from ..._objects.fields import Object, dig
+from ..._objects.groups import api_group
 from ..._objects.resource import ObjectKey
 from ..._objects.secret_data import is_secret
 from ..._system.files import PRIVATE, FileEdit, FileWriter, clear_drafts, locked, make_folder, refuse_links
@@ -191,6 +192,6 @@ def _parsed(path: str, data: bytes) -> Object | None:
 
 
 def _key_of(held: Object) -> ObjectKey:
-    group, metadata = str(held.get("apiVersion")).rpartition("/")[0], held["metadata"]
+    group, metadata = api_group(str(held.get("apiVersion"))), held["metadata"]
     namespace = metadata.get("namespace")
     return ObjectKey(group, str(held.get("kind")), str(namespace) if namespace else None, str(metadata.get("name")))

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from ..._objects.groups import is_built_in_group
+from ..._objects.groups import api_group, is_built_in_group
 from ..._objects.resource import Resource
 from ..operation.operation import Operation
 from .facts import OperationFacts
@@ -56,7 +56,7 @@ class GeneratedModule:
         if self.operation.resource is None:
             return ""
         api_version, kind = self.operation.resource.type_fields.values()
-        return kind if is_built_in_group(api_version.rpartition("/")[0]) else ""
+        return kind if is_built_in_group(api_group(api_version)) else ""
 
 
 def group_of(path: str) -> str | None:

@@ -18,6 +18,7 @@ from ..._client.net.client import Client
 from ..._deadline import polling
 from ..._errors import KubeError
 from ..._objects.fields import Object, dig
+from ..._objects.groups import api_group
 from ..._objects.resource import version_path
 from ..._system.parallel import parallel_map
 
@@ -47,7 +48,7 @@ def published(client: Client, groups: Collection[str] | None) -> Published:
             plurals[offer.resource.api_version].add(offer.resource.plural)
 
     def is_wanted(api_version: str) -> bool:
-        return groups is None or _group(api_version) in groups
+        return groups is None or api_group(api_version) in groups
 
     documents: list[Object] = []
     lagging = list(filter(is_wanted, plurals))
@@ -58,10 +59,10 @@ def published(client: Client, groups: Collection[str] | None) -> Published:
         documents += [_only(fetched[version], plurals[version]) for version in fetched if version not in lagging]
         if not lagging:
             break
-    skipped = {f"apis/{_group(api_version)}" for api_version in (*broken, *lagging)}
+    skipped = {f"apis/{api_group(api_version)}" for api_version in (*broken, *lagging)}
     others = [f"/{name}" for name in index if _is_about_no_version(name, groups) and name not in skipped]
     documents = [*parallel_map(partial(_document, client), others), *documents]
-    return Published(documents, set(map(_group, [*plurals, *broken])), [*filter(is_wanted, broken), *lagging])
+    return Published(documents, set(map(api_group, [*plurals, *broken])), [*filter(is_wanted, broken), *lagging])
 
 
 def _index(client: Client) -> list[str]:
@@ -111,7 +112,3 @@ def _paths(document: Any) -> Object:
 def _plural(path: str) -> str:
     resource = _RESOURCE.match(path)
     return resource["plural"] if resource else ""
-
-
-def _group(api_version: str) -> str:
-    return api_version.rpartition("/")[0]

@@ -15,6 +15,7 @@ from difflib import get_close_matches
 from typing import Any, TypedDict
 
 from ..._errors import InputError, KubeError
+from ..._objects.groups import api_group
 from ..._system.files import FileEdit
 from ..._task.files import Files
 from ..._task.task import Task
@@ -129,7 +130,7 @@ def _from_cluster(
     found = published(task.client, asked)
     for api_version in found.undescribed:
         said = f"The server does not describe {api_version}"
-        if asked or api_version.rpartition("/")[0] in folder.groups:
+        if asked or api_group(api_version) in folder.groups:
             raise KubeError(f"{said}, so nothing was changed: mend that API, or name only the others in groups.")
         task.warn(f"{said}, so it gets no modules.")
     return [facts for document in found.documents for facts in extract(document)], found.groups

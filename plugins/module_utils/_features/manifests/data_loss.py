@@ -13,7 +13,7 @@ from ..._client.api.endpoint import METADATA_ONLY, Endpoint
 from ..._client.net.api_errors import ApiError, Forbidden
 from ..._client.net.client import Client
 from ..._objects.fields import Object, dig, is_terminating
-from ..._objects.groups import is_built_in_group
+from ..._objects.groups import api_group, is_built_in_group
 from ..._objects.kinds import CLAIMS
 from ..._objects.resource import CRD, ObjectKey, Resource
 from ..._objects.volumes import DATA_KINDS, deletes_its_claims, holds_data, is_scratch_space
@@ -109,9 +109,7 @@ class _OwnerSearch:
         for obj, data in dependents:
             for owner in obj["metadata"].get("ownerReferences") or ():
                 if owner["uid"] not in self._owned:
-                    self._owned.update(
-                        {owner["uid"]: data, (owner["apiVersion"].rpartition("/")[0], owner["kind"]): data}
-                    )
+                    self._owned.update({owner["uid"]: data, (api_group(owner["apiVersion"]), owner["kind"]): data})
                     new.append((owner, obj["metadata"].get("namespace"), data))
         found = parallel_map(lambda one: self._read(one[0], one[1]), new)
         return [(live, data) for live, (owner, namespace, data) in zip(found, new) if live]

@@ -20,7 +20,7 @@ from ..._formats.values import Respelled
 from ..._objects.annotations import RELEASE_NAMESPACE, hook_events
 from ..._objects.compare import equal
 from ..._objects.fields import Object, dig, with_metadata, without_metadata
-from ..._objects.groups import can_be_installed
+from ..._objects.groups import api_group, can_be_installed
 from ..._objects.kinds import CRDS
 from ..._objects.resource import CRD, ObjectKey, Resource, segment, version_path
 from ..._objects.secret_data import folded
@@ -187,7 +187,7 @@ def _kind(client: Client, document: Document, options: RequestOptions, *, may_co
         return _Kind(foreseen.resource, has_status=foreseen.has_status, problem=ComingKind(f"{kind} is yet to come."))
     if resource is None:
         others = discovery.versions_of(client, kind)
-        same_group = [other for other in others if other.rpartition("/")[0] == unknown.group]
+        same_group = [other for other in others if api_group(other) == unknown.group]
         advice = f"it has {kind} in {', '.join(others)}" if others else "check the spelling, or add its CRD"
         missing = discovery.UnknownKind(f"{document.source}: the server has no {kind} in {api_version}; {advice}.")
         if absent and not same_group:  # In another version of its group, the object may well be there.

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..._objects import mistakes
 from ..._objects.fields import Object, Path
-from ..._objects.groups import can_be_installed
+from ..._objects.groups import api_group, can_be_installed
 from ..._objects.mistakes import Mistake
 from .crds import UNCHECKED, CustomKinds
 from .libraries import jsonschema
@@ -62,7 +62,7 @@ def check(obj: Object, release: KubernetesRelease, custom: CustomKinds) -> Verdi
             return Verdict([unserved])
         prepared, schema = custom.prepared(obj)
         why = "its CRD has no schema"
-    elif not can_be_installed(api_version.rpartition("/")[0]):
+    elif not can_be_installed(api_group(api_version)):
         return Verdict([release.why_unknown(api_version, kind)])
     else:
         prepared, why = obj, "no CRD was given for it"

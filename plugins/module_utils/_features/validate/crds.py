@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..._objects.fields import Object, clone, dig
-from ..._objects.groups import is_misspelling
+from ..._objects.groups import api_group, is_misspelling
 from ..._objects.mistakes import Mistake, nearest
 from ..._objects.readiness.conditions import dicts
 from ..._objects.resource import CRD
@@ -38,10 +38,10 @@ class CustomKinds:
         self._schemas: dict[tuple[str, str], Node] = {}
 
     def defines(self, api_version: str, kind: str) -> bool:
-        return (api_version.rpartition("/")[0], kind) in self._specs
+        return (api_group(api_version), kind) in self._specs
 
     def near(self, api_version: str, kind: str) -> str | None:
-        names = (name for group, name in self._specs if group == api_version.rpartition("/")[0])
+        names = (name for group, name in self._specs if group == api_group(api_version))
         return next((name for name in names if is_misspelling(kind.lower(), [name.lower()])), None)
 
     def why_unserved(self, api_version: str, kind: str) -> Mistake | None:

@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..._conversion.lineages import later_versions, removal
+from ..._objects.groups import api_group
 from ..._objects.mistakes import Mistake, nearest
 from .corrections import ALSO, ANY_VALUE, CHOICES, MORE_REQUIRED, OPTIONAL, OR_ANOTHER
 from .libraries import definitions_of, minor_of, minors_with
@@ -85,8 +86,8 @@ class KubernetesRelease:
 
     def _versions_of(self, kind: str, api_version: str) -> list[str]:
         """In its own group or in the one that it has moved to, the most stable first."""
-        groups = {one.rpartition("/")[0] for one in (api_version, *later_versions(api_version, kind))}
-        found = [one for one, name in self._kinds if name == kind and one.rpartition("/")[0] in groups]
+        groups = {api_group(one) for one in (api_version, *later_versions(api_version, kind))}
+        found = [one for one, name in self._kinds if name == kind and api_group(one) in groups]
         served = (one for one in found if not (end := removal(one, kind)) or minor_in(end.release) > self._minor)
         return sorted(sorted(served, reverse=True), key=lambda one: ("alpha" in one, "beta" in one))
 

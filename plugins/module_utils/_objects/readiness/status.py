@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from ..fields import Object, is_terminating
-from ..groups import is_built_in_group
+from ..groups import api_group, is_built_in_group
 from ..resource import Resource
 from .built_in import RULES, without_rule
 from .conditions import has, stale
@@ -51,5 +51,5 @@ def is_built_in(resource: Resource) -> bool:
 
 
 def _group(obj: Object) -> str:
-    group = str(obj["apiVersion"]).rpartition("/")[0]
+    group = api_group(str(obj["apiVersion"]))
     return _SAME_AS.get(group, group)

@@ -15,6 +15,7 @@ from ...._formats.values import encode
 from ...._objects.annotations import hook_events
 from ...._objects.compare import equal
 from ...._objects.fields import Object, dig, with_metadata
+from ...._objects.groups import api_group
 from ...._objects.kinds import WELL_KNOWN
 from ...._objects.masking import secret_values
 from ...._objects.resource import CRD, ObjectKey
@@ -45,7 +46,7 @@ def rendering_of(objects: Sequence[Object]) -> Rendering:
 
 def key_of(obj: Object, namespace: str) -> ObjectKey:
     """Without asking the server, so with a namespace also where its kind has none."""
-    group = str(obj.get("apiVersion")).rpartition("/")[0]
+    group = api_group(str(obj.get("apiVersion")))
     name = dig(obj, "metadata", "name") or dig(obj, "metadata", "generateName")
     return ObjectKey(group, str(obj.get("kind")), str(dig(obj, "metadata", "namespace") or namespace), str(name))
 

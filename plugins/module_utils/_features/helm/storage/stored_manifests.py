@@ -12,6 +12,7 @@ from ...._client.api import discovery
 from ...._errors import KubeError
 from ...._formats.values import encode
 from ...._objects.fields import Object, dig, with_metadata
+from ...._objects.groups import api_group
 from ...._objects.resource import ObjectKey
 from ..context import ReleaseContext
 from .records import Release
@@ -83,7 +84,5 @@ def _converted(context: ReleaseContext, obj: Object) -> Object | None:
             namespace = dig(obj, "metadata", "namespace")
             return with_metadata(member.request.body, namespace=namespace) if namespace else dict(member.request.body)
     group = key_of(obj, "").group
-    versions = (
-        one for one in discovery.versions_of(context.client, str(obj.get("kind"))) if one.rpartition("/")[0] == group
-    )
+    versions = (one for one in discovery.versions_of(context.client, str(obj.get("kind"))) if api_group(one) == group)
     return next(({**obj, "apiVersion": version} for version in versions), None)

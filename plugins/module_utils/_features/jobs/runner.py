@@ -18,6 +18,7 @@ from ..._objects.fields import Object, dig, is_terminating, version_of, with_met
 from ..._objects.readiness.conditions import has
 from ..._objects.readiness.not_ready import NotReady, Rule
 from ..._objects.readiness.status import has_ended, readiness
+from ..._verbs.change import Action, Change
 from ..._verbs.coercion import coercing
 from ..._verbs.create import create
 from ..._verbs.delete import delete
@@ -107,7 +108,7 @@ class Runner:
         return self.created
 
     def _make_room(self, live: Object) -> None:
-        self._check()
+        self._check(live)
         if not self.request.dry_run:
             self._await_ends(self.rivals, _unended)
             self._delete(live, {"propagationPolicy": "Background"})
@@ -116,7 +117,7 @@ class Runner:
         """An unended run of another definition. One that is suspended, or has a misspelt image, would never end."""
         if self.request.dry_run:
             return
-        self._check()
+        self._check(live)
         if not is_stuck(self.client, live):
             self._await_ends([self.request.name], partial(self._at_work, live["metadata"]["uid"]))
             return
@@ -137,12 +138,15 @@ class Runner:
         if delete(self.client, replace(self.request, body=options), live).changed:
             self.deleted = live
 
-    def _check(self) -> None:
+    def _check(self, live: Object) -> None:
+        """The old Job goes only for one that both the server and a plan will take."""
         coercing(self.client, self.request, lambda client, request: check_creation(client, request, request.body))
+        body = self.request.body
+        self.client.gate.vet(self.client, [Change(self.request, Action.CREATED, live, body, body, is_recreation=True)])
 
     def _dry_run(self, live: Object) -> Object:
         """Only under a free name does a dry run show the defaults, without which the diff would have them removed."""
-        self._check()
+        self._check(live)
         body = self.request.body
         with suppress(ApiError):
             free = replace(self.request, name=f"dry-run-{live['metadata']['uid']}")

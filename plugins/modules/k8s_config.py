@@ -35,6 +35,7 @@ options:
         ignores O(keep).
       - An object stays, with a warning, if something names it, such as a pod, a workload's template, a PersistentVolume
         or a custom resource. It also stays if those cannot be listed, or if it was not made under O(field_manager) alone.
+      - The task first waits up to two minutes for users that are on their way out, such as the pods of a deleted Deployment.
     type: str
     choices: [present, absent]
     default: present
@@ -98,6 +99,7 @@ options:
       - With O(append_hash), delete the earlier objects, except this many of the newest.
       - Those that something names stay too, as for O(state=absent), also where only an undo would bring that back.
       - So do those that the annotation C(kubeapi.ops/prune) or C(helm.sh/resource-policy) protects.
+      - A run under a plan leaves those that the plan does not delete to a later run.
     type: int
     version_added: 1.1.0
   field_manager:
@@ -267,7 +269,7 @@ def _delete(task: Task, request: Request, applied: Change | None) -> None:
         if applied:
             cleanup.trim(applied.request.name, task.params["keep"])
         else:
-            cleanup.remove(hashed=task.params["append_hash"])
+            cleanup.remove(task.wait_options, hashed=task.params["append_hash"])
     finally:
         deleted = [concealed(change) for change in cleanup.changes if change.changed]
         for change in deleted:

@@ -75,13 +75,18 @@ class PlanGuard(Gate):
             self.vet(client, _foreseen(client, write, name, conflict_backoff()))
 
     def vet(self, client: Client, changes: Iterable[Change]) -> None:
+        if lacking := self._unplanned(client, changes):
+            raise self._violation(lacking)
+
+    def allows(self, client: Client, change: Change) -> bool:
+        return not self._unplanned(client, [change])
+
+    def _unplanned(self, client: Client, changes: Iterable[Change]) -> list[str]:
         if not self.is_strict:
-            return
+            return []
         self.verify(_own(client))
         done = () if self._orders["is_exempt"] else (change for change in changes if change.is_done)
-        lacking = list(filter(None, map(self._why_not, done)))
-        if lacking:
-            raise self._violation(lacking)
+        return list(filter(None, map(self._why_not, done)))
 
     @contextmanager
     def opened(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ import pytest
 from sandbox.programs import program
 from sandbox.versions import HELM_3, HELM_4
 from tests.support import CASES, eventually, faults
-from tests.support.objects import apps, config_map, core, definition, deployment, manifest, rule
+from tests.support.objects import apps, config_map, core, definition, deployment, manifest, pod_spec, rule
 from tests.support.plans import changes, doubts, task
 from tests.support.workspace import ANSIBLE_BIN, LOCAL, Workspace
 
@@ -89,9 +89,9 @@ def test_a_value_that_is_hidden_for_another_tasks_secret_is_still_watched(pipeli
 def test_what_one_task_deletes_and_the_next_makes_again_is_held_to_its_content(pipeline, cluster, namespace):
     def tasks(value):
         place = {"name": "a", "namespace": namespace}
-        creation = task(
-            "swagger_k8s_create_core_v1_namespaced_config_map", {"async": 60, "poll": 1}, data={"a": value}, **place
-        )
+        # Older releases of Ansible refuse async in check mode.
+        later = {"async": "{{ 0 if ansible_check_mode and ansible_version.minor < 19 else 60 }}", "poll": 1}
+        creation = task("swagger_k8s_create_core_v1_namespaced_config_map", later, data={"a": value}, **place)
         return [task("k8s_request", verb="delete", kind="cm", **place), creation]
 
     cluster.post(core(namespace, "configmaps"), config_map("a", a="1"))
@@ -394,3 +394,18 @@ def test_a_helm_release_with_hooks_and_random_values(pipeline, cluster, namespac
     pipeline.plan(removal)
     pipeline.apply(removal, **account)
     eventually(lambda: cluster.get(core(namespace, "services", "shop")) is None)
+
+
+def test_keep_leaves_what_has_become_unused_since_the_plan(pipeline, cluster, namespace):
+    def release(number):
+        args = {"kind": "ConfigMap", "name": "web", "literals": {"a": str(number)}, "append_hash": True, "keep": 0}
+        return [task("k8s_config", namespace=namespace, **args)]
+
+    first = pipeline.run(release(1)).result["name"]
+    template = {"spec": pod_spec(envFrom=[{"configMapRef": {"name": first}}])}
+    cluster.post(core(namespace, "podtemplates"), manifest("v1", "PodTemplate", "old", template=template))
+    pipeline.plan(release(2))
+    cluster.kubectl("-n", namespace, "delete", "podtemplate", "old")
+    assert pipeline.apply(release(2)).result["kept"] == [{"name": first, "msg": "the plan does not delete it"}]
+    assert cluster.get(f"{core(namespace, 'configmaps')}/{first}")
+    assert pipeline.run(release(2)).result["deleted"] == [first]

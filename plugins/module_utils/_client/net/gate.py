@@ -55,6 +55,10 @@ class Gate:
     def vet(self, client: Client, changes: Iterable[Any]) -> None:
         """Refuses these changes before the first of them is made, if it would refuse one."""
 
+    def allows(self, client: Client, change: Any) -> bool:
+        """For a change that the task can do without."""
+        return True
+
     @contextmanager
     def opened(self) -> Iterator[None]:
         """For the writes of a step that has been admitted as a whole, and for those of an undo."""

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from ..._client.api.endpoint import METADATA_ONLY
@@ -13,13 +14,18 @@ from ..._client.net.client import Client
 from ..._objects.fields import Object, dig, is_terminating
 from ..._objects.ownership import protection
 from ..._system.parallel import parallel_map
-from ..._verbs.change import Change
+from ..._verbs.change import Action, Change
 from ..._verbs.delete import delete
 from ..._verbs.request import Request
+from ..._waiting.progress import WaitOptions
+from ..._waiting.targets import WaitTarget, gone
+from ..._waiting.wait import WaitFailed, wait
 from .contents import has_its_hash, looks_hashed
-from .users import ReferenceSearch
+from .users import ReferenceSearch, User
 
 _CONTENT = ("f:data", "f:binaryData", "f:type")
+# Four times the grace period that a pod has by default.
+_SECONDS_TO_LEAVE = 120
 
 
 @dataclass
@@ -34,10 +40,11 @@ class Cleanup:
     # Why each object stays, by its name.
     kept: dict[str, str] = field(default_factory=dict)
 
-    def remove(self, *, hashed: bool) -> None:
+    def remove(self, waits: WaitOptions, *, hashed: bool) -> None:
         """The object, or all whose names have a hash. The task asked for each to go, so one that stays is a warning."""
         found = self._hashed() if hashed else self._read([self.request.name])
-        self._delete_unused([live for live in found if self._is_ours(live, hashed=hashed)], hashed=hashed)
+        for live in self._unused([one for one in found if self._is_ours(one, hashed=hashed)], waits, hashed=hashed):
+            self._delete(live)
         for name, why in self.kept.items():
             self.client.warn(f"{self._subject(name)} was kept: {why}.")
 
@@ -49,7 +56,14 @@ class Cleanup:
             self.client.warn(f"No earlier object was deleted. {error.message}")
             return
         ours = [live for live in earlier if self._is_ours(live, hashed=True) and not self._is_protected(live)]
-        self._delete_unused(sorted(ours, key=_creation, reverse=True)[keep:], hashed=True)
+        for live in self._unused(sorted(ours, key=_creation, reverse=True)[keep:], None, hashed=True):
+            name = live["metadata"]["name"]
+            deletion = Change(replace(self.request, name=name), Action.DELETED, live, None, {})
+            # A rollout frees the object of its oldest revision, which no plan can foresee.
+            if self.client.gate.allows(self.client, deletion):
+                self._delete(live)
+            else:
+                self.kept[name] = "the plan does not delete it"
 
     def need_rights(self) -> None:
         """Also on a day when nothing is old enough to go."""
@@ -86,23 +100,41 @@ class Cleanup:
             self.kept[live["metadata"]["name"]] = because
         return bool(because)
 
-    def _delete_unused(self, candidates: list[Object], *, hashed: bool) -> None:
+    def _unused(self, candidates: list[Object], waits: WaitOptions | None, *, hashed: bool) -> list[Object]:
         if not candidates:
-            return
-        by_name = {live["metadata"]["name"]: live for live in candidates}
+            return []
+        names = [live["metadata"]["name"] for live in candidates]
+        search = ReferenceSearch(self.client, self.request.resource.kind, str(self.request.namespace), names, hashed)
         try:
-            users = ReferenceSearch(
-                self.client, self.request.resource.kind, str(self.request.namespace), by_name, hashed
-            ).users()
+            users = self._remaining_users(search, waits) if waits else search.users()
         except ApiError as error:
-            self.kept.update(dict.fromkeys(by_name, "its users are unknown"))
+            self.kept.update(dict.fromkeys(names, "its users are unknown"))
             self.client.warn(f"Nothing was deleted, as it may be in use. {error.message}")
-            return
-        for name, live in by_name.items():
-            if name in users:
-                self.kept[name] = f"{users[name]} names it"
-            else:
-                self.changes.append(delete(self.client, replace(self.request, name=name), live))
+            return []
+        for user in reversed(users):
+            self.kept.update(dict.fromkeys(user.names, f"{user.resource.kind} {user.name} names it"))
+        return [live for name, live in zip(names, candidates) if name not in self.kept]
+
+    def _remaining_users(self, search: ReferenceSearch, waits: WaitOptions) -> list[User]:
+        """Those that are left once the pods of a workload that has just been deleted have gone too."""
+        users = search.users()
+        staying = [user for user in users if not user.is_leaving]
+        if self.request.dry_run:
+            return staying
+        held = {name for user in staying for name in user.names}
+        awaited = [user for user in users if not held.issuperset(user.names)]
+        if not awaited:
+            return users
+        targets = [
+            WaitTarget(resource, search.namespace if resource.namespaced else None, name, gone(uid), absent=True)
+            for resource, name, uid, *_rest in awaited
+        ]
+        with suppress(WaitFailed):
+            wait(self.client, targets, _SECONDS_TO_LEAVE, waits)
+        return search.users()
+
+    def _delete(self, live: Object) -> None:
+        self.changes.append(delete(self.client, replace(self.request, name=live["metadata"]["name"]), live))
 
     def _subject(self, name: str) -> str:
         return self.request.resource.describe(self.request.namespace, name)

@@ -6,18 +6,18 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._client.api import discovery
 from ..._client.api.endpoint import Endpoint
 from ..._client.api.schema import schema_of
 from ..._client.net.api_errors import ApiError, Forbidden, NotServed
 from ..._client.net.client import Client
-from ..._objects.fields import Object
-from ..._objects.groups import is_built_in_group
+from ..._objects.fields import Object, is_terminating
+from ..._objects.groups import api_group, is_built_in_group
 from ..._objects.references import referenced_names
 from ..._objects.resource import Resource
 from ..._system.parallel import parallel_map
@@ -39,6 +39,16 @@ _BUILT_IN = {"ConfigMap": _WORKLOADS, "Secret": (*_WORKLOADS, *_OF_SECRETS)}
 _WORDS = {"ConfigMap": ("configmap",), "Secret": ("secret", "credential")}
 
 
+class User(NamedTuple):
+    resource: Resource
+    name: str
+    uid: str
+    # The ConfigMaps or Secrets that it names.
+    names: list[str]
+    # Whether it is being deleted, or will be by the garbage collector.
+    is_leaving: bool
+
+
 @dataclass(frozen=True)
 class ReferenceSearch:
     client: Client
@@ -48,11 +58,17 @@ class ReferenceSearch:
     # A name with a hash is in no text by chance, so any mention of it counts.
     hashed: bool
 
-    def users(self) -> dict[str, str]:
-        """One user for each name that has any. It fails if a kind that may hold one cannot be listed."""
+    def users(self) -> list[User]:
+        """It fails if a kind that may hold one cannot be listed."""
         built_in, custom = self.kinds()
         found = [*parallel_map(self._uses, built_in), *parallel_map(self._custom_uses, custom)]
-        return {name: user for uses in reversed(found) for use in reversed(uses) for name, user in use.items()}
+        leaving = _leaving([one for uses in found for one in uses])
+        return [
+            User(resource, one["name"], one["uid"], one["names"], one["uid"] in leaving)
+            for resource, uses in zip((*built_in, *custom), found)
+            for one in uses
+            if one["names"]
+        ]
 
     def kinds(self) -> tuple[list[Resource], list[Resource]]:
         """The built-in and the custom ones that are searched."""
@@ -63,7 +79,14 @@ class ReferenceSearch:
 
     def _uses(self, resource: Resource) -> list[Object]:
         def use(user: Object) -> Object:
-            return dict.fromkeys(self._named_by(resource, user), f"{resource.kind} {user['metadata']['name']}")
+            metadata = user["metadata"]
+            return {
+                "name": metadata["name"],
+                "uid": metadata.get("uid"),
+                "owners": metadata.get("ownerReferences") or [],
+                "is_terminating": is_terminating(user),
+                "names": self._named_by(resource, user),
+            }
 
         try:
             return Endpoint(self.client.quietly().optionally(), resource, self.namespace).list(keep=use)[1]
@@ -124,3 +147,16 @@ class ReferenceSearch:
             or ("name" in fields and ("kind" in fields or "key" in fields))
             or any(map(self._may_refer, (*fields.values(), *inner)))
         )
+
+
+def _leaving(objects: Sequence[Object]) -> set[str]:
+    """The uids of those that are terminating, or whose owners are all workloads that are gone or leaving."""
+    staying = {one["uid"]: one["owners"] for one in objects if not one["is_terminating"]}
+
+    def is_gone(owner: Object) -> bool:
+        return (api_group(owner["apiVersion"]), owner["kind"]) in _WORKLOADS and owner["uid"] not in staying
+
+    while orphans := [uid for uid, owners in staying.items() if owners and all(map(is_gone, owners))]:
+        for uid in orphans:
+            del staying[uid]
+    return {one["uid"] for one in objects} - staying.keys()

@@ -243,5 +243,7 @@ def _doubts(entry: PlanEntry) -> Iterator[str]:
         yield "was not checked by the server"
     if entry.is_prefix or any(one.after == RANDOM for one in entry.fields):
         yield "has a name or values that differ in each run"
-    if entry.kind != "Secret" and any(one.after == HIDDEN for one in entry.fields):
+    # A digest of ours follows from the fields that the plan does enforce.
+    hidden = [one for one in entry.fields if one.after == HIDDEN and not one.path[-1].startswith("kubeapi.ops/")]
+    if hidden and entry.kind != "Secret":
         yield "has values that may be secret, which the plan neither holds nor enforces"

@@ -34,6 +34,12 @@ def test_a_failed_wait_is_taken_back_and_still_tells_why(each_way, apply, cluste
     assert not log.writes
 
 
+def test_a_task_that_only_waited_says_that_it_took_nothing_back(apply, cluster, namespace):
+    apply(deployment(replicas=1))
+    result = apply(deployment(replicas=1), fails=True, **UNDOING)
+    assert result["msg"].endswith("nothing was rolled back.") and cluster.get(apps(namespace, "deployments", "web"))
+
+
 def test_a_first_install_leaves_nothing_not_even_its_namespace(apply, cluster, namespace):
     new = f"{namespace}-new"
     options = {"namespace": new, "create_namespace": True, "prune": "set", **UNDOING, "wait_timeout": 60}

@@ -113,11 +113,11 @@ def test_it_lists_what_it_cannot_foresee(pipeline, cluster, namespace):
     assert {what for subject, what in doubts(plan) if subject != "Deployment"} == {
         "runs a command or copies files in a container",
         "runs a Job",
-        "has values that may be secret, which the plan neither holds nor enforces",
         "has a kind whose CRD is not there yet",
         "has kubeapi_unplanned, and may write anything",
         "does not run in check mode",
     }
+    assert ("Deployment", "has values that may be secret, which the plan neither holds nor enforces") in doubts(plan)
     text = pipeline.markdown
     assert "`Shell @here ?x? <b>` does not run" in text and "Not now" not in text
     assert "`Broken` failed, and the plan lacks the later tasks" in text

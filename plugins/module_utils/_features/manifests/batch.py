@@ -78,8 +78,11 @@ class Batch:
             try:
                 self._install()
             except KubeError as error:
-                if self._settings.rollback_on_failure and not self._settings.dry_run and self._changes.changed:
+                is_due = self._settings.rollback_on_failure and not self._settings.dry_run
+                if is_due and self._changes.changed:
                     error.message += f" {self._roll_back()}"
+                elif is_due and isinstance(error, WaitFailed):
+                    error.message += " The task had changed nothing, so nothing was rolled back."
                 raise
         elif self._set:
             self._removal.remove_set(self._set, self._members)

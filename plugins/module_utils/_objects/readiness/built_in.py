@@ -36,9 +36,13 @@ def too_few(obj: Object, wanted: int, **fields: str) -> NotReady | None:
     return None
 
 
+def _pods_are(number: int, noun: str = "pod") -> str:
+    return f"1 {noun} is" if number == 1 else f"{number} {noun}s are"
+
+
 def surplus(obj: Object, wanted: int) -> NotReady | None:
     extra = count(obj, "replicas") - wanted
-    return NotReady(f"{extra} old pods are still there") if extra > 0 else None
+    return NotReady(f"{_pods_are(extra, 'old pod')} still there") if extra > 0 else None
 
 
 def _deployment(obj: Object) -> NotReady | None:
@@ -48,7 +52,7 @@ def _deployment(obj: Object) -> NotReady | None:
     wanted = _replicas(obj)
     not_ready = too_few(obj, wanted, updatedReplicas="updated", availableReplicas="available")
     if not not_ready and (not_ready := surplus(obj, wanted)) and count(obj, "unavailableReplicas"):
-        not_ready = NotReady(f"{count(obj, 'unavailableReplicas')} pods are not available, so the old ones stay")
+        not_ready = NotReady(f"{_pods_are(count(obj, 'unavailableReplicas'))} not available, so the old ones stay")
     return NotReady(f"{not_ready.reason}, and it is paused") if not_ready and dig(obj, "spec", "paused") else not_ready
 
 
@@ -86,7 +90,7 @@ def _job(obj: Object) -> NotReady | None:
         if dig(obj, "metadata", "labels", _QUEUE):
             return NotReady("it is suspended until its queue admits it")
         return NotReady("it is suspended, and its pods are still there") if count(obj, "active") else None
-    return NotReady(f"it has not completed ({count(obj, 'active')} pods active, {count(obj, 'failed')} failed)")
+    return NotReady(f"it has not completed ({_pods_are(count(obj, 'active'))} active, {count(obj, 'failed')} failed)")
 
 
 def _phase(ready: str, final: str = "") -> Rule:

@@ -197,7 +197,8 @@ def _runtime(modules: Sequence[BuiltIn], written_by_hand: Mapping[str, list[str]
     groups = defaultdict(list)
     for module in sorted(modules, key=lambda module: module.action_group):
         groups[module.action_group].append(module.name)
-    text = runtime(_GENERATED, {**groups, **written_by_hand}, [module.name for module in modules])
+    # Looking up a hand-written module loads our actions, and with them the quick way to find all the others.
+    text = runtime(_GENERATED, {**written_by_hand, **groups}, [module.name for module in modules])
     # Without this, a bare `k8s` that an overlay redirects would get no action, and be shipped.
     return text + "".join(f"    {name}:\n      action_plugin: kubeapi.ops.compat.run\n" for name in compat)
 

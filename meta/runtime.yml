@@ -5,6 +5,8 @@ action_groups:
   all:
     - metadata:
         extend_group:
+          - k8s
+          - helm
           - admissionregistration
           - apiextensions
           - apiregistration
@@ -31,8 +33,34 @@ action_groups:
           - settings
           - storage
           - storagemigration
-          - k8s
-          - helm
+  k8s:
+    - k8s_apply
+    - k8s_cluster_info
+    - k8s_config
+    - k8s_cp
+    - k8s_describe
+    - k8s_drain
+    - k8s_exec
+    - k8s_export
+    - k8s_generate
+    - k8s_info
+    - k8s_job
+    - k8s_kubeconfig
+    - k8s_lock
+    - k8s_log
+    - k8s_port_forward
+    - k8s_request
+    - k8s_rollout
+    - k8s_scale
+    - k8s_stack
+    - k8s_taint
+    - k8s_validate
+    - k8s_wait
+  helm:
+    - helm_info
+    - helm_release
+    - helm_rollback
+    - helm_template
   admissionregistration:
     - swagger_k8s_create_admissionregistration_v1_mutating_admission_policy
     - swagger_k8s_create_admissionregistration_v1_mutating_admission_policy_binding
@@ -1019,34 +1047,6 @@ action_groups:
     - swagger_k8s_read_storagemigration_v1_storage_version_migration_status
     - swagger_k8s_replace_storagemigration_v1_storage_version_migration
     - swagger_k8s_replace_storagemigration_v1_storage_version_migration_status
-  k8s:
-    - k8s_apply
-    - k8s_cluster_info
-    - k8s_config
-    - k8s_cp
-    - k8s_describe
-    - k8s_drain
-    - k8s_exec
-    - k8s_export
-    - k8s_generate
-    - k8s_info
-    - k8s_job
-    - k8s_kubeconfig
-    - k8s_lock
-    - k8s_log
-    - k8s_port_forward
-    - k8s_request
-    - k8s_rollout
-    - k8s_scale
-    - k8s_stack
-    - k8s_taint
-    - k8s_validate
-    - k8s_wait
-  helm:
-    - helm_info
-    - helm_release
-    - helm_rollback
-    - helm_template
 plugin_routing:
   modules:
     swagger_k8s_create_admissionregistration_v1_mutating_admission_policy: &run

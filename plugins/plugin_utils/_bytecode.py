@@ -13,13 +13,14 @@ from importlib.util import spec_from_file_location
 
 from ._inspection import is_a_run
 
-_LIBRARIES = tuple(f"{__name__.rpartition('.plugin_utils.')[0]}.{name}." for name in ("module_utils", "plugin_utils"))
+_PLUGINS = __name__.rpartition(".plugin_utils.")[0]
+_PACKAGES = tuple(f"{_PLUGINS}.{name}." for name in ("module_utils", "modules", "plugin_utils"))
 
 
 class _SourceFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         """Packages are left to Ansible."""
-        for folder in path if path and name.startswith(_LIBRARIES) else ():
+        for folder in path if path and name.startswith(_PACKAGES) else ():
             if os.path.isfile(file := os.path.join(folder, f"{name.rpartition('.')[2]}.py")):
                 return spec_from_file_location(name, file)
         return None

@@ -152,10 +152,8 @@ class Dispatch(ActionBase):
         return str(self._connection._shell.env_prefix(**shown))
 
     def _module(self) -> Runnable[Any]:
-        # Without the extension, Ansible would list the folder of all modules.
-        found = self._shared_loader_obj.module_loader.find_plugin_with_context(
-            self._task.action, mod_type=".py", collection_list=self._task.collections
-        )
+        loader = self._shared_loader_obj.module_loader
+        found = loader.find_plugin_with_context(self._task.action, collection_list=self._task.collections)
         collection, dummy, name = found.resolved_fqcn.rpartition(".")  # It may be one that `k8s_generate` wrote.
         module: Runnable[Any] = import_module(f"ansible_collections.{collection}.plugins.modules.{name}").MODULE
         return module

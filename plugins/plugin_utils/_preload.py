@@ -25,11 +25,13 @@ from ._connection_broker import start_broker
 from ._display import flush_each_line
 from ._internals import workers  # noqa: F401
 from ._internals.callbacks import before_each_task
+from ._internals.module_files import name_the_extension
 from ._plans import orders
 
 open_broker(start_broker)
 before_each_task(orders.prepare)
 flush_each_line()
+name_the_extension()
 tls.warm_up()
 if not MISSING:
     pool_manager_class()

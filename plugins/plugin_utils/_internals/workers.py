@@ -13,6 +13,7 @@ from multiprocessing import util
 from typing import Any
 
 from ...module_utils._system.epoch import begin_epoch
+from .module_files import is_ours
 
 _BUILT_IN = ("", "ansible.builtin", "ansible.legacy")
 _WITHOUT_MODULE = (
@@ -33,7 +34,7 @@ class _Worker:
 
     def begin(self) -> None:
         self.has_connected, self.item = False, None
-        if _is_ours():
+        if is_ours(_action()):
             return
         if not _is_harmless():
             begin_epoch()
@@ -50,7 +51,7 @@ def before_connecting() -> None:
     """For a plugin, which runs in the worker of any task, and there perhaps after a loop item has done its work."""
     variables = _variables()
     item = variables.get(variables.get("ansible_loop_var", ""))
-    if _WORKER.has_connected and item is not _WORKER.item and not _is_ours() and not _is_harmless():
+    if _WORKER.has_connected and item is not _WORKER.item and not is_ours(_action()) and not _is_harmless():
         begin_epoch()
     _WORKER.has_connected, _WORKER.item = True, item
 
@@ -82,11 +83,6 @@ def _action() -> str:
     """Empty for a template, which Ansible would not resolve without a warning."""
     task = _task()
     return str(task.resolved_action or task.action) if task and "{" not in task.action else ""
-
-
-def _is_ours() -> bool:
-    """A module that `k8s_generate` wrote is in the user's collection."""
-    return _action().startswith("kubeapi.ops.") or ".swagger_k8s_" in _action()
 
 
 def _runs_no_module() -> bool:

@@ -78,3 +78,7 @@ def test_a_diff_can_be_printed(answers):
 
 def test_a_shell_makes_its_folder_by_the_method_that_is_replaced(answers):
     assert answers["tmp"].startswith("/tmp/ansible-tmp-")
+
+
+def test_only_our_modules_are_found_without_a_search(answers):
+    assert answers["searches"] == [0, 1]

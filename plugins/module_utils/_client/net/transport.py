@@ -108,11 +108,11 @@ class Transport:
         fields = {"Host": address.authority, **self._identifying(credential), **headers}
         if self.connection.compress:
             fields["Accept-Encoding"] = "gzip"
-        request = _prepared(method, address.url, tuple(fields.items())).copy()
-        if data is not None:
-            request.prepare_body(data, files=None)
-        # Preparing would decode %2E and then resolve dots, so that the path could name another object.
-        request.url = address.url + target
+        request = requests.PreparedRequest()
+        # Preparing the URL would decode %2E and then resolve dots, so that the path could name another object.
+        request.method, request.url = method, address.url + target
+        request.prepare_headers(fields)
+        request.prepare_body(data, files=None)
         # Our TLS context verifies the server, so requests is to look for no CA bundle.
         return self._adapter(credential.certificate).send(request, stream=True, timeout=timeout, verify=False)
 
@@ -142,9 +142,3 @@ def _refresh(connection: RestConfig) -> Callable[[str], Tokens] | None:
     from .oidc import refresh
 
     return functools.partial(refresh, connection.identity.provider, connection.request_timeout)
-
-
-@functools.lru_cache(maxsize=32)
-def _prepared(method: str, url: str, headers: tuple[tuple[str, str], ...]) -> requests.PreparedRequest:
-    """Kept for copying, because preparing would add a third to the work of a request."""
-    return requests.Request(method, url, dict(headers)).prepare()

@@ -1,6 +1,7 @@
 """Tells what each function of plugin_utils/_internals/ gives in a worker."""
 
 import contextlib
+import glob
 import os
 import signal
 from pathlib import Path
@@ -50,7 +51,13 @@ class ActionModule(ActionBase):
             "as_text": evaluated(templating.as_text("[1]")),
             "diff": self._hidden_diff(task_vars),
             "tmp": self._folder_without_home(),
+            "searches": [self._searches_for(name) for name in ("kubeapi.ops.k8s_lock", "ansible.builtin.ping")],
         }
+
+    def _searches_for(self, module):
+        with mock.patch.object(glob, "iglob", wraps=glob.iglob) as search:
+            assert self._shared_loader_obj.module_loader.find_plugin(module).endswith(".py")
+        return search.call_count
 
     def _hidden_diff(self, task_vars):
         result = {"changed": True, "failed": True, "diff": {"before": "old\n", "after": "new\n"}}

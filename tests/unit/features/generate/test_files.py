@@ -92,7 +92,7 @@ def test_every_module_on_disk_is_routed_to_the_action_and_is_in_one_part_of_the_
 
     assert runtime["plugin_routing"]["modules"] == dict.fromkeys(names[1:], {"action_plugin": "kubeapi.ops.run"})
     parts = groups["all"][0]["metadata"]["extend_group"]
-    assert parts == ["coordination", "server", "k8s", "helm"]
+    assert parts == ["k8s", "helm", "coordination", "server"]
     assert sorted(name for part in parts for name in groups[part]) == sorted(names)
 
 

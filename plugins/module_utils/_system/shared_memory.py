@@ -15,6 +15,7 @@ import hashlib
 import mmap
 import os
 import struct
+import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -28,17 +29,18 @@ _SLOTS, _SLOT_SIZE = 1024, 16384
 _HEAD = struct.Struct("32sH")  # checksum, length
 _MEMORY = mmap.mmap(-1, _SLOTS * _SLOT_SIZE)
 # The system frees a lock on it when its worker is killed.
-_TURNS = os.memfd_create("kubeapi-turns") if hasattr(os, "memfd_create") else None
+with tempfile.TemporaryFile() as _empty:
+    _TURNS = os.dup(_empty.fileno())
 
 
 @contextmanager
 def turn(key: bytes, seconds: float) -> Iterator[None]:
     """One worker at a time works out the value for a key. After so many seconds, it goes on all the same."""
     with ExitStack() as held:
-        for _try in polling(0.02, seconds) if _TURNS is not None else ():
+        for _try in polling(0.02, seconds):
             with suppress(BlockingIOError, PermissionError):
-                fcntl.lockf(_TURNS or 0, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(key))
-                held.callback(fcntl.lockf, _TURNS or 0, fcntl.LOCK_UN, 1, zlib.crc32(key))
+                fcntl.lockf(_TURNS, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(key))
+                held.callback(fcntl.lockf, _TURNS, fcntl.LOCK_UN, 1, zlib.crc32(key))
                 break
         yield
 

@@ -6,6 +6,7 @@ import os
 import signal
 import stat
 import subprocess
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -54,7 +55,9 @@ def test_one_login_serves_the_hosts_and_tasks_of_a_run_and_ends_with_it(sshd, cl
     hosts = workspace.write("hosts.yml", {"all": {"hosts": dict.fromkeys("abc", LOCAL)}})
     command = [ANSIBLE_BIN / "ansible-playbook", "-i", hosts, workspace.write("site.yml", [{**play, "tasks": tasks}])]
     environment = workspace.environment({"PATH": sshd.path})
-    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True) as run:
+    run = subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True)
+    with run, ExitStack() as at_the_end:
+        at_the_end.callback(run.kill)
         assert any("Waiting for" in line for line in run.stdout)
         [(pid, folder)] = masters(sshd).items()
         assert len(cluster.get(core(namespace, "configmaps"))["items"]) == 61 and sshd.logins == 1
@@ -66,7 +69,7 @@ def test_one_login_serves_the_hosts_and_tasks_of_a_run_and_ends_with_it(sshd, cl
         os.kill(pid, signal.SIGKILL)
         eventually(lambda: sshd.logins == 2 and masters(sshd))
         folders = [folder, *masters(sshd).values()]
-        run.kill()
+        Path(sshd.path.partition(os.pathsep)[0], "ssh").unlink()  # The login ends even without the program.
     eventually(lambda: not masters(sshd) and not any(one.exists() for one in folders))
 
 

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._system.shared_memory import recall, remember
 
@@ -24,3 +26,26 @@ def test_a_key_never_gets_the_value_of_another():
     found = {key: value for key in keys if (value := recall(key)) is not None}
     assert 500 < len(found) < len(keys)
     assert all(key == value for key, value in found.items())
+
+
+TAKING_TURNS = """
+import os, time
+vars(os).pop("memfd_create", None)  # As on macOS, and in conda's Python.
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.shared_memory import recall, remember, turn
+
+for _worker in range(3):
+    if not os.fork():
+        with turn(b"count", 60):
+            count = recall(b"count") or b""
+            time.sleep(0.1)
+            remember(b"count", count + b"x")
+        os._exit(0)
+for _worker in range(3):
+    os.wait()
+print(recall(b"count").decode())
+"""
+
+
+def test_workers_take_turns_on_any_python():
+    environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
+    assert subprocess.check_output([sys.executable, "-c", TAKING_TURNS], env=environment) == b"xxx\n"

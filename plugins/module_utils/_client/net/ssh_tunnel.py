@@ -19,6 +19,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..._deadline import current, polling
+from ..._errors import KubeError
 from ..._formats.terminal import printable
 from ..._system.processes import detach, is_running
 from ..._system.programs import run_program
@@ -114,7 +115,8 @@ def _keep(command: list[str], environ: dict[str, str], folder: Path) -> None:
             if not is_running(OWNER) or (folder / _ENDED).exists():
                 break
             current().sleep(_SECONDS_BETWEEN_LOOKS)
-        run_program([command[0], "-F", os.devnull, "-S", str(control), "-O", "exit", "any"], environ)
+        with suppress(KubeError):  # The program may have been a wrapper in a folder that is gone by now.
+            run_program([command[0], "-F", os.devnull, "-S", str(control), "-O", "exit", "any"], environ)
         ssh.terminate()
     (folder / _ENDED).touch()
     while is_running(OWNER):  # A task may yet read the log.

@@ -8,20 +8,29 @@ import os
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from sandbox import CURRENT, PREVIOUS, Node
 
+from .checkout import ROOT
 from .environments import NEWEST_ANSIBLE, OLDEST_ANSIBLE, OLDEST_HOST, Environment
 from .steps import Verdict, timed
 from .suite import IN_PARALLEL
 
 
+def _with_schemas(environment: Environment) -> Environment:
+    """Those of k8s_validate are too large for the environments that CI installs."""
+    pins = (ROOT / "requirements-dev.txt").read_text().split()
+    schemas = [pin for pin in pins if pin.startswith("kubernetes-validate==")]
+    return replace(environment, requirements=(*environment.requirements, *schemas))
+
+
 def _variables(controller: Environment, host: Environment, kubernetes: str) -> dict[str, str]:
     """Those that tests/support/fixtures.py reads."""
     return {
-        "KUBEAPI_TEST_ANSIBLE_BIN": str(controller.bin()),
-        "KUBEAPI_TEST_PYTHON": str(host.bin() / "python"),
+        "KUBEAPI_TEST_ANSIBLE_BIN": str(_with_schemas(controller).bin()),
+        "KUBEAPI_TEST_PYTHON": str(_with_schemas(host).bin() / "python"),
         "KUBEAPI_TEST_KUBERNETES": kubernetes,
     }
 

@@ -21,7 +21,7 @@ from ..module_utils._task.arguments import canonical, validate_options
 from ..module_utils._task.connect import connect
 from ..module_utils._task.execute import require_libraries
 from ..module_utils._task.options import CONNECTION, Options
-from . import _display  # noqa: F401 - it shows the prompts of credential plugins
+from . import _display  # noqa: F401  pylint: disable=unused-import  # It shows the prompts of credential plugins.
 from ._connection_options import VARIABLE, connection_variable, over_variable, with_files
 from ._files import LoaderFiles
 from ._internals.workers import before_connecting, connection_variables

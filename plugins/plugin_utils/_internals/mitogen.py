@@ -28,6 +28,7 @@ def ship_as_a_program(action: ActionBase) -> None:
         action._is_pipelining_enabled = lambda module_style, wrap_async=False: not wrap_async
         # ansible-core 2.22 passes `process_result`, which is for PowerShell and which Mitogen does not take.
         execute = action._low_level_execute_command
+        # pylint: disable-next=unnecessary-lambda
         action._low_level_execute_command = lambda *args, process_result=None, **options: execute(*args, **options)
 
 

@@ -156,7 +156,7 @@ class TestWithAProvider:
             *on_three_hosts(tmp_path, {"kubeconfig": write(tmp_path / "config", config) if is_file else config})
         )
         assert run.rc == 0 and provider.refreshes == before + 1, run.output
-        assert ("lasts only for this run" in run.output) != is_file
+        assert ("lasts only for this run" in " ".join(run.output.split())) != is_file
 
     def test_a_login_that_users_share_by_an_anchor_is_stored_for_all(self, ansible, provider, tmp_path):
         config = kubeconfig(provider.cluster, provider.user())

@@ -1,5 +1,6 @@
 """What the examples presuppose: a cluster with the namespace shop, and the folder of someone who operates it."""
 
+import base64
 import json
 import shlex
 import shutil
@@ -105,11 +106,13 @@ class Project(Workspace):
         return self._results_of(*words)
 
     def values(self, text):
-        """What the variables that the text defines come to."""
+        """What the variables that the text defines come to. They are shown in base64, as Ansible may mask a secret."""
         self.write("variables.yml", text)
-        show = {"ansible.builtin.debug": {"msg": {name: f"{{{{ {name} }}}}" for name in yaml.safe_load(text)}}}
+        shown = {name: f"{{{{ {name} | to_json | b64encode }}}}" for name in yaml.safe_load(text)}
+        show = {"ansible.builtin.debug": {"msg": shown}}
         play = {"hosts": "localhost", "gather_facts": False, "vars_files": ["variables.yml"], "tasks": [show]}
-        return self.play(yaml.safe_dump([play]))[0]["msg"]
+        [result] = self.play(yaml.safe_dump([play]))
+        return {name: json.loads(base64.b64decode(value)) for name, value in result["msg"].items()}
 
     def _results_of(self, *words, env=None):
         run = self.command(*words, env=env)

@@ -94,10 +94,11 @@ def test_a_password_is_drawn_only_if_none_is_stored(example, project, shop):
 
 @runs_together("plugins/lookup/config_map.py", "plugins/lookup/objects.py", "plugins/lookup/secret.py")
 def test_lookups_serve_tasks(example, project, shop, installed):
-    level, objects, _, password = project.play(example + "- ansible.builtin.debug: {var: db_password}\n")
+    compare = "- ansible.builtin.debug: {msg: \"{{ db_password == 'made-up-stored' }}\"}\n"  # Ansible may mask it.
+    level, objects, _, is_stored = project.play(example + compare)
     assert level["msg"] == "warning"
     assert objects["msg"] == [shop.get("service/web")["spec"]["clusterIP"], sorted(shop.pods("web"))]
-    assert password["db_password"] == "made-up-stored"
+    assert is_stored["msg"] is True
 
 
 @runs_together("plugins/filter/convert.py", "plugins/filter/from_manifests.py", "plugins/filter/quantity.py")

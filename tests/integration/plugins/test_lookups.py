@@ -5,8 +5,11 @@ import json
 
 import pytest
 
+from devtools.environments import NEWEST_ANSIBLE
+from tests.support.commands import Commands
 from tests.support.objects import config_map, core
 from tests.support.pods import Pod
+from tests.support.workspace import Workspace
 
 
 def shown(driver, expression):
@@ -132,3 +135,11 @@ def test_check_mode_finds_no_objects_of_a_kind_to_come_and_invents_no_value(play
     run = playbook([{"tasks": tasks, "vars": {"kubeapi_connection": cluster.connection}}], "--check")
     assert run.results[0]["msg"] == [] and "finds no objects" in " ".join(run.output.split())
     assert run.result["failed"] and "give the lookup a default" in run.result["msg"]
+
+
+@pytest.mark.slow
+def test_the_newest_ansible_masks_what_a_secret_gives(cluster, where, tmp_path):
+    tasks = [{"debug": {"msg": f"It is {{{{ lookup('kubeapi.ops.secret', 'db', key='word', {where}) }}}}."}}]
+    commands = Commands(Workspace(tmp_path, bin=NEWEST_ANSIBLE.bin()))
+    run = commands.playbook([{"tasks": tasks}], env={"KUBECONFIG": cluster.kubeconfig})
+    assert "It is $REDACTED$." in run.output and "made-up-word" not in run.output, run.output

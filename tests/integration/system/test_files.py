@@ -93,7 +93,8 @@ def test_no_stage_of_a_copy_from_a_pod_stays(interrupt, node, node_namespace, de
 
 
 @pytest.mark.slow
-def test_no_scratch_folder_stays_even_if_helm_outlives_the_task(playbook, tmp_path, dest):
+def test_no_scratch_folder_stays_even_if_helm_outlives_the_task(playbook, tmp_path, tmp_path_factory):
+    temporary = tmp_path_factory.mktemp("tmp")  # ansible-core 2.22 has a socket there, whose path must be short.
     (tmp_path / "chart").mkdir()
     (tmp_path / "chart/Chart.yaml").write_text("{apiVersion: v2, name: shop, version: 1.0.0}")
     (tmp_path / "helm").write_text(
@@ -102,8 +103,9 @@ def test_no_scratch_folder_stays_even_if_helm_outlives_the_task(playbook, tmp_pa
     )
     (tmp_path / "helm").chmod(0o755)
     args = {"chart": tmp_path / "chart", "name": "shop", "helm_binary": tmp_path / "helm"}
-    playbook([{"tasks": [{"kubeapi.ops.helm_template": args}]}], env={"TMPDIR": dest})
-    eventually(lambda: (tmp_path / "ended").exists() and not list(dest.glob("kubeapi-*")))
+    run = playbook([{"tasks": [{"kubeapi.ops.helm_template": args}]}], env={"TMPDIR": temporary})
+    assert "dead state" in run.output, run.output
+    eventually(lambda: (tmp_path / "ended").exists() and not list(temporary.glob("kubeapi-*")))
 
 
 def test_what_outlasted_a_crash_is_cleared_by_the_next_export(ansible, writers, dest):

@@ -1,6 +1,8 @@
 """What ansible-core has marked for deprecation is taken out of it, as a later release will do."""
 
 import os
+import sys
+from pathlib import Path
 
 import pytest
 import yaml
@@ -8,7 +10,7 @@ import yaml
 from devtools.environments import NEWEST_ANSIBLE, OLDEST_ANSIBLE
 from tests.support.commands import Commands
 from tests.support.objects import config_map, core
-from tests.support.workspace import ANSIBLE_BIN, Workspace
+from tests.support.workspace import Workspace
 
 SLOW = pytest.mark.slow
 WITHOUT = """
@@ -25,7 +27,7 @@ NAMES = ("template_fullpath", "template_host", "template_mtime", "template_path"
 
 @pytest.mark.parametrize("controller", [None, pytest.param(NEWEST_ANSIBLE, marks=SLOW)], ids=["current", "newest"])
 def test_templates_lookups_and_diffs_do_without_it(controller, cluster, namespace, tmp_path):
-    workspace = Workspace(tmp_path, bin=controller.bin() if controller else ANSIBLE_BIN)
+    workspace = Workspace(tmp_path, bin=controller.bin() if controller else Path(sys.executable).parent)
     workspace.write("a.j2", config_map("a", note="{{ ansible_managed }} in {{ template_path | basename }}"))
     tasks = [
         {"kubeapi.ops.k8s_apply": {"namespace": namespace, "template": "a.j2"}, "failed_when": False},

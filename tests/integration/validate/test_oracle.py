@@ -50,7 +50,8 @@ def cases_of(objects, seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_built_in_kinds(ansible, own_cluster, seed, tmp_path):
     """A later release accepts all that this one does."""
-    cluster, cases = own_cluster(flags=["--disable-admission-plugins=ServiceAccount"]), cases_of(OBJECTS, seed)
+    cluster = own_cluster(CURRENT, flags=["--disable-admission-plugins=ServiceAccount"])
+    cases = cases_of(OBJECTS, seed)
     refusals = answers(cluster, "default", cases)
     for version in (CURRENT, None):
         found = problems(ansible, cases, tmp_path, kubernetes_version=version)

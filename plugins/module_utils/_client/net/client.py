@@ -51,7 +51,8 @@ class Reply:
 class Need(Protocol):
     def __call__(
         self, verbs: str, resource: Resource, namespace: str | None, name: str | None = None, body: Any = None
-    ) -> None: ...
+    ) -> None:
+        """Names rights that only a real run comes to use."""
 
 
 def _unheeded(verbs: str, resource: Resource, namespace: str | None, name: str | None = None, body: Any = None) -> None:

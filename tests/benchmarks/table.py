@@ -116,12 +116,12 @@ def chart(results):
     rows = [row for row in ROWS if row.work in results and not row.is_cost]
 
     def x(ratio):
-        return round(410 + 48 * math.log2(max(ratio, 0.5) * 2))
+        return round(450 + 48 * math.log2(max(ratio, 0.5) * 2))
 
     bottom = 40 + 24 * len(rows)
     parts = [
         '<rect width="900" height="100%" fill="white"/>',
-        '<text x="410" y="20">Times as fast as the tool in brackets.</text>',
+        '<text x="450" y="20">Times as fast as the tool in brackets.</text>',
     ]
     for tick in (1, 3, 10, 30, 100):
         parts.append(
@@ -132,8 +132,8 @@ def chart(results):
         y, ratio = 40 + 24 * index, median(row.ratios(results[row.work]))
         label = f"{row.title} ({row.beside})".replace("`", "")
         parts.append(
-            f'<text x="402" y="{y + 13}" text-anchor="end">{label}</text>'
-            f'<rect x="410" y="{y}" width="{x(ratio) - 410}" height="17" fill="#326ce5"/>'
+            f'<text x="442" y="{y + 13}" text-anchor="end">{label}</text>'
+            f'<rect x="450" y="{y}" width="{x(ratio) - 450}" height="17" fill="#326ce5"/>'
             f'<text x="{x(ratio) + 6}" y="{y + 13}">{ratio:.3g}×</text>'
         )
     size = f'width="900" height="{bottom + 26}"'

@@ -153,15 +153,17 @@ def apply(bench, url=None):
 
 def validate(bench):
     """Both as whole commands. A mistake in the last object shows that each has read them all."""
-    objects = mixed(1000)
+    objects, own = mixed(1000), Path(sys.executable).parent  # Only this installation has the schemas.
     broken = (
         f"{objects}\n---\n{json.dumps({'apiVersion': 'v1', 'kind': 'ConfigMap', 'metadata': {'name': 'x'}, 'dta': {}})}"
     )
     source = bench.workspace.write("mixed.yaml", broken)
     task = {"kubeapi.ops.k8s_validate": {"src": source, "kubernetes_version": "1.34"}, "register": "found"}
-    ours = bench.play([{**task, "failed_when": "found.checked != 1001 or found.problems | length != 1"}])
+    task["failed_when"] = "found.checked != 1001 or found.problems | length != 1"
+    play = bench.workspace.write("play.yml", [{"hosts": "all", "gather_facts": False, "tasks": [task]}])
+    ours = bench.time(own / "ansible-playbook", play, "-e", f"ansible_python_interpreter={sys.executable}")
     script = '"$0" --strict --kubernetes-version 1.34 "$1" 2>&1 | grep -q dta'
-    peer = bench.time("sh", "-c", script, Path(sys.executable).with_name("kubernetes-validate"), source)
+    peer = bench.time("sh", "-c", script, own / "kubernetes-validate", source)
     return {"ours": ours.seconds, "peer": peer.seconds}
 
 

@@ -1,7 +1,7 @@
 ---
 namespace: kubeapi
 name: ops
-version: 1.1.0
+version: 1.2.0
 readme: README.md
 description: Every Kubernetes API operation as a fast Ansible module, and tools to apply, watch and operate workloads.
 authors:

@@ -11,10 +11,10 @@ output:
   - file: changelogs/CHANGELOG.md
     format: md
 sections:
+  - [breaking_changes, Breaking Changes and Upgrade Steps]
+  - [security_fixes, Security Fixes]
   - [major_changes, Major Changes]
   - [minor_changes, Minor Changes]
-  - [breaking_changes, Breaking Changes and Upgrade Steps]
   - [deprecated_features, Deprecated Features]
-  - [security_fixes, Security Fixes]
   - [bugfixes, Bugfixes]
   - [known_issues, Known Issues]

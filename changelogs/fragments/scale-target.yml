@@ -1,3 +1,0 @@
----
-bugfixes:
-  - A converted HorizontalPodAutoscaler whose target is in ``extensions`` now scales it.

@@ -347,7 +347,7 @@ def _all_resources(
                 if kind:
                     resource = Resource(api_version, kind, item["resource"], item["scope"] == "Namespaced")
                     yield _served(resource, item.get("singularResource"), item)
-        elif is_worth_a_request(api_version.partition("/")[0]):
+        elif is_worth_a_request(api_group(api_version)):
             try:
                 yield from (offer for offer in resources_in(client, api_version) if not offer.resource.subresource)
             except IncompleteDiscovery:
@@ -414,7 +414,7 @@ def _despite_404(client: Client, api_version: str, request: Callable[[], T], is_
         # The kind has gone since it was listed, or the server has been started anew.
         _whole(client, afresh=True)
         client.documents.pop(version_path(api_version), None)
-    crds = established(client, lambda group: group == api_version.partition("/")[0])
+    crds = established(client, lambda group: group == api_group(api_version))
     if any(api_version in served_versions(crd) for crd in crds or ()):
         raise IncompleteDiscovery(f"the server answers 404 in {api_version}, though a CRD defines that")
     raise refusal

@@ -18,6 +18,7 @@ from typing import Any, Callable
 
 from ..._deadline import current, polling
 from ..._objects.fields import Object, dig, is_terminating
+from ..._objects.groups import api_group
 from ..._objects.kinds import CRDS
 from ..net.adapter import one_connection
 from ..net.api_errors import ApiError, NotFound, NotServed, Unreachable
@@ -107,7 +108,7 @@ def _all_groups(client: Client) -> Groups:
             has_started = False
     if has_started is False:
         raise IncompleteDiscovery("the server is still starting")
-    groups = {api_version.partition("/")[0] for api_version, version in versions_in(document)}
+    groups = {api_group(api_version) for api_version, version in versions_in(document)}
     unlisted = established(client, lambda group: group not in groups)
     if unlisted:
         raise IncompleteDiscovery(f"the server does not list the API of the CRD {unlisted[0]['metadata']['name']}")

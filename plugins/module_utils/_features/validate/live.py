@@ -20,7 +20,7 @@ from ..._client.net.client import Client
 from ..._errors import InputError
 from ..._objects.annotations import LAST_APPLIED
 from ..._objects.fields import Object, dig
-from ..._objects.groups import is_built_in_group
+from ..._objects.groups import api_group, is_built_in_group
 from ..._objects.kinds import NAMESPACES
 from ..._objects.mistakes import Mistake
 from ..._objects.resource import Resource
@@ -82,7 +82,7 @@ class Uses:
     def _kinds(self) -> list[Resource]:
         """The core group has never lost a version, and Events are gone in an hour."""
         offers, broken = discovery.served(self._client)
-        self.unread.update({one: "it did not answer" for one in broken if is_built_in_group(one.partition("/")[0])})
+        self.unread.update({one: "it did not answer" for one in broken if is_built_in_group(api_group(one))})
         kinds: dict[str, Resource] = {}
         for offer in sorted(offers, key=lambda offer: offer.resource.group == "extensions"):
             resource = offer.resource

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 from ...._client.api import discovery
 from ...._client.net.client import Client
-from ...._objects.groups import can_be_installed
+from ...._objects.groups import api_group, can_be_installed
 from ...._objects.kinds import OLDEST, WELL_KNOWN
 from ...._objects.resource import Resource
 from .failures import failing, worded
@@ -48,7 +48,7 @@ def find_resource(client: Client, kind: str, api_version: str) -> Resource:
         why = f"For the kind {kind}, set api_version to {' or '.join(resource.api_version for resource in found)}."
     said = f"Failed to find exact match for {api_version}.{kind} by [kind, name, singularName, shortNames]"
     error = discovery.UnknownKind(why)
-    error.may_come = not found and "/" in api_version and can_be_installed(api_version.partition("/")[0])
+    error.may_come = not found and can_be_installed(api_group(api_version))
     raise worded(error, said)
 
 

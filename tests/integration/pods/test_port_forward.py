@@ -412,8 +412,11 @@ def test_a_repeat_hands_over_its_credentials_and_impersonation(start, node, web)
     node.delete(f"/apis/rbac.authorization.k8s.io/v1/namespaces/{web.namespace}/rolebindings/{user.name}")
 
     def is_refused():
-        with connect(port, "name") as sock:
-            return is_reset(sock)
+        try:
+            with connect(port, "name") as sock:
+                return is_reset(sock)
+        except ConnectionResetError:  # It can come before the client has sent anything.
+            return True
 
     eventually(is_refused)
     assert f'User "{user.name}" cannot get' in start({"state": "stopped"})["warnings"][0]

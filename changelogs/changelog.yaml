@@ -412,6 +412,8 @@ releases:
           scales it.
         - A kept connection is not used after a task of another collection, which
           may have pointed the server's name at another server.
+        - A replace keeps the ``timeAdded`` of a device's taint that stays the same,
+          so a repeat is no change.
         - A list whose server gives the same page again fails, and no longer runs
           for ever.
         - A release's record that inflates to more than 100 MiB is refused by name.

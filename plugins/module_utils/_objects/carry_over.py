@@ -5,11 +5,13 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any, Callable
 
 from . import server_owned
 from .fields import Object, clone, dig
-from .groups import api_group
+from .groups import api_group, is_built_in_group
+from .readiness.conditions import dicts
 
 
 def carried_over(asked: Object, live: Object) -> Object:
@@ -18,8 +20,7 @@ def carried_over(asked: Object, live: Object) -> Object:
     _keep(body, live, ("metadata",), *server_owned.KEPT_METADATA)
     _keep_entries(body, live, ("metadata", "annotations"), server_owned.ANNOTATIONS)
     _keep_entries(body, live, ("metadata", "labels"), server_owned.LABELS)
-    group = api_group(live["apiVersion"])
-    if live["kind"] in _BY_KIND and ("." not in group or group == "rbac.authorization.k8s.io"):
+    if live["kind"] in _BY_KIND and is_built_in_group(api_group(live["apiVersion"])):
         _BY_KIND[live["kind"]](body, live)
     return body
 
@@ -127,6 +128,22 @@ def _cluster_role(body: Object, live: Object) -> None:
         body["rules"] = live.get("rules")
 
 
+def _keep_time_added(taint: Any, old: Any) -> None:
+    """The server would stamp a device's taint anew, and the time for which pods tolerate it would start again."""
+    if all((dig(taint, field) or "") == (dig(old, field) or "") for field in ("key", "value", "effect")):
+        _keep(taint, old, (), "timeAdded")
+
+
+def _resource_slice(body: Object, live: Object) -> None:
+    for device, old in _pairs(body, live, "devices", lambda device: device.get("name")):
+        for taint, old_taint in product(dicts(device.get("taints")), dicts(old.get("taints"))):
+            _keep_time_added(taint, old_taint)
+
+
+def _device_taint_rule(body: Object, live: Object) -> None:
+    _keep_time_added(dig(body, "spec", "taint"), dig(live, "spec", "taint"))
+
+
 def _fields(path: tuple[str, ...], *fields: str) -> Callable[[Object, Object], None]:
     return lambda body, live: _keep(body, live, path, *fields)
 
@@ -135,6 +152,7 @@ _BY_KIND: dict[str, Callable[[Object, Object], None]] = {
     "ClusterRole": _cluster_role,
     "DaemonSet": _workload,
     "Deployment": _workload,
+    "DeviceTaintRule": _device_taint_rule,
     "Job": _job,
     "Namespace": _fields(("spec",), "finalizers"),
     "Node": _node,
@@ -143,6 +161,7 @@ _BY_KIND: dict[str, Callable[[Object, Object], None]] = {
     "Pod": _pod,
     "ReplicaSet": _workload,
     "ReplicationController": _workload,
+    "ResourceSlice": _resource_slice,
     "Secret": _secret,
     "Service": _service,
     "ServiceAccount": _fields((), "secrets"),

@@ -108,10 +108,11 @@ class Runner:
         return self.created
 
     def _make_room(self, live: Object) -> None:
+        if self.request.dry_run:
+            return
         self._check(live)
-        if not self.request.dry_run:
-            self._await_ends(self.rivals, _unended)
-            self._delete(live, {"propagationPolicy": "Background"})
+        self._await_ends(self.rivals, _unended)
+        self._delete(live, {"propagationPolicy": "Background"})
 
     def _outlast(self, live: Object) -> None:
         """An unended run of another definition. One that is suspended, or has a misspelt image, would never end."""

@@ -5,8 +5,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from ..._client.api.endpoint import METADATA_ONLY
 from ..._client.net.api_errors import ApiError, Forbidden
@@ -43,7 +45,8 @@ class Cleanup:
     def remove(self, waits: WaitOptions, *, hashed: bool) -> None:
         """The object, or all whose names have a hash. The task asked for each to go, so one that stays is a warning."""
         found = self._hashed() if hashed else self._read([self.request.name])
-        for live in self._unused([one for one in found if self._is_ours(one, hashed=hashed)], waits, hashed=hashed):
+        ours = [live for live in found if self._is_ours(live, hashed=hashed)]
+        for live in self._unused(ours, partial(self._remaining_users, waits=waits), hashed=hashed):
             self._delete(live)
         for name, why in self.kept.items():
             self.client.warn(f"{self._subject(name)} was kept: {why}.")
@@ -56,7 +59,7 @@ class Cleanup:
             self.client.warn(f"No earlier object was deleted. {error.message}")
             return
         ours = [live for live in earlier if self._is_ours(live, hashed=True) and not self._is_protected(live)]
-        for live in self._unused(sorted(ours, key=_creation, reverse=True)[keep:], None, hashed=True):
+        for live in self._unused(sorted(ours, key=_creation, reverse=True)[keep:], ReferenceSearch.users, hashed=True):
             name = live["metadata"]["name"]
             deletion = Change(replace(self.request, name=name), Action.DELETED, live, None, {})
             # A rollout frees the object of its oldest revision, which no plan can foresee.
@@ -100,13 +103,15 @@ class Cleanup:
             self.kept[live["metadata"]["name"]] = because
         return bool(because)
 
-    def _unused(self, candidates: list[Object], waits: WaitOptions | None, *, hashed: bool) -> list[Object]:
+    def _unused(
+        self, candidates: list[Object], find_users: Callable[[ReferenceSearch], list[User]], *, hashed: bool
+    ) -> list[Object]:
         if not candidates:
             return []
         names = [live["metadata"]["name"] for live in candidates]
         search = ReferenceSearch(self.client, self.request.resource.kind, str(self.request.namespace), names, hashed)
         try:
-            users = self._remaining_users(search, waits) if waits else search.users()
+            users = find_users(search)
         except ApiError as error:
             self.kept.update(dict.fromkeys(names, "its users are unknown"))
             self.client.warn(f"Nothing was deleted, as it may be in use. {error.message}")

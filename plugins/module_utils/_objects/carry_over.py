@@ -10,8 +10,8 @@ from typing import Any, Callable
 
 from . import server_owned
 from .fields import Object, clone, dig
-from .groups import api_group, is_built_in_group
 from .readiness.conditions import dicts
+from .workloads import built_in_kind
 
 
 def carried_over(asked: Object, live: Object) -> Object:
@@ -20,7 +20,7 @@ def carried_over(asked: Object, live: Object) -> Object:
     _keep(body, live, ("metadata",), *server_owned.KEPT_METADATA)
     _keep_entries(body, live, ("metadata", "annotations"), server_owned.ANNOTATIONS)
     _keep_entries(body, live, ("metadata", "labels"), server_owned.LABELS)
-    if live["kind"] in _BY_KIND and is_built_in_group(api_group(live["apiVersion"])):
+    if built_in_kind(live) in _BY_KIND:
         _BY_KIND[live["kind"]](body, live)
     return body
 

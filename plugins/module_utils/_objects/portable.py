@@ -13,9 +13,9 @@ from typing import Any, Callable
 from . import server_owned
 from .annotations import LAST_APPLIED
 from .fields import Object, clone, dig
-from .groups import api_group, is_built_in_group
 from .managed_fields import Fields, owners_at, owners_of, union
 from .managers import UNTRACKED, control_plane_of, is_by_people
+from .workloads import built_in_kind
 
 _APPLYSET = "applyset.kubernetes.io/"
 # What tools note about one copy of an object.
@@ -40,7 +40,7 @@ def as_manifest(live: Object) -> Object:
     _drop_prefixed(metadata, "annotations", (*server_owned.ANNOTATIONS, *_RECORDS))
     _drop_prefixed(metadata, "labels", (_APPLYSET, "kubernetes.io/legacy-token"))
     _keep_items(metadata, "finalizers", lambda name: _is_from_a_manifest(live, name))
-    if is_built_in_group(api_group(obj["apiVersion"])):
+    if built_in_kind(obj):
         _tidy_templates(obj.get("spec"))
         if obj["kind"] in _BY_KIND:
             _BY_KIND[obj["kind"]](obj, _chosen_spec(live))

@@ -18,7 +18,9 @@ def is_ours(module: str) -> bool:
 
 def name_the_extension() -> None:
     def find(fq_name: str, extension: str | None, *args: Any, **kwargs: Any) -> Any:
-        return usual(fq_name, extension or (".py" if is_ours(fq_name) else extension), *args, **kwargs)
+        if not extension and is_ours(fq_name):
+            extension = ".py"
+        return usual(fq_name, extension, *args, **kwargs)
 
     with suppress(AttributeError):
         usual, module_loader._find_fq_plugin = module_loader._find_fq_plugin, find

@@ -28,7 +28,8 @@ def test_a_replace_keeps_the_time_of_a_taint_that_stays_the_same(servers, ansibl
     def write(verb, **more):
         taint = {"key": "example.org/broken", "effect": "NoExecute", **more}
         pool = {"driver": "gpu.example.org", "pool": {"name": "a", "resourceSliceCount": 1}, "allNodes": True}
-        spec = {"taint": taint} if version != "v1" else {**pool, "devices": [{"name": "gpu", "taints": [taint]}]}
+        devices = [{"name": "gpu", "taints": [taint]}]
+        spec = {"taint": taint} if kind == "DeviceTaintRule" else {**pool, "devices": devices}
         module = f"swagger_k8s_{verb}_resource_v1_{snake_case(kind)}"
         return ansible.on(cluster).run(module, {"name": "timed", "spec": spec})
 

@@ -74,4 +74,5 @@ def _crashed(result):
 
 def _shown(result):
     rest = {key: value for key, value in result.items() if key not in ("msg", "invocation")}
-    return f"{result.get('msg', '')}\n{json.dumps(rest, indent=1)[:4000]}"
+    cause = str(result.get("module_stderr", ""))[-1000:]  # A traceback names it last.
+    return f"{result.get('msg', '')}\n{json.dumps(rest, indent=1)[:4000]}\n{cause}"

@@ -417,6 +417,8 @@ releases:
         - A list whose server gives the same page again fails, and no longer runs
           for ever.
         - A release's record that inflates to more than 100 MiB is refused by name.
+        - A shipped module no longer crashes now and then on Python 3.9 with an import
+          error, when it works on several objects at once.
         - A task no longer goes on writing after ``ansible-playbook`` was killed,
           on the controller or on another host, and leaves no process behind.
         - An object that the server cannot read fails with ``reason`` ``Invalid``,

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ._payload import compile_once
+from ._payload import take_over_imports
 
 # Here, because this is among the first files that any module imports.
-compile_once()
+take_over_imports()
 
 
 class KubeError(Exception):

@@ -472,8 +472,9 @@ releases:
         - helm_release - a repeat no longer upgrades a chart that reads its own objects
           back with ``lookup``, such as one that keeps a generated password and puts
           its checksum on its pods, or one that repeats the volume of a bound claim.
-        - helm_release - a task begins again if someone upgrades or uninstalls the
-          release before it writes.
+        - helm_release and helm_rollback - a task begins again if someone upgrades
+          or uninstalls the release before it writes, also while its ``helm`` is starting.
+          It used to delete the objects of the other's revision, claims among them.
         - helm_release - a task that reports no change writes nothing to CRDs.
         - helm_release - an undo deletes no object that was there before the task,
           and gives an adopted one its values back.

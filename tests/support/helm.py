@@ -1,6 +1,7 @@
 """One Helm, one namespace and a copy of the test charts. The program itself is the oracle."""
 
 import base64
+import gzip
 import json
 import shutil
 import subprocess
@@ -122,6 +123,10 @@ class Site:
         for index, obj in enumerate(objects):
             self.write(f"{name}/templates/{index}.yaml", obj)
         return name
+
+
+def record_of(secret):
+    return json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
 
 
 def _actions(result):

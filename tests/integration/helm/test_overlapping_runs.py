@@ -1,7 +1,5 @@
 """Tasks and the program `helm` work on one release at once, are killed and lose their server."""
 
-import base64
-import gzip
 import json
 from pathlib import Path
 
@@ -9,7 +7,7 @@ import pytest
 
 from sandbox.versions import HELM_3, HELM_4
 from tests.support import eventually
-from tests.support.helm import NAME, Site
+from tests.support.helm import NAME, Site, record_of
 from tests.support.objects import config_map, core, deployment, manifest
 from tests.support.overlap import SEEDS, Overlap
 
@@ -43,10 +41,6 @@ def draw_task(site, overlap, proxy):
     args.update(ready_when={"PersistentVolumeClaim": {"state": "present"}})
     args.update(values={**values, "maker": f"task-{len(overlap.tasks)}"}, allow_data_loss=chance.random() < 0.2)
     return overlap.task("helm_release", proxy, site.args("app", **args))
-
-
-def record_of(secret):
-    return json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
 
 
 def was_given(task, live):

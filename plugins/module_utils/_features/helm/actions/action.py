@@ -219,6 +219,8 @@ class HelmAction:
 
     def _has_written(self, error: KubeError, state: list[str]) -> bool:
         """Whether a helm that has failed got as far as the records. What another has written there does not count."""
+        if isinstance(error, ReleaseChanged):
+            return False
         try:
             self._context.history.refresh()
             if self.operation in (HelmOperation.INSTALL, HelmOperation.UPGRADE):

@@ -25,6 +25,7 @@ from ..drift.corrector import check_drift
 from ..result import HelmOperation
 from ..state.desired import DesiredRelease
 from ..state.state import Status, determine_state, unlock
+from ..storage.guard import guarded
 from ..storage.labels import RecordMetadata, metadata_for
 from ..storage.records import DEPLOYED, HELM_MANAGER, Release
 from ..storage.rendering import Rendering, edited
@@ -103,6 +104,9 @@ class Installer:
             renderer = replace(renderer, post_render=lambda manifest: edited(theirs(manifest), keep))
         metadata, last_good = self._metadata(), self._history.last_good
         digests = self._desired.digests(is_post_rendered=bool(renderer.post_render))
+        # helm renders an install as revision 1, also after a history that was kept.
+        revision = self._history.next_revision if self._history.current else 1
+        renderer = replace(renderer, chart=guarded(renderer.chart, revision))
         act = partial(renderer.upgrade, self._desired.doing, self._client.connection)
         try:
             action.run(act, metadata._replace(annotations={**metadata.annotations, **digests}), objects)

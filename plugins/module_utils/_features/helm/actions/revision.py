@@ -106,6 +106,8 @@ class NewRevision:
             elif own and (own.is_in_progress or (own.status == DEPLOYED and own.is_unproven)):
                 history.mark_failed(own, why)
                 self._bring_back_deployed(history)
+            elif own and own.attempt == self._attempt:
+                history.rewrite(own)  # That drops the guard from its chart.
             return history.latest
 
     def _is_ours(self, release: Release) -> bool:

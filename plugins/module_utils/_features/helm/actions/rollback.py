@@ -139,5 +139,7 @@ def _return_to(context: ReleaseContext, target: Release, found: Collection[Objec
 
 
 def _run(context: ReleaseContext, verb: str, command: list[str]) -> None:
-    arguments = [*command, f"--namespace={context.history.namespace}"]
-    context.helm.run(f"{verb} {context.history.subject}", arguments, context.client.connection)
+    """helm reads the history anew. It would delete the objects of a later revision, which nobody has judged."""
+    history = context.history
+    arguments = [*command, f"--namespace={history.namespace}"]
+    context.helm.run(f"{verb} {history.subject}", arguments, context.client.connection, before_writing=history.confirm)

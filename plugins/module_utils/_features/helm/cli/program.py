@@ -101,12 +101,14 @@ class Helm(ExitStack):
         connection: RestConfig | None = None,
         post_render: PostRender | None = None,
         variables: Mapping[str, str] | None = None,
+        before_writing: Callable[[], None] | None = None,
     ) -> bytes:
-        """What helm prints. `doing` completes "Cannot ..." in errors."""
-        major, environ = self.major, {**self._environment(connection), **(variables or {})}
-        inherited = [self._scratch.descriptor]
+        """What helm prints. `doing` completes "Cannot ..." in errors. `before_writing` can stop it by raising."""
+        major, inherited = self.major, [self._scratch.descriptor]
         with ExitStack() as stack:
-            kubeconfig = as_kubeconfig(self._for_helm(connection, stack)) if connection else {}
+            connection = connection and self._for_helm(connection, stack, before_writing)
+            environ = {**self._environment(connection), **(variables or {})}
+            kubeconfig = as_kubeconfig(connection) if connection else {}
             command: list[Argument] = [self._path, arguments[0], "--kubeconfig", encode(kubeconfig)]
             if post_render:
                 hook = stack.enter_context(relay(post_render, major, self.scratch))
@@ -125,12 +127,16 @@ class Helm(ExitStack):
             raise self._failure(doing, done.code, cause[1] if cause else done.errors)
         return done.output
 
-    def _for_helm(self, connection: RestConfig, stack: ExitStack) -> RestConfig:
+    def _for_helm(
+        self, connection: RestConfig, stack: ExitStack, before_writing: Callable[[], None] | None
+    ) -> RestConfig:
         connection = self.renewed(connection)
-        if connection.in_operator:
-            from .operator_relay import operator_relay
+        if connection.in_operator or before_writing:
+            from .http_relay import RelayHandler, http_relay
+            from .operator_relay import OperatorHandler
 
-            return stack.enter_context(operator_relay(connection))
+            handler = OperatorHandler if connection.in_operator else RelayHandler
+            return stack.enter_context(http_relay(connection, handler, before_writing))
         if connection.proxy and connection.proxy.scheme == SSH:
             from .ssh_relay import ssh_relay
 

@@ -25,6 +25,7 @@ from ...._formats.values import encode
 from ...._objects.fields import Object, dig
 from ...._objects.kinds import SECRETS
 from ...._objects.resource import ObjectKey
+from .guard import unguarded
 from .rendering import Rendering
 
 # Whatever we write for a release, we write as Helm does. Under another name, Helm 4's next upgrade would conflict.
@@ -300,7 +301,7 @@ def _decoded(secret: Object) -> Release:
         packed = base64.b64decode(base64.b64decode(secret["data"]["release"]))
         record = json.loads(inflate(packed, f"The release in {subject}"))
         if isinstance(record["name"], str) and isinstance(record["version"], int):
-            return Release(record, secret["metadata"])
+            return Release(unguarded(record), secret["metadata"])
     except (KeyError, TypeError, ValueError, OSError, EOFError, RecursionError, zlib.error):
         pass
     raise KubeError(f"{subject} is labelled as a Helm release, but holds none that can be read.")

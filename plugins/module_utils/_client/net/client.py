@@ -162,7 +162,7 @@ class Client:
         """The chunks of a GET as they come. `timeout` is the longest silence."""
         target = request_target(path, query)
         response = self.retrying(lambda: self._open("GET", target, {"Accept": accept}, None, doing, timeout), True)
-        with closing(response), self._network(doing, timeout):
+        with closing(response), self.network(doing, timeout):
             yield from _chunks(response)
 
     def retrying(self, attempt: Callable[[], T], harmless: bool) -> T:
@@ -186,7 +186,7 @@ class Client:
     ) -> requests.Response:
         if current().is_over:
             raise too_late(doing, self.connection.server, sent=False)
-        with self._network(doing, timeout):
+        with self.network(doing, timeout):
             response = self.transport.send(method, target, headers, data, timeout)
         for text in _WARNING.findall(response.headers.get("Warning", "")):
             self.warn(re.sub(r"\\(.)", r"\1", text).encode("latin-1").decode(errors="replace"))
@@ -200,7 +200,7 @@ class Client:
     def _read(self, response: requests.Response, doing: str, deadline: float) -> bytes:
         """The whole body. A socket's timeout alone would let a trickle go on for ever."""
         chunks = []
-        with closing(response), self._network(doing, self.connection.request_timeout):
+        with closing(response), self.network(doing, self.connection.request_timeout):
             for chunk in _chunks(response):
                 chunks.append(chunk)
                 if time.monotonic() > deadline:
@@ -222,7 +222,8 @@ class Client:
             ) from None
 
     @contextmanager
-    def _network(self, doing: str, timeout: float) -> Iterator[None]:
+    def network(self, doing: str, timeout: float) -> Iterator[None]:
+        """Around a use of the transport: its faults become `Unreachable`."""
         try:
             yield
         except network_errors() as error:

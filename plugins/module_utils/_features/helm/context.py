@@ -26,8 +26,6 @@ from .settings import ReleaseSettings
 from .storage.records import History, Release, ReleaseChanged
 
 _TRIES = 4
-# Many providers issue tokens for five minutes, and not each run of helm should need a new one.
-_SECONDS_FOR_A_TOKEN = 240
 
 
 class ReleaseContext:
@@ -40,7 +38,6 @@ class ReleaseContext:
         # Hooks and the wait share one timeout, from when helm is started.
         self.timeout = WaitTimeout(settings.wait_timeout, only_waits=True)
         helm.hide(client.transport.secrets())
-        helm.renewed = lambda connection: client.transport.for_a_program(_SECONDS_FOR_A_TOKEN)
 
     def retry(self, step: Callable[[ReleaseContext], None]) -> None:
         """Plans anew whenever someone else has written a revision between the plan and its first write."""

@@ -107,7 +107,7 @@ class Installer:
         # helm renders an install as revision 1, also after a history that was kept.
         revision = self._history.next_revision if self._history.current else 1
         renderer = replace(renderer, chart=guarded(renderer.chart, revision))
-        act = partial(renderer.upgrade, self._desired.doing, self._client.connection)
+        act = partial(renderer.upgrade, self._desired.doing, self._client)
         try:
             action.run(act, metadata._replace(annotations={**metadata.annotations, **digests}), objects)
         except KubeError as error:

@@ -142,4 +142,4 @@ def _run(context: ReleaseContext, verb: str, command: list[str]) -> None:
     """helm reads the history anew. It would delete the objects of a later revision, which nobody has judged."""
     history = context.history
     arguments = [*command, f"--namespace={history.namespace}"]
-    context.helm.run(f"{verb} {history.subject}", arguments, context.client.connection, before_writing=history.confirm)
+    context.helm.run(f"{verb} {history.subject}", arguments, context.client, before_writing=history.confirm)

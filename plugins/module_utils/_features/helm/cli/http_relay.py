@@ -19,8 +19,6 @@ from typing import TYPE_CHECKING, Any
 
 from ...._client.net.client import Client
 from ...._client.net.gate import JSON
-from ...._client.net.transport import Transport
-from ...._client.net.unreachable import network_errors, unreachable
 from ...._client.settings.address import Address
 from ...._client.settings.connection import RestConfig
 from ...._errors import KubeError
@@ -38,10 +36,10 @@ _LONGEST_SILENCE = 24 * 3600
 
 @contextmanager
 def http_relay(
-    connection: RestConfig, handler: type[RelayHandler], before_writing: Callable[[], None] | None
+    client: Client, handler: type[RelayHandler], before_writing: Callable[[], None] | None
 ) -> Iterator[RestConfig]:
     """If `before_writing` raises, helm writes nothing, and the error is raised again when the block is left."""
-    with _Relay(connection, handler, before_writing) as relay, closing(relay.client.transport):
+    with _Relay(client, handler, before_writing) as relay:
         threading.Thread(target=relay.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield RestConfig(Address("http", "127.0.0.1", relay.server_address[1], f"/{relay.password}"))
@@ -55,11 +53,9 @@ class _Relay(ThreadingTCPServer):
     daemon_threads = True
     request_queue_size = 128
 
-    def __init__(
-        self, connection: RestConfig, handler: type[RelayHandler], before_writing: Callable[[], None] | None
-    ) -> None:
+    def __init__(self, client: Client, handler: type[RelayHandler], before_writing: Callable[[], None] | None) -> None:
         super().__init__(("127.0.0.1", 0), handler)
-        self.client = Client(connection, Transport(connection), lambda warning: None)
+        self.client = client.quietly()
         self.password = secrets.token_hex(16)
         self.refusal: KubeError | None = None
         self._check, self._lock = before_writing, threading.Lock()
@@ -67,10 +63,10 @@ class _Relay(ThreadingTCPServer):
     def admit_write(self) -> None:
         """An uninstall goes on after a refused write, so a refusal holds for all that follow."""
         with self._lock:
-            check, self._check = self._check, None
             try:
-                if check:
-                    check()
+                if self._check and not self.refusal:
+                    self._check()
+                    self._check = None
             except KubeError as error:
                 self.refusal = error
         if self.refusal:
@@ -92,10 +88,8 @@ class RelayHandler(BaseHTTPRequestHandler):
         client, body = self.server.client, self.rfile.read(int(self.headers.get("Content-Length", 0))) or None
         if self.command != "GET":
             self.server.admit_write()
-        try:
+        with client.network("pass on helm's request", _LONGEST_SILENCE):
             reply = client.transport.send(self.command, target, headers, body, _LONGEST_SILENCE)
-        except network_errors() as error:
-            raise unreachable(error, "pass on helm's request", client.connection.server, _LONGEST_SILENCE) from None
         with closing(reply):
             yield reply
 

@@ -9,7 +9,7 @@ That proxy refuses the protobuf in which helm creates a release's Secret, and an
 from __future__ import annotations
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl
 
 from ...._client.api.operator_proxy import read_again, uncached, without_name
@@ -17,7 +17,11 @@ from ...._client.net.api_errors import ApiError
 from ...._client.net.client import request_target
 from ...._client.net.gate import JSON
 from ...._formats.values import encode
+from ...._objects.fields import Object
 from .http_relay import CHUNK, RelayHandler
+
+if TYPE_CHECKING:
+    from requests import Response
 
 
 class OperatorHandler(RelayHandler):
@@ -32,14 +36,17 @@ class OperatorHandler(RelayHandler):
             headers["Authorization"] = ""  # With no owner to add, the proxy does not read the body.
         with self.send(request_target(path, query), headers) as reply:
             if reply.headers.get("X-Cache") == "HIT" and "items" not in (stale := reply.json()):
-                try:
-                    self.answer(
-                        200, [encode(read_again(self.server.client, path, stale, doing="read it").value)], reply
-                    )
-                except ApiError as error:
-                    self.refuse(error.status_code, error.said, error.fields["reason"])
+                self._answer_afresh(path, stale, reply)
             elif is_watch and reply.ok:
                 events = filter(None, reply.iter_lines(CHUNK, delimiter=b"\n"))
                 self.answer(200, (one + b"\n" for one in events if is_meant(json.loads(one)["object"])), reply)
             else:
                 self.answer(reply.status_code, reply.iter_content(CHUNK), reply)
+
+    def _answer_afresh(self, path: str, stale: Object, reply: Response) -> None:
+        try:
+            fresh = read_again(self.server.client, path, stale, doing="read it")
+        except ApiError as error:
+            self.refuse(error.status_code, error.said, error.fields["reason"])
+        else:
+            self.answer(200, [encode(fresh.value)], reply)

@@ -10,11 +10,12 @@ import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cached_property
 from typing import Callable, Union
 
 from ...._client.net.api_errors import without_quoted_objects
+from ...._client.net.client import Client
 from ...._client.settings.as_kubeconfig import as_kubeconfig
 from ...._client.settings.connection import RestConfig
 from ...._client.settings.proxies import SSH
@@ -35,6 +36,8 @@ _OLDEST = (3, 19)
 _OVERRIDING = re.compile("HELM_(KUBE.*|DRIVER.*|DEBUG|NAMESPACE)")
 _UPDATE_FAULT = re.compile(r"Unable to get an update from .*:\n\t(.*)")
 _LONGEST_MESSAGE = 4000
+# Many providers issue tokens for five minutes, and not each run of helm should need a new one.
+_SECONDS_FOR_A_TOKEN = 240
 _ADVICE = {
     "invalid ownership metadata": "set take_ownership to adopt it",
     "failed to create: namespaces ": "set create_namespace, or create the namespace first",
@@ -63,8 +66,6 @@ class Helm(ExitStack):
         self._path, self.environ, self.base_dir = os.path.abspath(found), environ, base_dir
         self._secrets: list[Iterable[str]] = []
         self._known = KnownValues()
-        # Gives the connection with a token that lasts for a run.
-        self.renewed: Callable[[RestConfig], RestConfig] = lambda connection: connection
 
     @property
     def scratch(self) -> str:
@@ -98,7 +99,7 @@ class Helm(ExitStack):
         self,
         doing: str,
         arguments: Sequence[Argument],
-        connection: RestConfig | None = None,
+        client: Client | None = None,
         post_render: PostRender | None = None,
         variables: Mapping[str, str] | None = None,
         before_writing: Callable[[], None] | None = None,
@@ -106,7 +107,7 @@ class Helm(ExitStack):
         """What helm prints. `doing` completes "Cannot ..." in errors. `before_writing` can stop it by raising."""
         major, inherited = self.major, [self._scratch.descriptor]
         with ExitStack() as stack:
-            connection = connection and self._for_helm(connection, stack, before_writing)
+            connection = stack.enter_context(_way_to(client, before_writing)) if client else None
             environ = {**self._environment(connection), **(variables or {})}
             kubeconfig = as_kubeconfig(connection) if connection else {}
             command: list[Argument] = [self._path, arguments[0], "--kubeconfig", encode(kubeconfig)]
@@ -127,22 +128,6 @@ class Helm(ExitStack):
             raise self._failure(doing, done.code, cause[1] if cause else done.errors)
         return done.output
 
-    def _for_helm(
-        self, connection: RestConfig, stack: ExitStack, before_writing: Callable[[], None] | None
-    ) -> RestConfig:
-        connection = self.renewed(connection)
-        if connection.in_operator or before_writing:
-            from .http_relay import RelayHandler, http_relay
-            from .operator_relay import OperatorHandler
-
-            handler = OperatorHandler if connection.in_operator else RelayHandler
-            return stack.enter_context(http_relay(connection, handler, before_writing))
-        if connection.proxy and connection.proxy.scheme == SSH:
-            from .ssh_relay import ssh_relay
-
-            return stack.enter_context(ssh_relay(connection, connection.proxy))
-        return connection
-
     def _environment(self, connection: RestConfig | None) -> dict[str, str]:
         environ = {name: value for name, value in self.environ.items() if not _OVERRIDING.fullmatch(name)}
         environ.update(KUBECACHEDIR=self.scratch, HELM_CONTENT_CACHE=self.scratch)
@@ -159,6 +144,25 @@ class Helm(ExitStack):
         if current().is_over:
             told = f"helm was stopped when {current().name} ran out"
         return HelmError(doing, told + advice, lacks_a_kind="no matches for kind" in said)
+
+
+def _way_to(client: Client, before_writing: Callable[[], None] | None) -> AbstractContextManager[RestConfig]:
+    """How helm reaches the client's server."""
+    if client.connection.in_operator:
+        from .http_relay import http_relay
+        from .operator_relay import OperatorHandler
+
+        return http_relay(client, OperatorHandler, before_writing)
+    if before_writing:
+        from .http_relay import RelayHandler, http_relay
+
+        return http_relay(client, RelayHandler, before_writing)
+    connection = client.transport.for_a_program(_SECONDS_FOR_A_TOKEN)
+    if connection.proxy and connection.proxy.scheme == SSH:
+        from .ssh_relay import ssh_relay
+
+        return ssh_relay(connection, connection.proxy)
+    return nullcontext(connection)
 
 
 def in_one_line(said: str) -> str:

@@ -9,7 +9,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...._client.settings.connection import RestConfig
+from ...._client.net.client import Client
 from ...._formats.documents import load_objects
 from ...._formats.text import decode
 from ...._formats.values import encode
@@ -47,19 +47,19 @@ class Renderer:
         """All that could name what a template asks of the cluster."""
         return self.chart.text + encode(self.values.merged)
 
-    def upgrade(self, doing: str, connection: RestConfig, flags: Sequence[str]) -> Release:
+    def upgrade(self, doing: str, client: Client, flags: Sequence[str]) -> Release:
         """Without --reset-values, a task that gives no values would get the last ones."""
         command = ["upgrade", "--install", "--reset-values", "--skip-crds", "--output=json", *flags]
-        return Release(json.loads(self._run(doing, command, connection)))
+        return Release(json.loads(self._run(doing, command, client)))
 
-    def preview(self, doing: str, connection: RestConfig) -> Release:
-        return self.upgrade(doing, connection, ["--dry-run=server", _NO_SCHEMAS])
+    def preview(self, doing: str, client: Client) -> Release:
+        return self.upgrade(doing, client, ["--dry-run=server", _NO_SCHEMAS])
 
-    def on_cluster(self, doing: str, connection: RestConfig, flags: Sequence[str] = ()) -> list[Object]:
+    def on_cluster(self, doing: str, client: Client, flags: Sequence[str] = ()) -> list[Object]:
         """As revision 1, whatever state the release is in. It sees what `lookup` finds, and the cluster's APIs."""
         validating = ["--validate"] if self.helm.major == 3 else []
         flags = ["--dry-run=server", _NO_SCHEMAS, "--take-ownership", *validating, *flags]
-        return self._template(doing, flags, connection)
+        return self._template(doing, flags, client)
 
     def offline(self, kube_version: str | None, api_versions: Sequence[str], flags: Sequence[str] = ()) -> list[Object]:
         known = [f"--kube-version={kube_version}"] if kube_version else []
@@ -75,15 +75,15 @@ class Renderer:
         sources = {f"{self.chart.source}/{name}": content for name, content in sorted(files.items())}
         return [obj for source, content in sources.items() for obj in load_objects(decode(content, source), source)]
 
-    def _template(self, doing: str, flags: Sequence[str], connection: RestConfig | None) -> list[Object]:
-        output = self._run(doing, ["template", "--skip-tests", *flags], connection)
+    def _template(self, doing: str, flags: Sequence[str], client: Client | None) -> list[Object]:
+        output = self._run(doing, ["template", "--skip-tests", *flags], client)
         source = f"the chart {self.chart.source}"
         return load_objects(decode(output, source), f"The output of {source}")
 
-    def _run(self, doing: str, command: Sequence[str], connection: RestConfig | None) -> bytes:
+    def _run(self, doing: str, command: Sequence[str], client: Client | None) -> bytes:
         self.helm.hide(self.secrets)
         arguments: list[Argument] = [*command, *self.flags, f"--namespace={self.namespace}"]
         for text in self.values.texts:
             arguments += ["--values", text]
         arguments += [self.name, self.chart.archive]
-        return self.helm.run(doing, arguments, connection, self.post_render, {"TZ": self.zone} if self.zone else {})
+        return self.helm.run(doing, arguments, client, self.post_render, {"TZ": self.zone} if self.zone else {})

@@ -48,11 +48,7 @@ _HASH = re.compile(r"[0-9a-f]{32}|\$2[aby]\$")
 
 class DesiredRelease:
     def __init__(self, context: ReleaseContext, renderer: Renderer) -> None:
-        self._history, self._connection, self._dry_run = (
-            context.history,
-            context.client.connection,
-            context.settings.dry_run,
-        )
+        self._history, self._client, self._dry_run = context.history, context.client, context.settings.dry_run
         self._context = context
         self.renderer, self.capabilities = renderer, Capabilities(context.client, context.settings.neighbours.crds)
         # The CRDs that the task has written, or in check mode would have.
@@ -79,7 +75,7 @@ class DesiredRelease:
             preview = self.preview
         except HelmError as error:  # A chart may refuse every upgrade, or miss a Secret that the mend will bring back.
             with suppress(HelmError):
-                as_install = self._release_of(self.renderer.on_cluster(self.doing, self._connection))
+                as_install = self._release_of(self.renderer.on_cluster(self.doing, self._client))
                 if not self._difference(release, as_install, members):
                     return None
             if not self.is_input_of(release) or self.renderer.post_render:
@@ -146,12 +142,12 @@ class DesiredRelease:
             return self._offline(flags)
         if not (self._dry_run and latest and latest.is_in_progress):
             try:
-                return self.renderer.preview(self.doing, self._connection)
+                return self.renderer.preview(self.doing, self._client)
             except HelmError as error:
                 if not error.lacks_a_kind:
                     raise
         try:  # This does not read the stored manifest.
-            return self._release_of(self.renderer.on_cluster(self.doing, self._connection, flags))
+            return self._release_of(self.renderer.on_cluster(self.doing, self._client, flags))
         except HelmError as error:
             if not (self._dry_run and error.lacks_a_kind):  # In check mode its CRD may be still to come.
                 raise
@@ -186,14 +182,14 @@ class DesiredRelease:
             with suppress(InputError):  # Helm reads some YAML that we refuse.
                 renderers[0] = as_other_helm(renderers[0])
         for renderer in renderers:
-            yield self._blind_render(renderer, release) or renderer.preview(self.doing, self._connection).rendering
+            yield self._blind_render(renderer, release) or renderer.preview(self.doing, self._client).rendering
 
     def _blind_render(self, renderer: Renderer, release: Release) -> Rendering | None:
         """A chart may refuse an upgrade that does not find its password, or refuse an install."""
         for flags in dict.fromkeys((tuple(_flags_of(release)), ())):
             blind = without_own_objects(renderer, release, watching=not self._newer_object)
             try:
-                return rendering_of(blind.on_cluster(self.doing, self._connection, flags))
+                return rendering_of(blind.on_cluster(self.doing, self._client, flags))
             except HelmError as error:
                 if not self._newer_object and (name := written_since(error)):
                     self._newer_object = name

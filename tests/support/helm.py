@@ -125,6 +125,10 @@ class Site:
         return name
 
 
+def only_if(value, obj):
+    return f"{{{{ if .Values.{value} }}}}\n{json.dumps(obj)}\n{{{{ end }}}}"
+
+
 def record_of(secret):
     return json.loads(gzip.decompress(base64.b64decode(base64.b64decode(secret["data"]["release"]))))
 

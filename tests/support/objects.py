@@ -4,6 +4,8 @@ import yaml
 
 from . import CASES
 
+STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
+
 
 def case(name):
     """The first object of a file in tests/cases."""
@@ -27,6 +29,10 @@ def manifest(api_version, kind, name, namespace=None, labels=None, **fields):
 
 def config_map(name, namespace=None, labels=None, **data):
     return manifest("v1", "ConfigMap", name, namespace, labels, data=data)
+
+
+def claim(name, namespace=None):
+    return manifest("v1", "PersistentVolumeClaim", name, namespace, spec=STORAGE)
 
 
 def deployment(name="web", namespace=None, **spec):

@@ -1,19 +1,17 @@
 """Another helm makes a whole revision after the task's last look at the release, while the task's own helm starts."""
 
-import json
 import shlex
 import sys
 
 import pytest
 
-from tests.support.helm import NAME, record_of
-from tests.support.objects import config_map, deployment, manifest
+from tests.support.helm import NAME, only_if, record_of
+from tests.support.objects import claim, config_map, deployment, manifest
 
 pytestmark = [pytest.mark.slow, pytest.mark.both_helms]
 
-STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
 # Without a node, the Deployment never gets ready.
-PARTS = {"data": manifest("v1", "PersistentVolumeClaim", "data", spec=STORAGE), "broken": deployment("broken")}
+PARTS = {"data": claim("data"), "broken": deployment("broken")}
 PRYING = """#!{python}
 import json, os, sys, urllib.request
 
@@ -34,8 +32,9 @@ os.execv({helm!r}, sys.argv)
 @pytest.fixture
 def overtaken(site):
     """Gives the task a helm that first lets a rival add a claim, the one time that it is to run this command."""
-    optional = (f"{{{{ if .Values.{name} }}}}\n{json.dumps(obj)}\n{{{{ end }}}}" for name, obj in PARTS.items())
-    site.chart("app", config_map(NAME, maker="{{ .Values.maker }}"), *optional)
+    site.chart(
+        "app", config_map(NAME, maker="{{ .Values.maker }}"), *(only_if(name, obj) for name, obj in PARTS.items())
+    )
 
     def at(command):
         rival = site.command("upgrade", "--install", NAME, site.charts / "app", "--set=maker=rival,data=true")

@@ -2,25 +2,14 @@
 
 import base64
 import gzip
-import json
 
 import pytest
 
 from tests.support import eventually
-from tests.support.helm import NAME
-from tests.support.objects import actions, config_map, core, definition, deployment, manifest
+from tests.support.helm import NAME, only_if
+from tests.support.objects import actions, claim, config_map, core, definition, deployment, manifest
 
 pytestmark = pytest.mark.slow
-
-STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
-
-
-def claim(name, namespace=None):
-    return manifest("v1", "PersistentVolumeClaim", name, namespace, spec=STORAGE)
-
-
-def only_if(value, obj):
-    return f"{{{{ if .Values.{value} }}}}\n{json.dumps(obj)}\n{{{{ end }}}}"
 
 
 def is_alive(obj):

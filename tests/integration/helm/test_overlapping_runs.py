@@ -7,17 +7,16 @@ import pytest
 
 from sandbox.versions import HELM_3, HELM_4
 from tests.support import eventually
-from tests.support.helm import NAME, Site, record_of
-from tests.support.objects import config_map, core, deployment, manifest
+from tests.support.helm import NAME, Site, only_if, record_of
+from tests.support.objects import claim, config_map, core, deployment
 from tests.support.overlap import SEEDS, Overlap
 
 pytestmark = pytest.mark.slow
 
 ROUNDS = 3
-STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
 PARTS = {
     **{name: config_map(name, colour="blue") for name in "abc"},
-    "data": manifest("v1", "PersistentVolumeClaim", "data", spec=STORAGE),
+    "data": claim("data"),
     # Without a node, it never gets ready.
     "broken": deployment("broken"),
 }
@@ -87,9 +86,7 @@ def remove_what_helm_forgot(site):
 def test_no_task_deletes_what_it_was_not_given_and_the_next_run_converges(own_cluster, ansible, tmp_path, seed):
     cluster = own_cluster(controllers=True)
     site = Site((HELM_4, HELM_3)[seed % 2], ansible, cluster, cluster.new_namespace(), tmp_path)
-    site.chart(
-        "app", *(f"{{{{ if .Values.{name} }}}}\n{json.dumps(obj)}\n{{{{ end }}}}" for name, obj in PARTS.items())
-    )
+    site.chart("app", *(only_if(name, obj) for name, obj in PARTS.items()))
     stranger = cluster.post(core(site.namespace, "configmaps"), config_map("stranger", colour="red"))
     overlap = Overlap(cluster, tmp_path, seed)
     for _ in range(ROUNDS):

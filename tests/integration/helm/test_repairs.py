@@ -5,7 +5,7 @@ import pytest
 from sandbox.versions import HELM_3, HELM_4
 from tests.support import faults
 from tests.support.helm import NAME
-from tests.support.objects import actions, config_map, deployment, manifest
+from tests.support.objects import actions, claim, config_map, deployment, manifest
 
 pytestmark = pytest.mark.slow
 
@@ -34,8 +34,7 @@ def test_a_rotated_password_stays_until_the_charts_own_changes(site):
 
 
 def test_a_deleted_claim_is_made_anew_only_when_that_is_allowed(site4):
-    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Mi"}}}
-    site4.run(site4.chart("claim", manifest("v1", "PersistentVolumeClaim", NAME, spec=spec)))
+    site4.run(site4.chart("claim", claim(NAME)))
     site4.kubectl("delete", "pvc", NAME)
     kept = site4.rests("claim")
     assert (drift(kept), actions(kept)) == ({"PersistentVolumeClaim": True}, {"PersistentVolumeClaim/shop": "skipped"})

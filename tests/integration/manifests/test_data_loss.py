@@ -3,14 +3,9 @@
 import pytest
 
 from tests.support import eventually
-from tests.support.objects import actions, config_map, core, definition, manifest, rule, workload_spec
+from tests.support.objects import STORAGE, actions, claim, config_map, core, definition, manifest, rule, workload_spec
 
-STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 REST = config_map("rest")
-
-
-def claim(name, namespace=None):
-    return manifest("v1", "PersistentVolumeClaim", name, namespace, spec=STORAGE)
 
 
 def stateful_set(name, when_deleted):

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from tests.support import eventually
-from tests.support.objects import config_map, definition, manifest
+from tests.support.objects import claim, config_map, definition, manifest
 from tests.support.overlap import SEEDS, Overlap
 
 pytestmark = pytest.mark.slow
@@ -19,7 +19,6 @@ PATHS = {
     "Till": f"/apis/{GROUP}/v1/namespaces/{HOME}/tills",
     "Namespace": "/api/v1/namespaces",
 }
-STORAGE = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
 PROTECTED = config_map("protected", kept="yes")
 PROTECTED["metadata"]["annotations"] = {"kubeapi.ops/prune": "no"}
 # It holds a stranger's custom object, so no prune may take it. No task is told to delete it.
@@ -29,7 +28,7 @@ POOL = {
     for obj in (
         *(config_map(f"settings-{number}", colour="blue") for number in range(6)),
         *(manifest("v1", "Secret", f"password-{number}", stringData={"word": "secret"}) for number in range(2)),
-        *(manifest("v1", "PersistentVolumeClaim", f"data-{number}", spec=STORAGE) for number in range(2)),
+        *(claim(f"data-{number}") for number in range(2)),
         *(manifest(f"{GROUP}/v1", "Till", f"till-{number}", spec={"open": True}) for number in range(3)),
         manifest("v1", "Namespace", "empty"),
         INHABITED,

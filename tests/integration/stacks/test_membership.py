@@ -5,14 +5,9 @@ import json
 import pytest
 
 from tests.support import CASES, eventually
-from tests.support.objects import config_map, core, definition, manifest
+from tests.support.objects import claim, config_map, core, definition, manifest
 from tests.support.stacks import outcomes
 from tests.support.workspace import LOCAL, Workspace
-
-
-def claim(name):
-    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
-    return manifest("v1", "PersistentVolumeClaim", name, spec=spec)
 
 
 def claims(platform):

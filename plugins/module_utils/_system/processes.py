@@ -14,12 +14,16 @@ from contextlib import suppress
 from typing import Callable
 
 from .._deadline import polling
+from .shared_memory import TURNS
 
 _MOST_FILES = 10240  # macOS allows no more, whatever its hard limit says.
 
 
 def detach(work: Callable[[], object], *kept: int) -> None:
-    """Do the work in a copy of this process that nobody waits for, and that has only the `kept` files open."""
+    """Do the work in a copy of this process that nobody waits for, and that has only the `kept` files open.
+
+    It still takes turns with the workers.
+    """
     child = os.fork()
     if child:
         os.waitpid(child, 0)
@@ -27,7 +31,7 @@ def detach(work: Callable[[], object], *kept: int) -> None:
     try:
         os.setsid()
         if not os.fork():
-            _let_go(kept)
+            _let_go((*kept, TURNS))
             _allow_many_files()
             contextvars.Context().run(work)  # Without the task's deadline.
     finally:

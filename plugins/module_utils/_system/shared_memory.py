@@ -30,7 +30,7 @@ _HEAD = struct.Struct("32sH")  # checksum, length
 _MEMORY = mmap.mmap(-1, _SLOTS * _SLOT_SIZE)
 # The system frees a lock on it when its worker is killed.
 with tempfile.TemporaryFile() as _empty:
-    _TURNS = os.dup(_empty.fileno())
+    TURNS = os.dup(_empty.fileno())
 
 
 @contextmanager
@@ -39,8 +39,8 @@ def turn(key: bytes, seconds: float) -> Iterator[None]:
     with ExitStack() as held:
         for _try in polling(0.02, seconds):
             with suppress(BlockingIOError, PermissionError):
-                fcntl.lockf(_TURNS, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(key))
-                held.callback(fcntl.lockf, _TURNS, fcntl.LOCK_UN, 1, zlib.crc32(key))
+                fcntl.lockf(TURNS, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, zlib.crc32(key))
+                held.callback(fcntl.lockf, TURNS, fcntl.LOCK_UN, 1, zlib.crc32(key))
                 break
         yield
 

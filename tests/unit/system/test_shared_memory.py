@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 from ansible_collections.kubeapi.ops.plugins.module_utils._system.shared_memory import recall, remember
 
 
@@ -29,23 +31,30 @@ def test_a_key_never_gets_the_value_of_another():
 
 
 TAKING_TURNS = """
-import os, time
+import os, sys, time
 vars(os).pop("memfd_create", None)  # As on macOS, and in conda's Python.
+from ansible_collections.kubeapi.ops.plugins.module_utils._system.processes import undisturbed
 from ansible_collections.kubeapi.ops.plugins.module_utils._system.shared_memory import recall, remember, turn
 
-for _worker in range(3):
+def count():
+    with turn(b"count", 60):
+        so_far = recall(b"count") or b""
+        time.sleep(0.1)
+        remember(b"count", so_far + b"x")
+    return b""
+
+for way in sys.argv[1:]:
     if not os.fork():
-        with turn(b"count", 60):
-            count = recall(b"count") or b""
-            time.sleep(0.1)
-            remember(b"count", count + b"x")
+        undisturbed(count) if way == "detached" else count()
         os._exit(0)
-for _worker in range(3):
+for way in sys.argv[1:]:
     os.wait()
 print(recall(b"count").decode())
 """
 
 
-def test_workers_take_turns_on_any_python():
+@pytest.mark.parametrize("third", ["worker", "detached"])
+def test_the_processes_of_a_run_take_turns_on_any_python(third):
     environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
-    assert subprocess.check_output([sys.executable, "-c", TAKING_TURNS], env=environment) == b"xxx\n"
+    command = [sys.executable, "-c", TAKING_TURNS, "worker", "worker", third]
+    assert subprocess.check_output(command, env=environment) == b"xxx\n"

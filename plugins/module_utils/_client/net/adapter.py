@@ -37,7 +37,7 @@ class PoolConfig:
         """Its errors reach the sender as they are, unless they are `OSError`s."""
         if self.broker is None:
             return self.target.dial(timeout)
-        self.target.ssh_tunnel(timeout)  # The broker cannot take turns with the workers to start it.
+        self.target.ssh_tunnel(timeout)  # If the broker were refused the login, it would be tried again here.
         return self.broker.connect(self.target, timeout, self.repeats_reads and method == "GET")
 
 

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 from _pytest.runner import runtestprotocol
+from hypothesis import HealthCheck, settings
 
 from devtools.checkout import COLLECTIONS, ROOT, link_collection
 
@@ -21,6 +22,9 @@ os.environ.setdefault("KUBEAPI_TEST_BYTECODE", str(COLLECTIONS / "bytecode"))
 # Many programs in Go share a few cores. With one thread each and fewer collections, they use a sixth less time.
 os.environ.setdefault("GOMAXPROCS", "1")
 os.environ.setdefault("GOGC", "300")
+# No test is timed, since the machine may be busy.
+settings.register_profile("untimed", deadline=None, suppress_health_check=[HealthCheck.too_slow])
+settings.load_profile("untimed")
 pytest.register_assert_rewrite("tests.support", "tests.integration.sweep")
 pytest_plugins = ["tests.support.fixtures", "tests.support.peer"]
 

@@ -3,9 +3,7 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-quick = settings(
-    max_examples=100, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
-)
+quick = settings(max_examples=100, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 
 # Characters that some notation treats specially, since random Unicode would seldom hit them.
 AWKWARD = [*"{}[],;:'\"\\#&*!|>%@`?-= \t\n\r\x00\x7f\x85\u2028\ufeff\ufdd0é😀", "=>", "---", "<<", "yes", "0644", "1e3"]

@@ -45,7 +45,7 @@ from tests.support.old_objects import (
 )
 
 ROOT = CASES.parent.parent
-quick = settings(max_examples=300, derandomize=True, deadline=None, database=None)
+quick = settings(max_examples=300, derandomize=True, database=None)
 
 
 def newest(obj):

@@ -59,7 +59,7 @@ ANYTHING = st.recursive(
     SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYWORDS) | TEXTS, inner)
 )
 NODES = st.dictionaries(st.sampled_from(KEYWORDS), ANYTHING)
-UNTIMED = settings(deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+UNTIMED = settings(derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 
 
 def rendered(operations, warn=pytest.fail):

@@ -58,5 +58,7 @@ class Subject:
         if self.kind == "CustomResourceDefinition" and live["status"]["acceptedNames"] != live["spec"]["names"]:
             return False  # An example's status may claim the condition before the server has completed the names.
         conditions = live["status"].get("conditions") or ()
+        if self.kind == "FlowSchema":  # An example claims the condition, and the server then adds its reason.
+            conditions = [each for each in conditions if each.get("reason")]
         final = {each["type"] for each in conditions if each.get("reason") != "Installing"}
         return SERVERS_OWN_CONDITION[self.kind] in final and "deletionTimestamp" not in live["metadata"]

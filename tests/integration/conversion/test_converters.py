@@ -6,9 +6,6 @@ import secrets
 import pytest
 
 from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.api_errors import NotServed
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.client import Client
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.net.transport import Transport
-from ansible_collections.kubeapi.ops.plugins.module_utils._client.settings.connection import resolve
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.convert import downgrade, upgrade
 from ansible_collections.kubeapi.ops.plugins.module_utils._conversion.lineages import LINEAGES, old_resource, successors
 from ansible_collections.kubeapi.ops.plugins.module_utils._verbs.patch import patch as send_patch
@@ -16,6 +13,7 @@ from ansible_collections.kubeapi.ops.plugins.module_utils._verbs.request import 
 from ansible_collections.kubeapi.ops.plugins.module_utils._verbs.successor import after_refusal
 from sandbox import CURRENT
 from tests.support import eventually
+from tests.support.clients import client_of
 from tests.support.old_objects import (
     COLUMN,
     LOOSE_SCHEMA,
@@ -123,8 +121,7 @@ def test_the_current_server_holds_what_the_old_one_held(cluster, old_cluster, na
 
 def patch_as_old(cluster, obj, patch, patch_type):
     """Whether the patch verb, asked in the object's removed version, changed it."""
-    connection = resolve(cluster.connection, {}, ".")
-    client = Client(connection, Transport(connection), warn=print)
+    client = client_of(**cluster.connection)
     request = Request(resource_of(obj), NAMESPACE, obj["metadata"]["name"], patch, patch_type=patch_type)
     try:
         return send_patch(client, request).changed

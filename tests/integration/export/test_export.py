@@ -11,7 +11,7 @@ import yaml
 
 from tests.support import eventually, faults
 from tests.support.generated import contents
-from tests.support.objects import actions, config_map, core, deployment, manifest, rule
+from tests.support.objects import STORAGE, actions, config_map, core, deployment, manifest, rule
 
 RBAC = "rbac.authorization.k8s.io/v1"
 
@@ -264,11 +264,10 @@ def test_what_has_ended_is_left_out_and_is_no_loss(ansible, quiet_cluster, expor
 def test_the_name_of_the_control_plane_makes_no_difference(ansible, quiet_cluster, export, manager):
     namespace = quiet_cluster.new_namespace()
     claims, labels = core(namespace, "persistentvolumeclaims"), {"app": "db"}
-    spec = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     bound = {"pv.kubernetes.io/bind-completed": "yes"}
     matched = {**bound, "pv.kubernetes.io/bound-by-controller": "yes"}
     database = deployment("db")["spec"]["template"]
-    templates = [{"metadata": {"name": "data"}, "spec": spec}]
+    templates = [{"metadata": {"name": "data"}, "spec": STORAGE}]
     database = {"selector": {"matchLabels": labels}, "template": database, "volumeClaimTemplates": templates}
     database["template"]["metadata"]["labels"] = labels
     quiet_cluster.post(
@@ -281,7 +280,7 @@ def test_the_name_of_the_control_plane_makes_no_difference(ansible, quiet_cluste
         ("data-db-2", "terraform", {"volumeName": "restored"}, bound),
         ("uploads", "terraform", {}, matched),
     ):
-        claim = {"metadata": {"name": name, "labels": labels}, "spec": {**spec, **volume}}
+        claim = {"metadata": {"name": name, "labels": labels}, "spec": {**STORAGE, **volume}}
         quiet_cluster.post(claims, claim, fieldManager=maker)
         if marks:
             binding = {"metadata": {"annotations": marks}, "spec": volume or {"volumeName": "found"}}

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support import faults
-from tests.support.objects import apps, deployment, workload_spec
+from tests.support.objects import STORAGE, apps, deployment, workload_spec
 from tests.support.pods import container
 from tests.support.workloads import added_lines, converges
 
@@ -164,9 +164,8 @@ def test_an_undo_rescues_a_rollout_whose_deadline_has_passed(here, node, workloa
 def test_an_undo_knows_the_current_revision_as_an_older_server_wrote_it(ansible, quiet_cluster, is_observed):
     """Nulls are seen through. Any other respelling takes the controller's word."""
     namespace = quiet_cluster.new_namespace()
-    claim = {"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}
     spec = workload_spec(image="example.org/web:bad")
-    spec["template"]["spec"]["volumes"] = [{"name": "a", "ephemeral": {"volumeClaimTemplate": {"spec": claim}}}]
+    spec["template"]["spec"]["volumes"] = [{"name": "a", "ephemeral": {"volumeClaimTemplate": {"spec": STORAGE}}}]
     live = quiet_cluster.post(apps(namespace, "daemonsets"), {"metadata": {"name": "web"}, "spec": spec})
     owner = {"apiVersion": "apps/v1", "kind": "DaemonSet", "name": "web", "uid": live["metadata"]["uid"]}
     old = live["spec"]["template"]

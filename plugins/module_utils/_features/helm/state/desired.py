@@ -80,9 +80,7 @@ class DesiredRelease:
                     return None
             if not self.is_input_of(release) or self.renderer.post_render:
                 raise
-            self._context.client.warn(
-                f"The chart and the values are the same, so the release is taken as current. {error}"
-            )
+            self._client.warn(f"The chart and the values are the same, so the release is taken as current. {error}")
             return None
         return self._difference(release, preview, members)
 
@@ -206,7 +204,7 @@ class DesiredRelease:
             doubt = f"an edit to the subchart {name}, which Helm has not stored"
         else:
             return
-        self._context.client.warn(
+        self._client.warn(
             f"Cannot tell whether a hash in {holders[0]} hides {doubt}, so {self._history.subject} is taken as "
             "current. Change or add any value to upgrade it, which also ends this warning."
         )

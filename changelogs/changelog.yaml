@@ -867,4 +867,4 @@ releases:
             it has deleted
           name: summary
           namespace: null
-    release_date: '2026-12-31'
+    release_date: '2027-01-01'

@@ -16,6 +16,7 @@ import mmap
 import os
 import struct
 import tempfile
+import weakref
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -31,6 +32,8 @@ _MEMORY = mmap.mmap(-1, _SLOTS * _SLOT_SIZE)
 # The system frees a lock on it when its worker is killed.
 with tempfile.TemporaryFile() as _empty:
     TURNS = os.dup(_empty.fileno())
+# Tools such as ansible-test import this anew for each module, and would run out of files.
+weakref.finalize(_MEMORY, os.close, TURNS).atexit = False
 
 
 @contextmanager

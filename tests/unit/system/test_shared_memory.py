@@ -30,6 +30,10 @@ def test_a_key_never_gets_the_value_of_another():
     assert all(key == value for key, value in found.items())
 
 
+def output_of(script, *args):
+    return subprocess.check_output([sys.executable, "-c", script, *args], env={"PYTHONPATH": os.pathsep.join(sys.path)})
+
+
 TAKING_TURNS = """
 import os, sys, time
 vars(os).pop("memfd_create", None)  # As on macOS, and in conda's Python.
@@ -55,6 +59,21 @@ print(recall(b"count").decode())
 
 @pytest.mark.parametrize("third", ["worker", "detached"])
 def test_the_processes_of_a_run_take_turns_on_any_python(third):
-    environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
-    command = [sys.executable, "-c", TAKING_TURNS, "worker", "worker", third]
-    assert subprocess.check_output(command, env=environment) == b"xxx\n"
+    assert output_of(TAKING_TURNS, "worker", "worker", third) == b"xxx\n"
+
+
+IMPORTING_ANEW = """
+import gc, os, runpy
+
+def open_files():
+    runpy.run_module("ansible_collections.kubeapi.ops.plugins.module_utils._system.shared_memory")
+    gc.collect()
+    return len(os.listdir("/dev/fd"))
+
+print(open_files(), open_files())
+"""
+
+
+def test_an_import_that_is_dropped_leaves_no_file_open():
+    first, second = output_of(IMPORTING_ANEW).split()
+    assert second == first

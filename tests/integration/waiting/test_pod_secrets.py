@@ -15,7 +15,8 @@ pytestmark = pytest.mark.slow
 
 
 def drawn(name):
-    return hashlib.sha256(name.encode()).hexdigest()[:24]
+    """Capital letters, so that no part of it turns up by chance in a number or an id."""
+    return "".join(chr(ord("A") + byte % 26) for byte in hashlib.sha256(name.encode()).digest()[:24])
 
 
 WAYS = ("env", "from", "volume", "projected", "init", "ephemeral")

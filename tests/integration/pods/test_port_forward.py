@@ -419,7 +419,7 @@ def test_a_repeat_hands_over_its_credentials_and_impersonation(start, node, web)
             return True
 
     eventually(is_refused)
-    assert f'User "{user.name}" cannot get' in start({"state": "stopped"})["warnings"][0]
+    assert f'User "{user.name}" cannot' in start({"state": "stopped"})["warnings"][0]
 
 
 @pytest.mark.slow

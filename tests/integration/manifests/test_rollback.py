@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import eventually, faults
-from tests.support.objects import STORAGE, apps, config_map, core, deployment, manifest, workload_spec
+from tests.support.objects import apps, claim, config_map, core, deployment, manifest, workload_spec
 from tests.support.pods import container
 
 UNDOING = {"rollback_on_failure": True, "wait_timeout": 2}
@@ -57,8 +57,7 @@ def test_it_leaves_what_others_have_changed_and_what_holds_data(
             cluster.patch(core(namespace, "configmaps", name), {"data": {"b": "theirs"}}, fieldManager="someone")
 
     faulty.inject(faults.before(meanwhile), "PATCH", "deployments/late")
-    claim = manifest("v1", "PersistentVolumeClaim", "data", spec=STORAGE)
-    objects = [config_map("edited", a="2"), config_map("adopted"), config_map("ours"), claim, REFUSED]
+    objects = [config_map("edited", a="2"), config_map("adopted"), config_map("ours"), claim("data"), REFUSED]
     args = {
         "definition": objects,
         "namespace": namespace,
@@ -105,7 +104,7 @@ def test_a_write_whose_answer_was_lost_is_taken_back_too(apply, ansible, cluster
 def test_a_claim_whose_creation_got_no_answer_is_kept_too(ansible, cluster, faulty, namespace):
     faulty.inject(faults.reset(forwarded=True), "PATCH", "claims/data")
     faulty.inject(faults.status(422), "GET", "claims/data", skip=1)
-    args = {"definition": manifest("v1", "PersistentVolumeClaim", "data", spec=STORAGE), "namespace": namespace}
+    args = {"definition": claim("data"), "namespace": namespace}
     assert "set allow_data_loss" in ansible.on(faulty).fail("k8s_apply", {**args, **UNDOING})["msg"]
     assert "deletionTimestamp" not in cluster.get(core(namespace, "persistentvolumeclaims", "data"))["metadata"]
 

@@ -1,5 +1,6 @@
 import contextlib
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -419,7 +420,8 @@ def test_a_repeat_hands_over_its_credentials_and_impersonation(start, node, web)
             return True
 
     eventually(is_refused)
-    assert f'User "{user.name}" cannot' in start({"state": "stopped"})["warnings"][0]
+    # The right can go before a connection lists the pod, or between that and the forward.
+    assert re.search(f'User "{user.name}" cannot (get|list) ', start({"state": "stopped"})["warnings"][0])
 
 
 @pytest.mark.slow

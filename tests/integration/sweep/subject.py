@@ -39,9 +39,9 @@ class Subject:
     def state(self):
         """The stored object once the server is done with it, or None."""
         # After six updates of a FlowSchema in a minute, the server puts off the next by up to 75 seconds, maybe twice.
-        return eventually(
-            lambda: [live] if self._is_settled(live := self._cluster.get(self.path)) else None, timeout=180
-        )[0]
+        timeout = 180 if self.kind == "FlowSchema" else 60
+        [live] = eventually(lambda: [live] if self._is_settled(live := self._cluster.get(self.path)) else None, timeout)
+        return live
 
     def remove(self):
         """Also do what the missing controllers would do to let it go."""

@@ -134,8 +134,25 @@ def test_an_autoscaler_is_not_fought_while_it_is_there(site):
     generation = site.get("deployments")["metadata"]["generation"]
     site.converges("plain", values={"message": "new"})
     assert (replicas(site), site.get("deployments")["metadata"]["generation"]) == (3, generation)
+    site.kubectl("patch", "hpa/shop", "-p", '{"spec": {"minReplicas": 1}}')  # Or it may scale up as it goes.
     (site.charts / "plain/templates/autoscaler.yaml").unlink()
     site.run("plain")
+    assert replicas(site) == 1
+
+
+@slow
+def test_the_last_act_of_an_autoscaler_that_leaves_the_chart_is_mended_by_the_next_run(site, faulty):
+    def scales_up():
+        eventually(lambda: replicas(site) == 3, timeout=60)
+
+    site.write("plain/templates/autoscaler.yaml", autoscaler())
+    site.run("plain")
+    scales_up()
+    (site.charts / "plain/templates/autoscaler.yaml").unlink()
+    # Helm writes the Deployment before it deletes the autoscaler.
+    faulty.inject(faults.before(scales_up), "DELETE", "/horizontalpodautoscalers/")
+    site.driver.on(faulty).run("helm_release", site.args("plain"))
+    assert [one["fields"] for one in site.converges("plain")["drift"]] == [["spec.replicas"]]
     assert replicas(site) == 1
 
 

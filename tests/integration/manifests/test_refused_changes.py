@@ -143,7 +143,8 @@ def test_an_invalid_manifest_still_fails_with_the_servers_reason(apply, cluster)
     apply(deployment(replicas=0))
     with cluster.audit() as log:
         assert "spec.replicas: Invalid value: -1" in apply(deployment(replicas=-1), fails=True)["msg"]
-    assert [write.code for write in log.writes] == [422]
+    # A controller's write to the new Deployment starts the attempt anew.
+    assert {write.code for write in log.writes} - {409} == {422}
 
 
 @pytest.mark.parametrize("skip", [0, 1])
